@@ -1,6 +1,7 @@
+#include <simdjson.h>
+
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "tensor/file_formats.h"
@@ -9,6 +10,7 @@ namespace opvet {
 namespace {
 
 constexpr std::uint64_t kLargestHeader = 16 << 20;
+constexpr std::size_t kDeepestHeader = 32;
 
 constexpr std::array<std::pair<std::string_view, DType>, 17> kSafetensorsCodes = {{
     {"F32", DType::float32},
@@ -30,34 +32,36 @@ constexpr std::array<std::pair<std::string_view, DType>, 17> kSafetensorsCodes =
     {"F8_E8M0", DType::float8_e8m0},
 }};
 
-DType dtype_of(const std::string& code) {
+DType dtype_of(std::string_view code) {
   for (const auto& [text, dtype] : kSafetensorsCodes) {
     if (text == code) return dtype;
   }
   throw Error("opvet does not know its dtype '{:.16}'", code);
 }
 
-Shape integers(const nlohmann::json& entry, const char* key) {
-  if (!entry.contains(key) || !entry[key].is_array()) throw Error("it has no list '{}'", key);
+Shape integers(simdjson::dom::element entry, const char* key) {
+  simdjson::dom::array items;
+  if (entry[key].get(items) != 0) throw Error("it has no list '{}'", key);
   Shape numbers;
-  for (const nlohmann::json& item : entry[key]) {
-    if (!item.is_number_integer() || item.get<std::int64_t>() < 0)
-      throw Error("its '{}' are not counts", key);
-    numbers.push_back(item.get<std::int64_t>());
+  for (const simdjson::dom::element item : items) {
+    std::int64_t number = 0;
+    if (item.get(number) != 0 || number < 0) throw Error("its '{}' are not counts", key);
+    numbers.push_back(number);
   }
   return numbers;
 }
 
 // `unclaimed` is how much of `data` earlier tensors left: they may not overlap.
-Tensor read_entry(const nlohmann::json& entry, const FileBytes& data, std::size_t& unclaimed) {
-  if (!entry.contains("dtype") || !entry["dtype"].is_string()) throw Error("it has no dtype");
+Tensor read_entry(simdjson::dom::element entry, const FileBytes& data, std::size_t& unclaimed) {
+  std::string_view code;
+  if (entry["dtype"].get(code) != 0) throw Error("it has no dtype");
   const Shape shape = integers(entry, "shape");
   const Shape offsets = integers(entry, "data_offsets");
   if (offsets.size() != 2 || offsets[1] < offsets[0]) throw Error("its data_offsets are not a range");
   const FileBytes own = data.slice(offsets[0], offsets[1] - offsets[0]);
   if (own.size() > unclaimed) throw Error("it overlaps another tensor");
   unclaimed -= own.size();
-  Tensor tensor = own.tensor(dtype_of(entry["dtype"].get<std::string>()), shape, checked_strides(shape));
+  Tensor tensor = own.tensor(dtype_of(code), shape, checked_strides(shape));
   if (tensor.dense_bytes() != own.size()) {
     throw Error("it has {} bytes, but its shape needs {}", own.size(), tensor.dense_bytes());
   }
@@ -69,20 +73,27 @@ Tensor read_entry(const nlohmann::json& entry, const FileBytes& data, std::size_
 std::vector<NamedTensor> parse_safetensors(const FileBytes& bytes) {
   const auto length = bytes.little_endian<std::uint64_t>(0);
   if (length > kLargestHeader) throw Error("it is not a .safetensors file, or its header passes 16 MiB");
-  const auto header =
-      nlohmann::json::parse(bytes.slice(8, length).text(), nullptr, /*allow_exceptions=*/false);
-  if (!header.is_object()) throw Error("its header is not a JSON object");
+  simdjson::dom::parser parser;
+  simdjson::dom::object header;
+  auto problem = parser.allocate(length, kDeepestHeader);
+  if (problem == 0) problem = parser.parse(bytes.slice(8, length).text().data(), length).get(header);
+  if (problem == simdjson::DEPTH_ERROR)
+    throw Error("its header is nested too deeply; the limit is {}", kDeepestHeader);
+  if (problem != 0) throw Error("its header is not a JSON object");
   const FileBytes data = bytes.from(8 + length);
   std::size_t unclaimed = data.size();
   std::vector<NamedTensor> tensors;
-  for (const auto& [name, entry] : header.items()) {
+  for (const auto [name, entry] : header) {
     if (name == "__metadata__") continue;
     try {
-      tensors.push_back({name, read_entry(entry, data, unclaimed)});
+      tensors.push_back({std::string(name), read_entry(entry, data, unclaimed)});
     } catch (const Error& error) {
       throw Error("tensor '{}': {}", name, error.what());
     }
   }
+  std::ranges::sort(tensors, {}, &NamedTensor::name);
+  if (const auto twice = std::ranges::adjacent_find(tensors, {}, &NamedTensor::name); twice != tensors.end())
+    throw Error("two of its tensors are named '{}'", twice->name);
   return tensors;
 }
 
