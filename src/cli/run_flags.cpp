@@ -42,6 +42,15 @@ std::vector<std::string> task_arguments(const std::string& command,
   return kept;
 }
 
+// Whether the folder has a journal that `check` did not write.
+bool holds_other_results(const std::filesystem::path& out) {
+  try {
+    return JournalReader(out).header().command != "check";
+  } catch (const Error&) {
+    return std::filesystem::exists(out / kJournalName);
+  }
+}
+
 }  // namespace
 
 Flags::Setter one_of(std::vector<std::string> choices, Flags::Setter set) {
@@ -245,10 +254,7 @@ int RunFlags::run(const Plan& plan, const std::vector<std::string>& arguments,
 int RunFlags::check(const Plan& plan, const std::vector<std::string>& arguments,
                     const std::vector<Report*>& extra) {
   // Valid rows must not take the place of a run's failures.
-  if (std::filesystem::exists(settings.out / kJournalName) &&
-      JournalReader(settings.out).header().command != "check") {
-    settings.out /= "check";
-  }
+  if (holds_other_results(settings.out)) settings.out /= "check";
   check_plan(plan, settings, arguments);
   const int status = report_run(settings.out, true, extra);
   fmt::print("Only the rows were checked; nothing was run.\n");

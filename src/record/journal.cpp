@@ -49,6 +49,16 @@ void require_same_run(const RunHeader& before, const RunHeader& now, const fs::p
   }
 }
 
+// Throws for a file that is not a journal of ours, which is then left as it is.
+bool may_be_replaced(const fs::path& folder) {
+  try {
+    const JournalReader before(folder);
+    return before.finished() || before.size() == 0;
+  } catch (const Error& error) {
+    throw Error("{}. Move that file, or use another --out", error.what());
+  }
+}
+
 void move_aside(const fs::path& file) {
   fs::path kept;
   for (int number = 1; kept.empty() || fs::exists(kept); ++number) {
@@ -86,7 +96,7 @@ Journal::Journal(const fs::path& folder, const RunHeader& header, Mode mode) : f
   if (mode == Mode::resume && lines > 0) {
     require_same_run(JournalReader(folder).header(), header, folder);
   } else {
-    if (lines > 1 && !JournalReader(folder).finished()) move_aside(file_);
+    if (lines > 0 && !may_be_replaced(folder)) move_aside(file_);
     kept = 0;
   }
   descriptor_ = Descriptor(open(file_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));

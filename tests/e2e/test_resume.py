@@ -99,6 +99,13 @@ def test_check_leaves_a_runs_results_alone(opvet):
     assert journal_cases(checked.out / "check") == ["c0", "c1"]
 
 
+@pytest.mark.parametrize("text", ["", "not a journal\n"])
+def test_check_works_beside_a_journal_that_cannot_be_read(opvet, text):
+    journal = opvet.write("opvet-out/results.jsonl", text)
+    checked = opvet("check", opvet.table("cases.csv", mixed_rows(2)), out="opvet-out/check")
+    assert (checked.code, list(checked.records), journal.read_text()) == (0, ["c0", "c1"], text)
+
+
 def test_two_runs_cannot_share_a_folder(opvet):
     table = opvet.table("cases.csv", [row("stuck", how="hang", log="log")])
     with opvet.start("run", table, *UNRULY) as first:

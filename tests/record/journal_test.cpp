@@ -81,6 +81,13 @@ TEST(Journal, KeepsAnUnfinishedRunAndExcludesASecondWriter) {
   EXPECT_THAT([&] { Journal(scratch.path, header(2)); }, FailsWith("another run is writing"));
 }
 
+TEST(Journal, LeavesAnotherProgramsFileAlone) {
+  const Scratch scratch;
+  const auto file = scratch.write("results.jsonl", "{\"loss\": 0.5}\n");
+  EXPECT_THAT([&] { Journal(scratch.path, header(2)); }, FailsWith("use another --out"));
+  EXPECT_EQ(read_file(file), "{\"loss\": 0.5}\n");
+}
+
 TEST(Journal, ThreadsDoNotMixTheirLines) {
   const Scratch scratch;
   Journal journal(scratch.path, header(400));
