@@ -53,6 +53,16 @@ def test_exact_operators_may_round_where_their_arguments_make_them(opvet):
     assert list(opvet("replay", "d").not_passed()) == ["Tensor.abs.1.forward"]
 
 
+def test_an_assignment_to_a_slice_is_judged_by_the_tensor_that_it_changes(opvet):
+    x, y = torch.ones(4, 8), torch.arange(8.0)
+    with capture(torch.nn.Identity(), opvet.folder / "d"):
+        x[1:3] = y
+        with Fault(aten.copy_, zero_tail):
+            x[2:] = y
+    run = opvet("replay", "d")
+    assert [run.status(f"Tensor.__setitem__.{call}.forward") for call in (0, 1)] == ["pass", "fail"]
+
+
 def test_what_cannot_run_alone_is_skipped_and_is_no_pass(opvet):
     calls = {
         "Functional.dropout.0.forward": ([X, 0.5, True], [X]),

@@ -160,6 +160,8 @@ def _run(request: Message) -> tuple[list[torch.Tensor], bool]:
 
     args, kwargs = arguments(request["leaves"], value)
     result = function(*args, **kwargs)
+    if request["api"] == "__setitem__":
+        result = args[0]
     if backward:
         return _gradients(request, result, tensors, sources), True
     outputs = [_at(result, path) for path in request["wanted"]]
