@@ -96,6 +96,7 @@ FAILS = {
 
 ERRORS = {
     "no_reference": (row(OPS + "no_reference"), "has no reference"),
+    "full_device": (row(OPS + "finds_the_device_full"), "CUDA out of memory"),
     "too_few_goldens": (row(OPS + "two_outputs"), "the reference gave 1 outputs"),
     "too_many_tensors": (row(OPS + "right", PAIR), "it takes 1 input tensor, but the case has 2"),
     "too_few_tensors": (row(OPS + "right_out"), "none for 'y'"),

@@ -94,6 +94,9 @@ def run(request: Message) -> Message:
                 refusal = f"{target.name} raised {failures.describe(error)}"
                 if device.startswith("npu") and any(fault in refusal for fault in _NPU_FAULTS):
                     raise DeviceLost(refusal) from error
+                # A full device says nothing of the operator.
+                if type(error).__name__ == "OutOfMemoryError":
+                    raise CaseError(refusal) from error
                 return {"refusal": refusal}
             finally:
                 allocator.fill_new_memory(None)

@@ -80,6 +80,11 @@ def raises(x):
 
 
 @operator(UNARY)
+def finds_the_device_full(x):
+    raise torch.cuda.OutOfMemoryError("CUDA out of memory")
+
+
+@operator(UNARY)
 def crashes(x):
     import ctypes
 
@@ -178,6 +183,7 @@ __spec__ = {
     "torch.ops.planted.clobbers_input": "Twice",
     "torch.ops.planted.ignores_strides": "Twice",
     "torch.ops.planted.raises": "Twice",
+    "torch.ops.planted.finds_the_device_full": "Twice",
     "torch.ops.planted.crashes": "Twice",
     "torch.ops.planted.faults_later": "Twice",
     "torch.ops.planted.right_out": "Twice",
