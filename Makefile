@@ -40,11 +40,8 @@ bench: all-programs install-bench
 	@cmake --build build --target benchmarks
 	@tools/bench
 
-# The C++ tests under AddressSanitizer with UBSan, and the threaded parts under ThreadSanitizer.
 sanitize: install-build install-test
-	cmake --preset asan && cmake --build build/asan && ctest --test-dir build/asan --output-on-failure
-	cmake --preset tsan && cmake --build build/tsan --target test_base test_record test_judge test_run
-	ctest --test-dir build/tsan --output-on-failure -R '^(base|record|judge|run)$$'
+	tools/sanitize
 
 fuzz: install-build install-lint
 	tools/fuzz

@@ -1,6 +1,8 @@
 #include "report/report.h"
 
+#include "base/files.h"
 #include "report/csv.h"
+#include "report/report_files.h"
 #include "report/ttk_csv.h"
 #include "support/scratch.h"
 
@@ -25,6 +27,25 @@ TEST(ExitStatus, IsZeroOnlyWhenSomethingWasJudgedAndNothingFailed) {
   EXPECT_EQ(status_of({{.status = Status::skip}}), 1);
   EXPECT_EQ(status_of({good, {}}), 1);
   EXPECT_EQ(status_of({good, {}}, true), 0);
+}
+
+TEST(ReportFiles, KeepEveryRecordInOrderAcrossBatches) {
+  const Scratch scratch;
+  constexpr int kRecords = 1300;
+  ReportFiles files(scratch.path, make_header("compare", {}));
+  Totals totals;
+  for (int i = 0; i < kRecords; ++i) {
+    const Record record{.id = fmt::format("case_{}_", i)};
+    totals.add(record);
+    files.add(record);
+  }
+  files.finish(totals);
+  for (const char* file : {"results.csv", "junit.xml"}) {
+    const std::string text = read_file(scratch.path / file);
+    std::size_t place = 0;
+    for (int i = 0; i < kRecords; ++i) place = text.find(fmt::format("case_{}_", i), place);
+    EXPECT_NE(place, std::string::npos) << file;
+  }
 }
 
 TEST(TtkCsv, TheDefaultPathFollowsTheTableAndSheet) {
