@@ -63,6 +63,27 @@ def test_an_assignment_to_a_slice_is_judged_by_the_tensor_that_it_changes(opvet)
     assert [run.status(f"Tensor.__setitem__.{call}.forward") for call in (0, 1)] == ["pass", "fail"]
 
 
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16], ids=str)
+def test_sums_in_place_may_round_after_each_term_and_copies_may_not(opvet, dtype):
+    torch.manual_seed(0)
+    x, y = torch.randn(2, 16, 64).to(dtype)
+    twice, once = torch.arange(16) // 2, torch.randperm(16)
+    with capture(torch.nn.Identity(), opvet.folder / "d"):
+        x.T.index_add(1, twice, y.T)
+        x.index_put((twice,), y, accumulate=True)
+        with Fault(aten.index_add, scale(1.1)):
+            x.index_add(0, twice, y)
+        with Fault(aten.index_put, scale(1 + torch.finfo(dtype).eps)):
+            x.index_put((once,), y)
+    run = opvet("replay", "d")
+    assert list(run.not_passed()) == ["Tensor.index_add.1.forward", "Tensor.index_put.1.forward"]
+    ranges = {"input_data_ranges": ((-2, 2), (0, 3), (-2, 2)), "attributes": {"dim": 1}}
+    name = str(dtype).removeprefix("torch.")
+    row = {"api_name": "torch.index_add", "tensor_view_shapes": ((64, 8), (8,), (64, 8))}
+    row |= {"testcase_name": "a", "tensor_dtypes": (name, "int64", name), **ranges}
+    assert opvet("run", opvet.table("cases.csv", [row])).code == 0
+
+
 def test_what_cannot_run_alone_is_skipped_and_is_no_pass(opvet):
     calls = {
         "Functional.dropout.0.forward": ([X, 0.5, True], [X]),

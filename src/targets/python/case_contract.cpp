@@ -41,8 +41,12 @@ Contract case_contract(const Case& c, const Subject& subject, const std::vector<
   // Autograd saves what it needs in the operator's dtype, and fused attention rounds its probabilities to it.
   const bool attention =
       subject.target.stock && subject.target.name.ends_with(".scaled_dot_product_attention");
+  const bool adds_in_place =
+      subject.target.stock && (subject.facts.adds_in_place || (subject.facts.takes_accumulate &&
+                                                               is_set(value_named(arguments, "accumulate"))));
   const std::optional<DType> working = working_dtype(c);
-  if ((subject.backward || attention) && working && size_of(*working) < 4 && !contract.intermediates)
+  if ((subject.backward || attention || adds_in_place) && working && size_of(*working) < 4 &&
+      !contract.intermediates)
     contract.intermediates = working;
   return contract;
 }

@@ -32,6 +32,7 @@ constexpr std::string_view kRandom =
 // Atomic additions make their order vary on a device.
 constexpr std::string_view kNondeterministic =
     " indexadd scatteradd scatterreduce indexreduce indexput bincount histc ";
+constexpr std::string_view kAddsInPlace = " indexadd scatteradd scatterreduce indexreduce ";
 constexpr std::string_view kRefusesLayouts = " view viewas viewascomplex ";
 constexpr std::string_view kOwnDtype =
     " to type typeas tocopy cast castlike adacast bitcast half float double bfloat16 nantonum nextafter"
@@ -65,6 +66,8 @@ OperatorFacts operator_facts(std::string_view name) {
   facts.contract.refuses_layouts = among(kRefusesLayouts);
   facts.own_dtype = among(kOwnDtype);
   facts.undefined_values = among(kUndefinedValues);
+  facts.adds_in_place = among(kAddsInPlace);
+  facts.takes_accumulate = among(" indexput put ");
   facts.takes_decimals = among(" round ");
   facts.takes_modulus = among(" abs absolute sign ");
   facts.narrow_scalars = among(kNarrowScalars);
