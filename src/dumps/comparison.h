@@ -12,6 +12,7 @@
 #include "dumps/dump.h"
 #include "dumps/dump_tree.h"
 #include "dumps/mapping.h"
+#include "dumps/operations.h"
 #include "dumps/recompute.h"
 
 namespace opvet::dumps {
@@ -40,6 +41,7 @@ struct Row {
   std::size_t bench = kNone;
   Match match = Match::unpaired;
   bool other_checksum = false;
+  bool only_changed = false;  // `distance` is that of the elements that an Assignment changed.
   Recomputed recomputed;
   Distance distance;
   ColumnGain column_gain;  // Only for a forward output that no formula covers.
@@ -71,6 +73,10 @@ struct Comparison {
   }
   const Leaf& bench_leaf(const CallPair& pair, const Row& row) const {
     return bench.calls[pair.bench].leaves[row.bench];
+  }
+  // Its distance may be that of whatever was in memory.
+  bool may_be_garbage(const CallPair& pair, const Row& row) const {
+    return !row.only_changed && may_be_uninitialised(call(pair), leaf(pair, row));
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "dumps/assignment.h"
 #include "dumps/operations.h"
 #include "dumps/values.h"
 
@@ -76,7 +77,12 @@ std::optional<Diagnosis> locate_errors(const Comparison& comparison, const CallP
     const LoadedCall forward = load_call(comparison.target, call.call->forward);
     if (auto own = diagnose_recomputed({call, forward, row.target}, row.recomputed)) return own;
   }
-  const Tensor expected = comparison.bench.load(comparison.bench_leaf(pair, row));
+  const auto assignment =
+      row.only_changed
+          ? Assignment::find(call, row.target, load_call(comparison.bench, pair.bench), row.bench)
+          : std::nullopt;
+  const Tensor expected =
+      assignment ? assignment->expected() : comparison.bench.load(comparison.bench_leaf(pair, row));
   const double growth = blame.cause == Cause::gain ? 1 : blame.cause == Cause::column_gain ? 2 : 4;
   const double share = is_integral(actual.dtype) ? 0 : growth * blame.explained;
   return diagnose(actual, expected, [&](std::int64_t /*flat*/, double value) {

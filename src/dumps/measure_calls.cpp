@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "dumps/assignment.h"
 #include "dumps/blame.h"
 #include "dumps/comparison.h"
 #include "dumps/values.h"
@@ -101,6 +102,8 @@ class CallMeasurer {
     row.cells = meter_.cells(actual, expected, measures);
     if (row.match != Match::estimated) return;
     row.match = Match::measured;
+    if (const auto assignment = Assignment::find(target_, row.target, bench_, row.bench))
+      return measure_changes(*assignment, row);
     row.distance = distance_between(actual, expected, measures);
     if (!leaf.is_output()) {
       inputs_.include(row.distance, measures.elements);
@@ -114,6 +117,14 @@ class CallMeasurer {
   }
 
  private:
+  static void measure_changes(const Assignment& assignment, Row& row) {
+    const auto [actual, expected] = assignment.changed_elements();
+    row.only_changed = true;
+    row.distance = actual.elements() == 0
+                       ? Distance()
+                       : distance_between(actual, expected, measure_for_columns(actual, expected, 1));
+  }
+
   Suspicion suspicion_of(const Distance& distance, const Measures& measures) const {
     // In a large tensor, errors that only grow with their elements are not worth another pass.
     const bool even = measures.elements > kSmallElements && distance.spike < 8 * distance.typical;

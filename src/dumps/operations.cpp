@@ -19,7 +19,7 @@ constexpr std::string_view kJumpingGradients =
     " relu relu6 leakyrelu prelu selu hardtanh hardsigmoid hardswish threshold abs clamp clip clampmin "
     "clampmax"
     " max min amax amin maximum minimum topk sort median l1loss ";
-constexpr std::string_view kOverwriting = " copy fill zero normal uniform random bernoulli setitem resize ";
+constexpr std::string_view kOverwriting = " copy fill zero normal uniform random bernoulli ";
 constexpr std::string_view kReadingCollectives = " allreduce reduce send isend ";
 
 bool among(std::string_view names, const std::string& name) {
@@ -64,6 +64,19 @@ bool is_discontinuous(const DumpedCall& call) {
   return among(kJumpingGradients, name) || name.find("maxpool") != std::string::npos;
 }
 
+bool is_assignment(const DumpedCall& call) {
+  return !call.is_module() && call.direction == Direction::forward && operation_name(call) == "setitem";
+}
+
+bool is_never_read(const DumpedCall& call, const Leaf& leaf) {
+  if (call.is_module() || call.is_collective() || call.direction != Direction::forward || !leaf.is_tensor())
+    return false;
+  if (leaf.path != "input.0") return leaf.path == "input.out";
+  const std::string name = operation_name(call);
+  // Unlike `bernoulli_`, `bernoulli` and `normal` read their first argument.
+  return (among(kOverwriting, name) && call.operation().ends_with('_')) || name.ends_with("like");
+}
+
 bool may_be_uninitialised(const DumpedCall& call, const Leaf& leaf) {
   if (call.is_module() || call.direction != Direction::forward || !leaf.is_tensor()) return false;
   const std::string name = operation_name(call);
@@ -73,7 +86,8 @@ bool may_be_uninitialised(const DumpedCall& call, const Leaf& leaf) {
   // Other collectives take the buffers that they fill among their arguments.
   if (call.is_collective()) return !among(kReadingCollectives, name);
   return leaf.path == "input.out" ||
-         (leaf.path == "input.0" && (among(kOverwriting, name) || name.ends_with("like")));
+         (leaf.path == "input.0" &&
+          (among(kOverwriting, name) || name == "setitem" || name.ends_with("like")));
 }
 
 bool is_partly_recorded(const DumpedCall& backward, const DumpedCall& forward) {

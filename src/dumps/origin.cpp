@@ -72,8 +72,7 @@ class RankJudge {
       const Row& row = pair.rows[index];
       const Leaf& leaf = comparison_.leaf(pair, row);
       const bool differs = !row.compared() || !row.distance.zero() || row.other_checksum;
-      if (leaf.is_output() == outputs && differs && !may_be_uninitialised(comparison_.call(pair), leaf))
-        visit(index);
+      if (leaf.is_output() == outputs && differs && !comparison_.may_be_garbage(pair, row)) visit(index);
     }
   }
 
@@ -279,9 +278,7 @@ std::vector<Judgement> OriginFinder::judge_step(const std::vector<Comparison>& r
 
 bool inherits(const Comparison& comparison, const CallPair& pair, const Row& row, const Noise& harmless) {
   if (row.match == Row::Match::other_shape || row.match == Row::Match::other_type) return true;
-  const Leaf& leaf = comparison.leaf(pair, row);
-  if (!row.compared() || (row.distance.zero() && !row.other_checksum) ||
-      may_be_uninitialised(comparison.call(pair), leaf))
+  if (!row.compared() || (row.distance.zero() && !row.other_checksum) || comparison.may_be_garbage(pair, row))
     return false;
   const double rounding = working_rounding(std::max(coarsest_rounding(comparison.call(pair)),
                                                     coarsest_rounding(comparison.bench.calls[pair.bench])),

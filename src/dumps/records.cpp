@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "dumps/operations.h"
 #include "dumps/session.h"
 
 namespace opvet::dumps {
@@ -89,7 +88,7 @@ void RecordMaker::describe_values(std::size_t index, const Row& row, Record& rec
   if (!row.compared()) return;
   const bool same_bytes = !leaf.checksum.empty() && leaf.checksum == other.checksum;
   record.values_checked =
-      same_bytes || (row.match == Match::measured && !may_be_uninitialised(comparison_.call(pair), leaf));
+      same_bytes || (row.match == Match::measured && !comparison_.may_be_garbage(pair, row));
   OutputMetrics& metrics = record.metrics.emplace_back(
       OutputMetrics{.dtype = record.dtype, .shape = leaf.shape, .standard = "origin"});
   metrics.numbers.emplace_back("error", row.distance.overall);

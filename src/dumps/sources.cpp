@@ -17,8 +17,16 @@ constexpr double kLargestData = 2000;
 
 enum class Side : std::uint8_t { inputs, outputs };
 
-void include_row(const DumpedCall& call, const Leaf& leaf, const Row& row, const Noise& earlier,
-                 Sources& sources) {
+// What was in a buffer before the call explains nothing that the call writes there.
+bool is_old_content(const Comparison& comparison, const CallPair& pair, const Row& row) {
+  if (!row.compared()) return false;
+  const Leaf& leaf = comparison.leaf(pair, row);
+  const DumpedCall& call = comparison.call(pair);
+  if (is_never_read(call, leaf) || (leaf.path == "input.0" && is_assignment(call))) return true;
+  return (row.distance.level() > 0.5 || row.distance.nonfinite > 0) && comparison.may_be_garbage(pair, row);
+}
+
+void include_row(const Leaf& leaf, const Row& row, const Noise& earlier, Sources& sources) {
   const double level = row.distance.level();
   if (row.match == Match::other_setting) {
     const bool noisy = leaf.statistics[0].kind == Statistic::Kind::real && level > 0 &&
@@ -35,8 +43,7 @@ void include_row(const DumpedCall& call, const Leaf& leaf, const Row& row, const
     // There is no telling how far off it is, but no further than what came before, or that has an origin.
     sources.noise.include(earlier);
     sources.other_settings = true;
-  } else if (!row.distance.zero() &&
-             !((level > 0.5 || row.distance.nonfinite > 0) && may_be_uninitialised(call, leaf))) {
+  } else if (!row.distance.zero()) {
     sources.nonfinite = sources.nonfinite || row.distance.nonfinite > 0;
     sources.incomparable = sources.incomparable || (leaf.dtype && is_integral(*leaf.dtype));
     sources.noise.include(row.distance, element_count(leaf.shape));
@@ -53,8 +60,8 @@ Sources gather(const Comparison& comparison, const CallPair& pair, Side side, co
   const Leaf* data = nullptr;
   for (const Row& row : pair.rows) {
     const Leaf& leaf = comparison.leaf(pair, row);
-    if (leaf.is_output() != (side == Side::outputs)) continue;
-    include_row(call, leaf, row, earlier, sources);
+    if (leaf.is_output() != (side == Side::outputs) || is_old_content(comparison, pair, row)) continue;
+    include_row(leaf, row, earlier, sources);
     if (!row.compared() || !leaf.dtype || is_integral(*leaf.dtype) || leaf.place == Leaf::Place::parameter)
       continue;
     // The first tensor is the data, and so is any other of its shape.

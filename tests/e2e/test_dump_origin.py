@@ -1,5 +1,6 @@
 """The origin rule, on PyTorch models that `opvet.capture` dumps."""
 
+import contextlib
 import functools
 import json
 
@@ -7,6 +8,8 @@ import pytest
 import torch
 from dumped_models import Convolutional, Fault, Transformer, aten, dump, scale, set_one, zero_tail
 from written_dumps import origins
+
+from opvet import capture
 
 DTYPES = [torch.float32, torch.bfloat16, torch.float16]
 
@@ -122,6 +125,46 @@ def test_a_relu_between_modules_may_open_other_gates_but_not_scale(opvet, bench)
     assert origins(opvet("compare", faulty, bench(**options))) == {"Module.up.Linear.backward.0"}
 
 
+def zeroed(buffer, x):
+    return buffer.zero_() + x
+
+
+def written_through_out(buffer, x):
+    return torch.cumsum(x, 1, out=buffer) * 2
+
+
+def assigned_in_halves(buffer, x):
+    buffer[:, :8] = x[:, 8:]
+    buffer[:, 8:] = -x[:, :8]
+    return buffer * 2
+
+
+@pytest.mark.parametrize("garbage", [1e30, 1e-3, float("nan")])
+@pytest.mark.parametrize("dtype", DTYPES[:2], ids=str)
+@pytest.mark.parametrize(
+    ("steps", "kernel", "name"),
+    [
+        (zeroed, aten.zero_, "Tensor.zero_.0.forward"),
+        (written_through_out, aten.cumsum, "Torch.cumsum.0.forward"),
+        (assigned_in_halves, aten.copy_, "Tensor.__setitem__.0.forward"),
+    ],
+)
+def test_what_a_buffer_held_neither_hides_a_fault_nor_is_one(opvet, steps, kernel, name, dtype, garbage):
+    def dumped(folder, dtype, old, fault=None):
+        torch.manual_seed(0)
+        x = torch.randn(8, 16).to(dtype)
+        buffer = torch.randn_like(x) * old
+        with fault or contextlib.nullcontext(), capture(torch.nn.Identity(), opvet.folder / folder):
+            steps(buffer, x)
+        return folder
+
+    trusted = dumped("b", torch.float32, 0)
+    assert opvet("compare", dumped("s", dtype, garbage), trusted).not_passed() == {}
+    run = opvet("compare", dumped("t", dtype, garbage, Fault(kernel, set_one(9))), trusted)
+    assert origins(run) == {name}
+    assert "1 of 128 elements is wrong" in run.text
+
+
 def test_an_extra_call_shifts_nothing_on_either_side(opvet, bench):
     shifted = functools.partial(Transformer, extra_add=True)
     longer = dump(opvet.folder / "t", model=shifted)
@@ -151,8 +194,6 @@ def test_one_dump_shows_its_first_overflow_but_not_its_masks(opvet, bench):
 
 
 def test_capture_changes_no_gradient_and_leaves_no_hook(tmp_path):
-    from opvet import capture
-
     torch.manual_seed(0)
     model = Convolutional()
     wanted = torch.autograd.grad(model(), list(model.parameters()))
