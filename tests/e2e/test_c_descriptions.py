@@ -101,6 +101,9 @@ def test_a_draft_runs_once_it_is_filled_in(opvet):
     assert (run.status("axpy"), "to fill in" in run.said("axpy")) == ("error", True)
     opvet.write("demo.yaml", draft.replace("vector(TODO", "vector(n").replace(": TODO", ": alpha * x + y"))
     assert opvet(*command).status("axpy") == "pass"
+    # The draft guesses the library's name from the header's.
+    (opvet.folder / "libhandles.so").symlink_to(command[-1])
+    assert opvet(*command[:-2]).status("axpy") == "pass"
 
 
 def test_a_draft_asks_for_a_matrixs_order_unless_a_parameter_gives_it(opvet):

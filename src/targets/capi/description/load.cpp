@@ -150,7 +150,8 @@ class Loader {
       const fs::path file = expand(item.text(), folder);
       // A variable that is not set. To the loader an empty name is the program itself.
       if (file.empty()) continue;
-      description_.libraries.push_back(file.has_parent_path() ? (folder / file).lexically_normal() : file);
+      const bool is_own = file.has_parent_path() || fs::is_regular_file(folder / file);
+      description_.libraries.push_back(is_own ? (folder / file).lexically_normal() : file);
     }
     if (const Node& device = root["device"]) {
       const std::map<std::string, Runtime> runtimes = {
