@@ -107,6 +107,12 @@ std::string advise(const Subject& subject, const Measures& measures, const Autop
   if (is_integral(subject.actual.dtype) && differs_only_in_ties(subject)) {
     return sentence({"any_tie_order", "another choice among equal values"});
   }
+  // In float64 the reference has no more range than the kernel.
+  if (real_part(subject.actual.dtype) == DType::float64 && measures.actual_nonfinite == 0 &&
+      autopsy.nonfinite == autopsy.wrong && !has_nonfinite_input(subject.evidence) &&
+      !subject.evidence.inputs.empty()) {
+    return "The inputs are finite, and only the reference is not: see whether it overflows on the way";
+  }
   if (autopsy.how == kWrongSign && subject.evidence.outputs.size() > 1 && subject.actual.shape.size() > 1) {
     return "If these are eigenvectors or singular vectors, their signs are free: give them the golden's "
            "signs in a plugin's `pre_compare`";

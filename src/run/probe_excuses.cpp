@@ -219,7 +219,16 @@ bool holds_nan(const Tensor& input) {
   return std::any_of(parts.begin(), parts.end(), [](double value) { return std::isnan(value); });
 }
 
+bool is_all_finite(const Tensor& tensor) {
+  return std::ranges::all_of(parts_of(tensor), [](double value) { return std::isfinite(value); });
+}
+
 }  // namespace
+
+bool only_reference_overflows(const Execution& execution, const Expected& expected) {
+  return std::ranges::all_of(execution.outputs, is_all_finite) &&
+         !std::ranges::all_of(expected.outputs, is_all_finite, &Expected::Output::values);
+}
 
 std::optional<Execution> without_excused_errors(Trial& trial, Reach reach, const Tensors& inputs,
                                                 const Execution& execution, const Expected& expected) {

@@ -12,4 +12,7 @@ namespace opvet {
 std::optional<Execution> without_excused_errors(Trial& trial, Recipe::Reach reach, const Tensors& inputs,
                                                 const Execution& execution, const Expected& expected);
 
+// Whether all outputs are finite, and some expected value is not.
+bool only_reference_overflows(const Execution& execution, const Expected& expected);
+
 }  // namespace opvet

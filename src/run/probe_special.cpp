@@ -87,7 +87,9 @@ std::vector<Finding> value_faults(ProbeRun& run, const Recipe& recipe, const Ten
   if (!excused) return faults;
   std::vector<Finding> remaining = assess(*excused);
   if (remaining.empty() && recipe.name == "huge") {
-    run.warn("its intermediate values overflow for inputs past the square root of the type's limit");
+    run.warn(
+        fmt::format("{} intermediate values overflow for inputs past the square root of the type's limit",
+                    only_reference_overflows(execution, expected) ? "the reference's" : "its"));
   }
   return remaining;
 }

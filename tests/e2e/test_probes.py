@@ -118,6 +118,8 @@ first_largest = lambda x: x.argmax(keepdims=True)
 last_largest = lambda x: x.size - 1 - x[::-1].argmax(keepdims=True)
 total = lambda x: x.sum(keepdims=True)
 doubled = lambda x: x * 2
+plain_norm = lambda x: np.sqrt((x * x).sum(keepdims=True))
+scaled_norm = lambda x: np.hypot.reduce(x, keepdims=True)
 relu = lambda x: np.maximum(x, 0)
 same = lambda x: x.copy()
 """
@@ -167,6 +169,16 @@ def test_a_rounded_mean_is_no_fault_on_large_values(opvet):
 def test_a_constant_factor_is_not_blamed_on_precision(opvet):
     run = run_kernel(opvet, "divides_by_one_more", "row_mean", (64, 4096))
     assert run.kinds("case") == {"value"} and "contract" not in run.said("case")
+
+
+def test_a_reference_that_overflows_is_named_and_the_kernel_is_not(opvet):
+    wide = {"tensor_dtypes": ("float64",)}
+    probed = run_kernel(opvet, "scaled_norm", "plain_norm", (8,), "--probe", "special:huge", **wide)
+    assert probed.code == 0 and "the reference's intermediate values overflow" in probed.said("case")
+    wide["input_data_ranges"] = ((1e200, 2e200),)
+    for kernel, reference in (("scaled_norm", "plain_norm"), ("plain_norm", "scaled_norm")):
+        run = run_kernel(opvet, kernel, reference, (8,), **wide)
+        assert (run.code, "only the reference" in run.said("case")) == (1, reference == "plain_norm")
 
 
 def test_special_values_stay_inside_a_stated_range(opvet):
