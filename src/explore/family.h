@@ -33,10 +33,11 @@ struct FreeSize {
 struct Option {
   std::string text;
   std::function<void(Case&)> apply;
-  bool declared = false;  // The target lists it as supported.
-  bool foreign = false;   // Dtypes whose promotion an operator need not follow.
-  bool is_zero = false;   // A real attribute set to zero.
-  bool is_flat = false;   // Inputs of rank 0 or 1.
+  bool declared = false;   // The target lists it as supported.
+  bool foreign = false;    // Dtypes whose promotion an operator need not follow.
+  bool is_zero = false;    // A real attribute set to zero.
+  bool is_flat = false;    // Inputs of rank 0 or 1.
+  bool adds_axes = false;  // Which multiply the work.
   // For rank 0, the option with a shape of [1] in its place. Taking that one promises this one.
   std::optional<std::size_t> promised_by;
   bool usable = true;

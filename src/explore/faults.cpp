@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "explore/shrink.h"
+#include "host/process.h"
 #include "run/probes.h"
 
 namespace opvet {
@@ -76,6 +77,15 @@ Fault* Faults::known(const Point& point, const Attempt& attempt) {
 
 void Faults::add(Point point, Attempt attempt) {
   ++failures_;
+  try {
+    shrink_or_fold(point, attempt);
+  } catch (const Interrupted&) {
+    distinct.push_back({attempt, attempt, point});
+    throw;
+  }
+}
+
+void Faults::shrink_or_fold(Point& point, Attempt& attempt) {
   const auto keep_failed_step = [&] {
     point.steps.clear();
     if (!attempt.step().empty()) point.steps = {attempt.step()};

@@ -28,6 +28,7 @@ class Faults {
   std::vector<Fault> distinct;
 
  private:
+  void shrink_or_fold(Point& point, Attempt& attempt);
   bool allows(const std::string& step) const;
   bool confirm(Point& point, Attempt& attempt) const;
   Fault* known(const Point& point, const Attempt& attempt);

@@ -227,14 +227,16 @@ Knob rank_knob(const Case& row) {
     const std::string text = fmt::format("rank {}", wanted);
     if (wanted < 0 || wanted == own || std::ranges::count(knob.options, text, &Option::text) > 0) continue;
     if (wanted == 1) rank_one = knob.options.size();
-    knob.options.push_back(
-        {.text = text, .apply = [=](Case& c) { change_rank(c, own, wanted, false); }, .is_flat = wanted < 2});
+    knob.options.push_back({.text = text,
+                            .apply = [=](Case& c) { change_rank(c, own, wanted, false); },
+                            .is_flat = wanted<2, .adds_axes = wanted> own});
     if (wanted == 0) knob.options.back().promised_by = rank_one;
   }
   const std::vector<std::size_t> inputs = free_inputs(row);
   if (inputs.size() > 1 && std::ssize(row.tensors[inputs[0]].shape) == own) {
-    knob.options.push_back({fmt::format("{} of rank {}", row.label(inputs[0]), own + 1),
-                            [=](Case& c) { change_rank(c, own, own + 1, true); }});
+    knob.options.push_back({.text = fmt::format("{} of rank {}", row.label(inputs[0]), own + 1),
+                            .apply = [=](Case& c) { change_rank(c, own, own + 1, true); },
+                            .adds_axes = true});
   }
   return knob;
 }

@@ -63,7 +63,7 @@ Attempt Laboratory::run_afresh(const Point& point, const std::string& name, bool
   return run(point, name, keep_failure);
 }
 
-bool Laboratory::out_of_time() const { return seconds_ > 0 && seconds_since(started_) > seconds_; }
+bool Laboratory::out_of_time() const { return seconds_since(started_) > allowed_seconds(); }
 
 std::optional<BoundCase> bind_case(Worker& worker, Case c, bool with_path) {
   try {

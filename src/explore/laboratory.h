@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <optional>
 
 #include "explore/family.h"
@@ -36,6 +37,7 @@ class Laboratory {
   // The same in new processes, as a replay would.
   Attempt run_afresh(const Point& point, const std::string& name = {}, bool keep_failure = false) const;
   bool out_of_time() const;
+  double allowed_seconds() const { return seconds_ > 0 ? seconds_ : INFINITY; }
 
   Worker& worker;
   const Family& family;

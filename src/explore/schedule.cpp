@@ -28,6 +28,9 @@ constexpr double kQuickSeconds = 0.1;
 constexpr double kSlowSeconds = 1;
 constexpr int kMostRejections = 8;
 constexpr std::size_t kStepsPerCase = 2;
+// Past this, an axis is split into blocks. Ordinary values look alike in all of them; these do not.
+constexpr std::int64_t kSplitSize = 4096;
+constexpr std::array<std::string_view, 2> kStepsAcrossBlocks = {"special:last", "special:sweep"};
 
 }  // namespace
 
@@ -115,7 +118,8 @@ void Schedule::draw_options(Point& point) {
     for (std::size_t option = 1; option < knob.options.size(); ++option) {
       // Long sizes come once, and a factor of zero would waste them.
       const bool wastes_size = aim_.value > kLongSize && knob.options[option].is_zero;
-      if (knob.options[option].usable && !wastes_size) usable.push_back(option);
+      const bool is_too_large = knob.options[option].adds_axes && family_.work(point) > kMostWork / 4;
+      if (knob.options[option].usable && !wastes_size && !is_too_large) usable.push_back(option);
     }
     if (!usable.empty() && random_.chance(knob.chance * boldness)) point.options[i] = random_.pick(usable);
     // Operators differ on whether an operand of rank 0 is narrowed to the other's dtype.
@@ -137,6 +141,11 @@ void Schedule::draw_steps(Point& point) {
     }
     if (std::ranges::count(point.steps, steps_due_.back()) == 0) point.steps.push_back(steps_due_.back());
     steps_due_.pop_back();
+  }
+  if (!aim_.size || aim_.value <= kSplitSize) return;
+  for (const std::string_view step : kStepsAcrossBlocks) {
+    if (std::ranges::count(steps_, step) > 0 && std::ranges::count(point.steps, step) == 0)
+      point.steps.emplace_back(step);
   }
 }
 

@@ -23,7 +23,9 @@ class Shrinker {
 
   // Takes the point if it shows the fault.
   bool adopt(const Point& point) {
-    if (++runs_ > kMostRuns || hangs_ >= kMostHangs || seconds_ > kMostSeconds) return false;
+    if (++runs_ > kMostRuns || hangs_ >= kMostHangs ||
+        seconds_ > std::min(kMostSeconds, laboratory_.allowed_seconds()))
+      return false;
     const Attempt attempt = laboratory_.run(point);
     seconds_ += attempt.seconds;
     if (!attempt.failed()) return false;

@@ -2,11 +2,14 @@
 
 import ast
 import csv
+import math
 import shlex
+import signal
 import sys
 from pathlib import Path
 
 import pytest
+from runs import wait_until
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "zoo"))
 import catalogue
@@ -52,6 +55,25 @@ def even_only(x):
         raise ValueError("an odd length")
     return x * 2
 
+def argmax(x):
+    return np.argmax(x, axis=-1)
+
+def argmax_in_16_bits(x):
+    return argmax(x) % 65536
+
+def softmax(x, block=None):
+    powers = np.exp(x - x[..., :block].max(-1, keepdims=True))
+    return powers / powers.sum(-1, keepdims=True)
+
+def softmax_by_first_block(x):
+    return softmax(float32_matrices(x) / 2, 8192)
+
+def slow_when_small(x):
+    if x.size < 50:
+        open("shrinking", "w").close()
+        time.sleep(0.5)
+    return x * (2 if x.size < 50 else 3)
+
 def product(a, b):
     return a @ b
 
@@ -69,11 +91,15 @@ def halves(x, y):
 """
 
 
-def explore(opvet, kernel, reference, shapes, *flags, **cells):
+def seed_table(opvet, kernel, reference, shapes, **cells):
     opvet.write("kernels.py", KERNELS)
     row = {"testcase_name": "row", "api_name": f"kernels.{kernel}", "golden_api": f"kernels.{reference}"}
     row |= {"tensor_view_shapes": shapes, "tensor_dtypes": ("float32",) * len(shapes)}
-    return opvet("explore", opvet.table("cases.csv", [row | cells]), "--cases", 60, *flags)
+    return opvet.table("cases.csv", [row | cells])
+
+
+def explore(opvet, kernel, reference, shapes, *flags, **cells):
+    return opvet("explore", seed_table(opvet, kernel, reference, shapes, **cells), "--cases", 60, *flags)
 
 
 def failures(run):
@@ -109,6 +135,29 @@ def test_a_correct_operator_gets_varied_cases_that_replay(opvet):
         "run", run.out / "explored.csv", "--reference", "numpy.matmul", "--out", "again", out="again"
     )
     assert (again.code, len(again.records)) == (0, 60)
+
+
+@pytest.mark.parametrize("kernel", ["argmax_in_16_bits", "softmax_by_first_block"])
+def test_a_fault_that_needs_a_long_axis_and_harsh_values(opvet, kernel):
+    run = explore(opvet, kernel, kernel.partition("_")[0], ((4, 64),))
+    assert [max(failure["shrunk"]["shapes"][0]) > 8192 for failure in failures(run)] == [True]
+
+
+def test_the_largest_cases_get_no_further_axes(opvet):
+    rows = [{"testcase_name": f"r{i}", "api_name": "numpy.negative"} for i in range(8)]
+    cells = {"tensor_view_shapes": ((4, 5, 6),), "tensor_dtypes": ("float32",)}
+    table = opvet.table("cases.csv", [row | cells for row in rows])
+    run = opvet("explore", table, "--cases", 8 * 90, "--probe", "none")
+    largest = max(math.prod(shape) for (shape,) in column(run, "tensor_view_shapes"))
+    assert 2**21 < largest <= 2**22
+
+
+def test_an_interrupt_keeps_the_failure_that_is_being_shrunk(opvet):
+    running = opvet.start("explore", seed_table(opvet, "slow_when_small", "doubled", ((16, 64),)))
+    wait_until((opvet.folder / "shrinking").exists)
+    running.send_signal(signal.SIGINT)
+    assert b"1 failed" in running.communicate()[0]
+    assert opvet("run", "opvet-out/shrunk.csv", "--out", "again", out="again").kinds("row") == {"value"}
 
 
 def test_the_seed_decides_the_cases(opvet):
