@@ -73,10 +73,11 @@ Tensor read_entry(simdjson::dom::element entry, const FileBytes& data, std::size
 std::vector<NamedTensor> parse_safetensors(const FileBytes& bytes) {
   const auto length = bytes.little_endian<std::uint64_t>(0);
   if (length > kLargestHeader) throw Error("it is not a .safetensors file, or its header passes 16 MiB");
+  const std::string_view text = bytes.slice(8, length).text();
   simdjson::dom::parser parser;
   simdjson::dom::object header;
   auto problem = parser.allocate(length, kDeepestHeader);
-  if (problem == 0) problem = parser.parse(bytes.slice(8, length).text().data(), length).get(header);
+  if (problem == 0) problem = parser.parse(text.data(), text.size()).get(header);
   if (problem == simdjson::DEPTH_ERROR)
     throw Error("its header is nested too deeply; the limit is {}", kDeepestHeader);
   if (problem != 0) throw Error("its header is not a JSON object");
