@@ -16,13 +16,13 @@ constexpr std::string_view kCommonColumns =
     "attributes3 attributes4 attributes5 attributes6 attributes7 attributes8 attributes9 is_enabled priority "
     "soc_series device_ids batch_axis batch_slice_info batch_seed remark dump_file_prefix "
     "output_inplace_indexes "
-    "manual_golden_binaries manual_xpu_binaries data_seed contract standard expect probe details ";
+    "manual_golden_binaries manual_xpu_binaries data_seed contract standard expect probe op_dir details ";
 constexpr std::string_view kKernelColumns =
     "op_name input_shapes input_dtypes input_formats input_ori_shapes input_ori_formats output_shapes "
     "output_dtypes "
     "output_ori_shapes output_formats output_ori_formats output_shape_unknown_indexes manual_input_binaries "
     "dyn_input_shapes graph_ops graph_edges graph_outputs host_only expect_tiling input_shape_ranges "
-    "output_shape_ranges op_dir other_compilation_params other_runtime_params const_input_indexes "
+    "output_shape_ranges other_compilation_params other_runtime_params const_input_indexes "
     "input_as_list_distribution";
 constexpr std::string_view kCallColumns =
     "api_name tensor_view_shapes tensor_dtypes tensor_formats tensor_storage_shapes tensor_view_strides "

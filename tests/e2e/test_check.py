@@ -32,6 +32,7 @@ def test_a_right_closure_passes_and_leaves_nothing(tmp_path, monkeypatch):
 def test_a_tail_fault_is_shrunk_and_can_be_replayed(opvet):
     with pytest.raises(AssertionError, match=r"smallest: .*\b17\b") as caught:
         check(blocked_double, lambda x: 2 * x, X, cases=5, probe="none", out=opvet.folder / "kept")
+    assert "unknown column" not in opvet("check", "kept/cases.csv", "--out", "checked").text
     command = shlex.split(re.search("replay: (.*)", str(caught.value))[1])
     again = opvet(*command[1:])
     assert again.code == 1 and "got 0" in again.text
