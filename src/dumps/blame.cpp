@@ -70,8 +70,6 @@ std::optional<Cause> excess_over(const Distance& distance, const Noise& noise, d
 // The share of elements that cross a jump is about the relative error, and each is then wholly different.
 Noise across_jump(const Noise& noise) { return {std::sqrt(noise.level), INFINITY, noise.gain + noise.level}; }
 
-bool is_integer_tensor(const Leaf& leaf) { return leaf.dtype && is_integral(*leaf.dtype); }
-
 }  // namespace
 
 void Noise::include(const Noise& other) {
@@ -99,6 +97,13 @@ double working_rounding(double unit_roundoff, Dump::Mode mode) {
   return mode == Dump::Mode::tensor ? rounding : std::max(rounding, 0x1p-18);
 }
 
+bool both_are_masked(const Comparison& comparison, const CallPair& pair, const Row& row) {
+  const auto is_masked = [](const Leaf& leaf) {
+    return is_mask(leaf.statistics[kMin].value) && leaf.statistics[kMax].value < INFINITY;
+  };
+  return is_masked(comparison.leaf(pair, row)) && is_masked(comparison.bench_leaf(pair, row));
+}
+
 bool explains_anything(const Sources& sources) {
   return sources.incomparable || sources.nonfinite || kGrowth * sources.noise.level >= 1;
 }
@@ -111,19 +116,21 @@ std::optional<Blame> blame_output(const Comparison& comparison, const CallPair& 
   const auto blame = [&](Cause cause) { return Blame{cause, index, sources.noise.level + sources.rounding}; };
   const bool exact_inputs = sources.noise.level == 0 && !sources.incomparable && !sources.nonfinite;
   if (const auto cause = structural_cause(row)) {
-    const bool explained = cause == Cause::nonfinite
-                               ? sources.nonfinite
-                               : sources.incomparable || (!exact_inputs && is_discontinuous(call));
+    const bool explained =
+        cause == Cause::nonfinite
+            ? sources.nonfinite || (sources.incomparable && both_are_masked(comparison, pair, row))
+            : sources.incomparable || (!exact_inputs && is_discontinuous(call));
     if (!explained) return blame(*cause);
   }
   if (row.recomputed.wrong()) return blame(Cause::recomputed);
   const bool number = row.match == Match::other_setting && leaf.kind == Leaf::Kind::number;
   if (!row.compared() && !number) return std::nullopt;
   const bool worked_out = row.recomputed.outcome == Recomputed::Outcome::right && !sources.other_settings;
-  if (worked_out || sources.incomparable || sources.nonfinite || row.distance.zero()) return std::nullopt;
-  if (is_integer_tensor(leaf) || (number && leaf.statistics[0].kind != Statistic::Kind::real)) {
+  if (sources.incomparable || sources.nonfinite || row.distance.zero()) return std::nullopt;
+  if (leaf.holds_integers() || (number && leaf.statistics[0].kind != Statistic::Kind::real)) {
     return exact_inputs ? std::optional(blame(Cause::integers)) : std::nullopt;
   }
+  if (worked_out) return std::nullopt;
 
   const std::int64_t elements = element_count(leaf.shape);
   const double rounding = (number ? std::max(sources.rounding, 0x1p-20) : sources.rounding) +
@@ -147,7 +154,7 @@ std::optional<Blame> blame_input(const Comparison& comparison, const CallPair& p
   // Another layout of an input, or a scalar for a tensor, is no fault while the outputs agree.
   if (!row.compared() || row.distance.zero()) return std::nullopt;
   if (row.distance.nonfinite > 0) return blame(Cause::nonfinite);
-  if (is_integer_tensor(leaf)) return blame(Cause::integers);
+  if (leaf.holds_integers()) return blame(Cause::integers);
   // A dump of modules does not show a `relu` that is called as a function between them.
   const DumpedCall& call = comparison.call(pair);
   const bool jumped =

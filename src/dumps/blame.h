@@ -62,6 +62,8 @@ std::optional<Blame> blame_output(const Comparison& comparison, const CallPair& 
 // For an input row, given the most noise that any earlier tensor had.
 std::optional<Blame> blame_input(const Comparison& comparison, const CallPair& pair, std::size_t row,
                                  const Noise& earlier, double rounding);
+// Whether both tensors hold masks, and no NaN or plus infinity. Other indices put those in other places.
+bool both_are_masked(const Comparison& comparison, const CallPair& pair, const Row& row);
 // Whether the sources are so far apart that no output could be blamed for its size.
 bool explains_anything(const Sources& sources);
 

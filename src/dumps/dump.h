@@ -42,6 +42,7 @@ struct Leaf {
 
   bool is_tensor() const { return kind == Kind::tensor; }
   bool is_output() const { return place == Place::output; }
+  bool holds_integers() const { return dtype && is_integral(*dtype); }
   bool has_file() const { return is_tensor() && !text.empty(); }
 };
 

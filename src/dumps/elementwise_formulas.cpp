@@ -138,6 +138,61 @@ Formula binary_formula(const FormulaRequest& request, const Binary& binary) {
           1, 8, shared};
 }
 
+Prediction sum_of(double base, double step) {
+  const double moved = std::abs(base) + 2 * std::abs(step);
+  return {base + step, moved / 2, moved};
+}
+
+struct Ternary {
+  std::string_view name;
+  std::array<std::string_view, 3> operands;
+  Prediction (*function)(double, double, double, double factor);
+};
+
+constexpr std::array<Ternary, 5> kTernary = {{
+    {"addcmul",
+     {"input", "tensor1", "tensor2"},
+     [](double x, double y, double z, double factor) { return sum_of(x, factor * y * z); }},
+    {"addcdiv",
+     {"input", "tensor1", "tensor2"},
+     [](double x, double y, double z, double factor) { return sum_of(x, factor * y / z); }},
+    {"lerp",
+     {"input", "end", "weight"},
+     [](double x, double y, double weight, double /*factor*/) {
+       const double moved = std::abs(x) + std::abs(weight) * (std::abs(x) + std::abs(y));
+       return Prediction{x + weight * (y - x), moved / 2, moved};
+     }},
+    {"maskedfill",
+     {"input", "mask", "value"},
+     [](double x, double mask, double value, double /*factor*/) {
+       return Prediction{mask != 0 ? value : x};
+     }},
+    {"where",
+     {"condition", "input", "other"},
+     [](double condition, double x, double y, double /*factor*/) {
+       return Prediction{condition != 0 ? x : y};
+     }},
+}};
+
+Formula ternary_formula(const FormulaRequest& request, const Ternary& ternary) {
+  std::vector<std::pair<Values, Broadcast>> operands;
+  for (const std::string_view name : ternary.operands) {
+    const Values values = request.forward.get(static_cast<int>(operands.size()), name);
+    operands.emplace_back(values, Broadcast(values.shape(), request.shape));
+    if (!values || !operands.back().second.fits() || request.gradient) return {};
+  }
+  // As a method, `where` takes its condition second.
+  if (ternary.name == "where" && !operands[0].first.is_boolean()) std::swap(operands[0], operands[1]);
+  const double factor = request.forward.number(3, "value", 1);
+  return {[=](std::int64_t flat) {
+            const auto at = [&](int operand) {
+              return operands[operand].first[operands[operand].second(flat)];
+            };
+            return ternary.function(at(0), at(1), at(2), factor);
+          },
+          1, 12, 1};
+}
+
 // Casts, copies and reshapes; also what is recorded of the backward of a product, which is a reshape.
 Formula copy_formula(const FormulaRequest& request) {
   const Values input = request.gradient ? request.gradient : request.forward.get(0, "input");
@@ -159,6 +214,9 @@ Formula elementwise_formula(const FormulaRequest& request) {
       return binary_formula(request, binary);
   }
   if (request.output != 0) return {};
+  for (const Ternary& ternary : kTernary) {
+    if (ternary.name == name) return ternary_formula(request, ternary);
+  }
   if (name == "gelu" && (request.forward.text(1, "approximate") == "tanh" || request.guess == 1)) {
     return unary_formula(request, tanh_gelu);
   }

@@ -119,7 +119,9 @@ Explanation explain(const Comparison& comparison, const Fault& fault, const Blam
                    ? ". It comes from the part of this call that the dump leaves out"
                    : ". It comes from this call, which the bench does not make";
   } else if (!leaf.is_output()) {
-    message += ". It arrives so: the cause is in the data, the weights or a call that was not dumped";
+    message +=
+        ". It arrives so: the cause is in the data, the weights, a call that was not dumped, or unfilled "
+        "parts of an `empty` buffer";
   } else if (is_random(call)) {
     message += ". The call draws random numbers: turn it off, or give both runs the same draws";
   }

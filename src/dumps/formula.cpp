@@ -23,7 +23,10 @@ Values Operands::values_of(const Leaf* leaf) const {
   return tensor.present() && !is_complex(tensor.dtype) ? Values(tensor) : Values();
 }
 
-Values Operands::get(int position, std::string_view name) const { return values_of(leaf(position, name)); }
+Values Operands::get(int position, std::string_view name) const {
+  const Leaf* member = member_.empty() ? nullptr : leaf(position, name, member_);
+  return values_of(member != nullptr ? member : leaf(position, name));
+}
 
 Values Operands::output(int position) const {
   return call_ == nullptr ? Values() : values_of(call_->find(fmt::format("output.{}", position)));

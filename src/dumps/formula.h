@@ -28,6 +28,8 @@ class Operands {
   std::string_view text(int position, std::string_view name) const;
   Values output(int position) const;
   bool is_module() const { return call_ != nullptr && call_->is_module(); }
+  // For a `_foreach_` call: from here on, a list stands for this member of it.
+  void take_member(int member) { member_ = "." + std::to_string(member); }
 
  private:
   const Leaf* leaf(int position, std::string_view name, std::string_view suffix = "") const;
@@ -35,6 +37,7 @@ class Operands {
 
   const DumpedCall* call_;
   const Tensors* tensors_;
+  std::string member_;
 };
 
 // Which output is wanted, of which call.
@@ -64,8 +67,9 @@ struct Formula {
 inline constexpr int kModuleGuesses = 3;
 
 Formula elementwise_formula(const FormulaRequest& request);
-Formula row_formula(const FormulaRequest& request);      // Softmax, norms, reductions, losses
-Formula product_formula(const FormulaRequest& request);  // Matrix products, convolutions, attention
+Formula row_formula(const FormulaRequest& request);        // Softmax, norms, reductions, losses
+Formula product_formula(const FormulaRequest& request);    // Matrix products, convolutions, attention
+Formula selection_formula(const FormulaRequest& request);  // The one kind whose outputs are integers
 
 // Reads a tensor as if broadcast to `shape`.
 class Broadcast {

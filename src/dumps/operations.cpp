@@ -20,6 +20,8 @@ constexpr std::string_view kJumpingGradients =
     "clampmax"
     " max min amax amin maximum minimum topk sort median l1loss ";
 constexpr std::string_view kOverwriting = " copy fill zero normal uniform random bernoulli ";
+constexpr std::string_view kAssigning = " setitem indexcopy indexput scatter ";
+constexpr std::string_view kAddingToProduct = " addmm addmv addbmm baddbmm ";
 constexpr std::string_view kReadingCollectives = " allreduce reduce send isend ";
 
 bool among(std::string_view names, const std::string& name) {
@@ -64,8 +66,17 @@ bool is_discontinuous(const DumpedCall& call) {
   return among(kJumpingGradients, name) || name.find("maxpool") != std::string::npos;
 }
 
+bool asks_to_accumulate(const DumpedCall& call) {
+  const auto is_set = [&](std::string_view path) {
+    return call.find(path) != nullptr && !is_zero(call.find(path));
+  };
+  if (operation_name(call) == "scatter") return is_set("input.reduce");
+  return among(" indexput put ", operation_name(call)) && (is_set("input.accumulate") || is_set("input.3"));
+}
+
 bool is_assignment(const DumpedCall& call) {
-  return !call.is_module() && call.direction == Direction::forward && operation_name(call) == "setitem";
+  return !call.is_module() && !call.is_collective() && call.direction == Direction::forward &&
+         among(kAssigning, operation_name(call)) && !asks_to_accumulate(call);
 }
 
 bool is_never_read(const DumpedCall& call, const Leaf& leaf) {
@@ -73,6 +84,7 @@ bool is_never_read(const DumpedCall& call, const Leaf& leaf) {
     return false;
   if (leaf.path != "input.0") return leaf.path == "input.out";
   const std::string name = operation_name(call);
+  if (among(kAddingToProduct, name)) return is_zero(call.find("input.beta"));
   // Unlike `bernoulli_`, `bernoulli` and `normal` read their first argument.
   return (among(kOverwriting, name) && call.operation().ends_with('_')) || name.ends_with("like");
 }
@@ -81,13 +93,12 @@ bool may_be_uninitialised(const DumpedCall& call, const Leaf& leaf) {
   if (call.is_module() || call.direction != Direction::forward || !leaf.is_tensor()) return false;
   const std::string name = operation_name(call);
   if (name.starts_with("empty") || name.starts_with("newempty") || name == "resize") return true;
-  // An assignment to a slice leaves the rest of a fresh buffer as it was.
-  if (leaf.is_output()) return name == "setitem";
+  // An assignment leaves the rest of a fresh buffer as it was.
+  if (leaf.is_output()) return is_assignment(call);
   // Other collectives take the buffers that they fill among their arguments.
   if (call.is_collective()) return !among(kReadingCollectives, name);
-  return leaf.path == "input.out" ||
-         (leaf.path == "input.0" &&
-          (among(kOverwriting, name) || name == "setitem" || name.ends_with("like")));
+  return is_never_read(call, leaf) ||
+         (leaf.path == "input.0" && (among(kOverwriting, name) || is_assignment(call)));
 }
 
 bool is_partly_recorded(const DumpedCall& backward, const DumpedCall& forward) {

@@ -16,7 +16,9 @@ inline std::string operation_name(const DumpedCall& call) { return plain_name(ca
 bool is_random(const DumpedCall& call);
 // A small change in its inputs can change its outputs outright: comparisons, rounding, selection.
 bool is_discontinuous(const DumpedCall& call);
-// It is `tensor[index] = value`, and its output is that tensor.
+// It is an `index_put` or `scatter` that combines with what is there.
+bool asks_to_accumulate(const DumpedCall& call);
+// It is `tensor[index] = value` or the like, and its output is that tensor.
 bool is_assignment(const DumpedCall& call);
 // The values of this input cannot reach an output: the call overwrites them all, or takes only the shape.
 bool is_never_read(const DumpedCall& call, const Leaf& leaf);

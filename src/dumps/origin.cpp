@@ -111,8 +111,11 @@ class RankJudge {
                     [&](const Blame& blame) { return is_vanishing_gradient(pair, pair.rows[blame.row]); });
     }
     // Once indices have parted for a harmless reason, any others may.
-    if (indices_parted_)
-      std::erase_if(blames, [](const Blame& blame) { return blame.cause != Cause::nonfinite; });
+    if (indices_parted_) {
+      std::erase_if(blames, [&](const Blame& blame) {
+        return blame.cause != Cause::nonfinite || both_are_masked(comparison_, pair, pair.rows[blame.row]);
+      });
+    }
     return blames;
   }
 
@@ -188,7 +191,7 @@ class RankJudge {
         const Row& row = pair.rows[index];
         const Leaf& leaf = comparison_.leaf(pair, row);
         if (!row.compared() && row.match != Row::Match::unreadable) return;
-        if (leaf.dtype && is_integral(*leaf.dtype)) {
+        if (leaf.holds_integers()) {
           indices_parted_ = indices_parted_ || !row.distance.zero();
         } else if (direction == Direction::backward || !is_vanishing_gradient(pair, row)) {
           earlier_.include(row.distance, element_count(leaf.shape));

@@ -273,8 +273,11 @@ Formula product_formula(const FormulaRequest& request) {
                           request.shape);
   }
   if (name == "addmm" || name == "baddbmm") {
-    return matrix_product(call.get(1, "mat1"), call.get(2, "mat2"), call.get(0, "input"), false,
-                          request.shape);
+    // A bench whose buffer happens to be zero would vouch for a formula that overlooked `beta`.
+    const double beta = call.number(-1, "beta", 1);
+    if (beta != 0 && beta != 1) return {};
+    return matrix_product(call.get(1, "mat1"), call.get(2, "mat2"),
+                          beta == 0 ? Values() : call.get(0, "input"), false, request.shape);
   }
   if (name == "conv1d" || name == "conv2d") return convolution(request);
   return name == "scaleddotproductattention" ? Attention(request).formula(request.shape) : Formula{};

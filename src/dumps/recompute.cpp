@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "dumps/distance.h"
 #include "dumps/formula.h"
@@ -23,6 +24,9 @@ constexpr double kFinestRounding = 0x1p-22;
 constexpr double kAccumulatorRounding = 0x1p-24;
 // The bench must fit with room to spare, so that a formula which is only nearly right is not believed.
 constexpr double kBenchExcess = 0.8;
+// Masks differ between precisions, but none of them is above this.
+constexpr double kAboveAnyMask = -30000;
+constexpr std::string_view kForEach = "foreach";
 
 // A formula, with the errors that correct arithmetic in the call's dtypes can add to it.
 class Check {
@@ -46,6 +50,14 @@ class Check {
       return;
     request.shape = output_.shape();
     request.guess = guess;
+    if (operation.starts_with(kForEach) && !backward) {
+      request.operation.remove_prefix(kForEach.size());
+      request.forward.take_member(std::exchange(request.output, 0));
+    }
+    if (is_integral(dtype_)) {
+      formula_ = selection_formula(request);
+      return;
+    }
     for (const auto make : {elementwise_formula, row_formula, product_formula}) {
       if (!formula_.at) formula_ = make(request);
     }
@@ -60,9 +72,12 @@ class Check {
   // The expected value and the allowed error. The latter is infinite where no finite value is expected.
   std::pair<double, double> expect(std::int64_t flat) const {
     const Prediction predicted = formula_.at(flat);
+    if (is_integral(dtype_)) return {predicted.value, std::isnan(predicted.value) ? INFINITY : 0.5};
     const double size = std::abs(predicted.value);
     const double allowed = rounding_ * (2 * size + 3 * predicted.sensitivity) +
                            summing_ * (size + predicted.magnitude) + underflow_;
+    const bool is_sure_mask = is_mask(predicted.value) && !(4 * allowed > size);
+    if (is_sure_mask && output_[flat] > kAboveAnyMask) return {std::max(predicted.value, -highest_), 1};
     return {predicted.value, size + allowed < highest_ && !is_mask(predicted.value) ? allowed : INFINITY};
   }
 
@@ -82,7 +97,7 @@ class Check {
         result.outcome = result.excess > 1 ? Outcome::wrong_elements : Outcome::right;
         if (result.excess > give_up) return result;
         // Against the correctly rounded value, since rounding alone can lean one way, as tanh does near 1.
-        if (positions == &sample && expected != 0 && std::isfinite(actual)) {
+        if (positions == &sample && !is_integral(dtype_) && expected != 0 && std::isfinite(actual)) {
           residuals.push_back({expected / allowed, (actual - rounded(expected)) / allowed});
         }
       }
@@ -137,7 +152,7 @@ class Check {
 
 bool recomputable(const CallOutput& side) {
   const Leaf& leaf = side.call.call->leaves[side.leaf];
-  return leaf.dtype && is_floating(*leaf.dtype) && leaf.path.starts_with("output.");
+  return leaf.dtype && !is_complex(*leaf.dtype) && leaf.path.starts_with("output.");
 }
 
 }  // namespace

@@ -118,6 +118,8 @@ void RecordMaker::judge_row(std::size_t index, std::size_t row_index, Record& re
     record.values_checked = false;
     record.warnings.emplace_back(
         "its inputs are too far from the bench's for it to be judged; `opvet replay` can");
+  } else if (output && comparison_.leaf(pair, row).holds_integers() && !row.distance.zero()) {
+    record.values_checked = row.recomputed.outcome == Recomputed::Outcome::right;
   } else if (!output && !row.distance.zero() &&
              std::binary_search(judgement_.drifted.begin(), judgement_.drifted.end(), index)) {
     record.warnings.emplace_back(

@@ -96,13 +96,6 @@ class Replayer {
            (facts_.takes_modulus && !inputs_.empty() && is_complex(inputs_[0].dtype));
   }
 
-  bool adds_in_place() const {
-    const Leaf* named = call_.find("input.accumulate");
-    const Leaf* accumulate = named != nullptr ? named : call_.find("input.3");
-    return facts_.adds_in_place ||
-           (facts_.takes_accumulate && accumulate != nullptr && accumulate->statistics[0].value != 0);
-  }
-
   // The outputs, and whether the operator is made of several steps.
   std::pair<Tensors, bool> run(const Tensors& inputs) {
     Host& host = session_.python();
@@ -127,7 +120,8 @@ class Replayer {
       return is_floating(input.dtype) && input.dtype != coarsest;
     };
     if (size_of(coarsest) < 4 && !facts_.own_dtype &&
-        (composite || adds_in_place() || std::any_of(inputs_.begin(), inputs_.end(), finer))) {
+        (composite || facts_.adds_in_place || asks_to_accumulate(call_) ||
+         std::any_of(inputs_.begin(), inputs_.end(), finer))) {
       evidence.contract.intermediates = coarsest;
       evidence.contract.exact = false;
     }

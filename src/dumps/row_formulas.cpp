@@ -3,32 +3,12 @@
 #include <cmath>
 
 #include "dumps/formula.h"
+#include "dumps/rows.h"
 
 namespace opvet::dumps {
 namespace {
 
 using std::int64_t;
-
-// A tensor seen as [outer, length, inner]; a row is the `length` elements that share the other two.
-struct Rows {
-  int64_t length = 0;
-  int64_t inner = 1;
-
-  int64_t first_of(int64_t flat) const { return flat - flat / inner % length * inner; }
-  int64_t first_of_row(int64_t row) const { return row / inner * length * inner + row % inner; }
-  int64_t cost() const { return 16 + (inner == 1 ? 2 * length / kSampleRun : 2 * length); }
-};
-
-// Axes [first, last], which count from the end when negative. A length of 0 when they do not exist.
-Rows rows_along(const Values& values, int64_t first, int64_t last) {
-  first += first < 0 ? values.rank() : 0;
-  last += last < 0 ? values.rank() : 0;
-  if (!values || first < 0 || first > last || last >= values.rank()) return {};
-  Rows rows{1, 1};
-  for (int64_t axis = first; axis < values.rank(); ++axis)
-    (axis <= last ? rows.length : rows.inner) *= values.dim(axis);
-  return rows;
-}
 
 // Remembers the last answer, since neighbouring elements ask about the same row.
 template <class Function>

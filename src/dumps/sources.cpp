@@ -45,7 +45,7 @@ void include_row(const Leaf& leaf, const Row& row, const Noise& earlier, Sources
     sources.other_settings = true;
   } else if (!row.distance.zero()) {
     sources.nonfinite = sources.nonfinite || row.distance.nonfinite > 0;
-    sources.incomparable = sources.incomparable || (leaf.dtype && is_integral(*leaf.dtype));
+    sources.incomparable = sources.incomparable || leaf.holds_integers();
     sources.noise.include(row.distance, element_count(leaf.shape));
   }
 }

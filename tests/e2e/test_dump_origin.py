@@ -7,6 +7,7 @@ import json
 import pytest
 import torch
 from dumped_models import Convolutional, Fault, Transformer, aten, dump, scale, set_one, zero_tail
+from torch.utils._python_dispatch import TorchDispatchMode
 from written_dumps import origins
 
 from opvet import capture
@@ -139,6 +140,14 @@ def assigned_in_halves(buffer, x):
     return buffer * 2
 
 
+def copied_by_index(buffer, x):
+    return buffer.index_copy_(0, torch.tensor([4, 1]), x[:2])[4] * 2
+
+
+def ignored_by_a_product(buffer, x):
+    return torch.addmm(buffer, x[:, :8], x, beta=0) * 2
+
+
 @pytest.mark.parametrize("garbage", [1e30, 1e-3, float("nan")])
 @pytest.mark.parametrize("dtype", DTYPES[:2], ids=str)
 @pytest.mark.parametrize(
@@ -147,6 +156,8 @@ def assigned_in_halves(buffer, x):
         (zeroed, aten.zero_, "Tensor.zero_.0.forward"),
         (written_through_out, aten.cumsum, "Torch.cumsum.0.forward"),
         (assigned_in_halves, aten.copy_, "Tensor.__setitem__.0.forward"),
+        (copied_by_index, aten.index_copy_, "Tensor.index_copy_.0.forward"),
+        (ignored_by_a_product, aten.addmm, "Torch.addmm.0.forward"),
     ],
 )
 def test_what_a_buffer_held_neither_hides_a_fault_nor_is_one(opvet, steps, kernel, name, dtype, garbage):
@@ -163,6 +174,88 @@ def test_what_a_buffer_held_neither_hides_a_fault_nor_is_one(opvet, steps, kerne
     run = opvet("compare", dumped("t", dtype, garbage, Fault(kernel, set_one(9))), trusted)
     assert origins(run) == {name}
     assert "1 of 128 elements is wrong" in run.text
+
+
+def masked_by_addition(x):
+    return (x + torch.full_like(x, torch.finfo(x.dtype).min).triu(1)).softmax(-1)
+
+
+def keeping_the_best(x):
+    return x.masked_fill(x < x.topk(40).values[:, -1:], float("-inf")).softmax(-1)
+
+
+def updating(x):
+    x.addcdiv_(x.flip(0), x.abs() + 1, value=-0.1)
+    torch._foreach_addcmul_([x[:8], x[8:]], [x[:8] + 1, x[8:] + 1], [x[:8] * 2, x[8:] * 2], [0.1, 0.2])
+    return x.lerp(x.flip(1), 0.1)
+
+
+class Instead(TorchDispatchMode):
+    """The first call of a kernel does something else."""
+
+    def __init__(self, kernel, other):
+        super().__init__()
+        self.kernel, self.other = kernel, other
+
+    def __torch_dispatch__(self, func, types, args=(), kwargs=None):
+        if func.overloadpacket is self.kernel:
+            func, self.kernel = self.other, None
+        return func(*args, **(kwargs or {}))
+
+
+OWN_INPUTS = {
+    "Tensor.add.0": (masked_by_addition, aten.add, lambda x, _: x.clone()),
+    "Tensor.masked_fill.0": (keeping_the_best, aten.masked_fill, lambda x, *_: x.clone()),
+    "Tensor.argmax.0": (lambda x: x.argmax(0), aten.argmax, aten.argmin),
+    "Tensor.topk.0": (lambda x: x.topk(2), aten.topk, lambda x, k: (x.topk(k)[0], x.topk(k + 1)[1][:, 1:])),
+    "Tensor.sort.0": (lambda x: x.sort(0, True), aten.sort, lambda x, *a: (x.sort(*a)[0], x.sort(0)[1])),
+    "Tensor.addcdiv_.0": (
+        updating,
+        aten.addcdiv_,
+        lambda x, y, z, value: x.addcdiv_(y, z, value=0.8 * value),
+    ),
+    "Torch._foreach_addcmul_.0": (
+        updating,
+        aten._foreach_addcmul_,
+        lambda *a: aten._foreach_addcmul_(*a[:3], [0.1, 0.19]),
+    ),
+    "Tensor.lerp.0": (updating, aten.lerp, lambda x, y, weight: x.lerp(y, 0.9 * weight)),
+}
+
+
+@pytest.mark.parametrize("name", OWN_INPUTS)
+@pytest.mark.parametrize("dtype", DTYPES[1:], ids=str)
+def test_masks_indices_and_updates_are_held_to_their_own_inputs(opvet, dtype, name):
+    steps, *fault = OWN_INPUTS[name]
+
+    def dumped(folder, dtype, fault=None):
+        torch.manual_seed(0)
+        # So close together that rounding changes which are the largest.
+        x = (1 + torch.rand(16, 400)).to(dtype)
+        with fault or contextlib.nullcontext(), capture(torch.nn.Identity(), opvet.folder / folder):
+            steps(x)
+        return folder
+
+    trusted = dumped("b", torch.float32)
+    assert opvet("compare", dumped("s", dtype), trusted).not_passed() == {}
+    assert origins(opvet("compare", dumped("t", dtype, Instead(*fault)), trusted)) == {f"{name}.forward"}
+
+
+def test_integers_that_nothing_vouches_for_are_unchecked(opvet):
+    for folder, dtype in (("t", torch.bfloat16), ("b", torch.float32)):
+        torch.manual_seed(0)
+        x = (1 + torch.rand(16, 400)).to(dtype)
+        with capture(torch.nn.Identity(), opvet.folder / folder):
+            x.median(1)
+            x.argmin(1)
+    records = opvet("compare", "t", "b").records
+    for case, values in (
+        ("median.0.forward.output.1", "unchecked"),
+        ("argmin.0.forward.output.0", "checked"),
+    ):
+        record = records[f"Tensor.{case}"]
+        assert (record["status"], record["values"]) == ("pass", values)
+        assert record["metrics"][0]["numbers"]["error"] > 0
 
 
 def test_an_extra_call_shifts_nothing_on_either_side(opvet, bench):
