@@ -76,7 +76,11 @@ struct Comparison {
   }
   // Its distance may be that of whatever was in memory.
   bool may_be_garbage(const CallPair& pair, const Row& row) const {
-    return !row.only_changed && may_be_uninitialised(call(pair), leaf(pair, row));
+    if (row.only_changed || !may_be_uninitialised(call(pair), leaf(pair, row))) return false;
+    // An assignment passes on no difference where its buffer brought none.
+    const Row& buffer = pair.rows.front();
+    return !is_assignment(call(pair)) || leaf(pair, buffer).path != "input.0" || !buffer.compared() ||
+           !buffer.distance.zero() || buffer.other_checksum;
   }
 };
 

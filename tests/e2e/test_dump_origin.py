@@ -176,6 +176,23 @@ def test_what_a_buffer_held_neither_hides_a_fault_nor_is_one(opvet, steps, kerne
     assert "1 of 128 elements is wrong" in run.text
 
 
+@pytest.mark.parametrize("task", ["statistics", "checksum"])
+def test_without_tensors_an_assignment_is_judged_where_its_buffer_agrees(opvet, task):
+    def dumped(folder, old, fault=None):
+        buffer, x = torch.full((8, 16), old), torch.linspace(-1, 1, 128).view(8, 16)
+        with (
+            fault or contextlib.nullcontext(),
+            capture(torch.nn.Identity(), opvet.folder / folder, task=task),
+        ):
+            copied_by_index(buffer, x)
+        return folder
+
+    trusted = dumped("b", 0.0)
+    assert opvet("compare", dumped("s", 1e30), trusted).not_passed() == {}
+    faulty = dumped("t", 0.0, Fault(aten.index_copy_, set_one(9)))
+    assert origins(opvet("compare", faulty, trusted)) == {"Tensor.index_copy_.0.forward"}
+
+
 def masked_by_addition(x):
     return (x + torch.full_like(x, torch.finfo(x.dtype).min).triu(1)).softmax(-1)
 
