@@ -229,7 +229,8 @@ Knob rank_knob(const Case& row) {
     if (wanted == 1) rank_one = knob.options.size();
     knob.options.push_back({.text = text,
                             .apply = [=](Case& c) { change_rank(c, own, wanted, false); },
-                            .is_flat = wanted<2, .adds_axes = wanted> own});
+                            .is_flat = (wanted < 2),
+                            .adds_axes = (wanted > own)});
     if (wanted == 0) knob.options.back().promised_by = rank_one;
   }
   const std::vector<std::size_t> inputs = free_inputs(row);
