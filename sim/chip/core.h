@@ -10,6 +10,7 @@
 #include "chip/pipes.h"
 #include "chip/queues.h"
 #include "chip/reporter.h"
+#include "opvet/chip_vector.h"
 
 namespace opvet::sim {
 

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "chip/bytes.h"
-#include "opvet/chip.h"
+#include "opvet/chip_calls.h"
 
 namespace opvet::sim {
 

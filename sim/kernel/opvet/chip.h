@@ -5,44 +5,13 @@
 
 #include <cstdint>
 
+#include "chip_element.h"
+#include "chip_site.h"
+
 #pragma GCC visibility push(default)
 namespace opvet::sim {
 
-// As a default argument, this is the caller's place in the kernel's source.
-struct Site {
-  explicit constexpr Site(const char* path = __builtin_FILE(), int number = __builtin_LINE())
-      : file(path), line(number) {}
-  const char* file;
-  int line;
-};
-
-struct Call {
-  const char* name;
-  Site site;
-};
-
 // ---- Tensors
-
-enum class Type : std::uint8_t {
-  int8,
-  uint8,
-  int16,
-  uint16,
-  int32,
-  uint32,
-  int64,
-  uint64,
-  float16,
-  bfloat16,
-  float32,
-  float64,
-  other,  // Can be moved, but not computed on.
-};
-
-struct Element {
-  Type type = Type::other;
-  std::uint8_t bytes = 1;
-};
 
 inline constexpr std::int32_t kNoBuffer = -1;
 inline constexpr std::int32_t kAnyBuffer = -2;  // A view made from a bare address.
@@ -170,113 +139,6 @@ void fill_global(const Call& call, const Global& to, std::int64_t count, std::ui
 void set_copy_loops(const Call& call, Pipe pipe, CopyLoop inner, CopyLoop outer);
 void set_pad_value(std::uint64_t value);
 void set_atomic(Combine how, Element element);
-
-// ---- Vector calls
-
-// Which lanes a call works on.
-struct Extent {
-  enum class Form : std::uint8_t { count, first_lanes, lane_bits, preset };
-  Form form;
-  std::uint64_t low = 0;
-  std::uint64_t high = 0;
-  std::int64_t repeats = 1;
-};
-
-inline constexpr std::int64_t kContiguous = -1;
-
-struct Operand {
-  Local tensor;
-  std::int64_t block_stride = 1;
-  std::int64_t repeat_stride = kContiguous;
-  bool is_scalar = false;
-  std::uint64_t scalar = 0;
-};
-
-enum class Operation : std::uint8_t {
-  copy,
-  add,
-  subtract,
-  multiply,
-  divide,
-  maximum,
-  minimum,
-  multiply_add,
-  bit_and,
-  bit_or,
-  bit_not,
-  shift_left,
-  shift_right,
-  shift_right_rounding,
-  absolute,
-  negate,
-  relu,
-  leaky_relu,
-  exp,
-  log,
-  sqrt,
-  rsqrt,
-  reciprocal,
-  floor,
-  ceil,
-  trunc,
-  round,
-  sign,
-  sin,
-  cos,
-  tan,
-  asin,
-  acos,
-  atan,
-  sinh,
-  cosh,
-  tanh,
-  asinh,
-  acosh,
-  atanh,
-  erf,
-  log2,
-  log10,
-};
-
-// In the order of RoundMode and CMPMODE.
-enum class Rounding : std::uint8_t { none, nearest_even, down, up, nearest_away, toward_zero, odd, hybrid };
-enum class Comparison : std::uint8_t { less, greater, equal, less_equal, greater_equal, not_equal };
-
-struct Reduction {
-  enum class Scope : std::uint8_t { all, repeat, block, pair };
-  enum class Result : std::uint8_t { value_index, index_value, value, index };
-  Combine how;
-  Scope scope;
-  Result result = Result::value;
-  std::int64_t destination_stride = 1;
-  const Local* scratch = nullptr;
-};
-
-void set_mask(std::uint64_t high, std::uint64_t low);
-void set_first_lanes(std::int64_t lanes);
-void set_mask_counts(bool counts);
-void set_dequantize_scale(float scale);
-
-// Sources that the operation does not take are left empty.
-void elementwise(const Call& call, Operation operation, const Extent& extent, const Operand& to,
-                 const Operand& first, const Operand& second = {}, const Operand& third = {});
-// The same from the vendor's library, whose calls are several instructions and may be lent `scratch`.
-void library_call(const Call& call, Operation operation, std::int64_t count, const Local* scratch,
-                  const Local& to, const Local& first, const Local& second = {}, const Local& third = {});
-void cast(const Call& call, Rounding rounding, const Extent& extent, const Operand& to, const Operand& from);
-// Null `bits` stand for the core's comparison register.
-void compare(const Call& call, Comparison comparison, const Extent& extent, const Local* bits,
-             const Operand& left, const Operand& right);
-void select(const Call& call, bool same_bits_each_repeat, const Extent& extent, const Operand& to,
-            const Local* bits, const Operand& if_set, const Operand& if_clear);
-void move_comparison_register(const Call& call, const Local& tensor, bool to_register);
-void reduce(const Call& call, const Reduction& reduction, const Extent& extent, const Local& to,
-            const Operand& from);
-void gather(const Call& call, const Extent& extent, const Operand& to, const Local& from,
-            const Local& offsets, std::int64_t base);
-void progression(const Call& call, const Extent& extent, const Operand& to, const Operand& first,
-                 const Operand& step);
-void spread_over_blocks(const Call& call, std::int64_t repeats, const Operand& to, const Local& from);
 
 }  // namespace opvet::sim
 #pragma GCC visibility pop

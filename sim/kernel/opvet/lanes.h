@@ -2,6 +2,7 @@
 
 // Masks, repeats and strides: how a vector call names its lanes.
 
+#include "chip_calls.h"
 #include "tensors.h"
 
 namespace opvet::sim {

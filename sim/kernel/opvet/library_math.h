@@ -3,6 +3,7 @@
 // The vendor's library of element-wise functions. Each may be lent a scratch tensor, and without a count
 // works on the whole of its source.
 
+#include "chip_calls.h"
 #include "tensors.h"
 
 #define OPVET_LIBRARY_CALL(Name, operation, ...) \

@@ -1,0 +1,89 @@
+#pragma once
+
+// The vector unit's masks, and its calls that work lane by lane.
+
+#include "chip.h"
+
+#pragma GCC visibility push(default)
+namespace opvet::sim {
+
+// Which lanes a call works on.
+struct Extent {
+  enum class Form : std::uint8_t { count, first_lanes, lane_bits, preset };
+  Form form;
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+  std::int64_t repeats = 1;
+};
+
+inline constexpr std::int64_t kContiguous = -1;
+
+struct Operand {
+  Local tensor;
+  std::int64_t block_stride = 1;
+  std::int64_t repeat_stride = kContiguous;
+  bool is_scalar = false;
+  std::uint64_t scalar = 0;
+};
+
+enum class Operation : std::uint8_t {
+  copy,
+  add,
+  subtract,
+  multiply,
+  divide,
+  maximum,
+  minimum,
+  multiply_add,
+  bit_and,
+  bit_or,
+  bit_not,
+  shift_left,
+  shift_right,
+  shift_right_rounding,
+  absolute,
+  negate,
+  relu,
+  leaky_relu,
+  exp,
+  log,
+  sqrt,
+  rsqrt,
+  reciprocal,
+  floor,
+  ceil,
+  trunc,
+  round,
+  sign,
+  sin,
+  cos,
+  tan,
+  asin,
+  acos,
+  atan,
+  sinh,
+  cosh,
+  tanh,
+  asinh,
+  acosh,
+  atanh,
+  erf,
+  log2,
+  log10,
+};
+
+// In the order of CMPMODE.
+enum class Comparison : std::uint8_t { less, greater, equal, less_equal, greater_equal, not_equal };
+
+void set_mask(std::uint64_t high, std::uint64_t low);
+void set_first_lanes(std::int64_t lanes);
+void set_mask_counts(bool counts);
+void set_dequantize_scale(float scale);
+
+// Sources that the operation does not take are left empty.
+void elementwise(const Call& call, Operation operation, const Extent& extent, const Operand& to,
+                 const Operand& first, const Operand& second = {}, const Operand& third = {});
+void cast(const Call& call, Rounding rounding, const Extent& extent, const Operand& to, const Operand& from);
+
+}  // namespace opvet::sim
+#pragma GCC visibility pop
