@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+#include "base/text.h"
+
 namespace opvet {
 
 std::string_view SourceRow::cell(std::string_view column) const {
@@ -51,6 +54,24 @@ std::string Case::label(std::size_t tensor) const {
       is_output ? fmt::format("output {}", position + member) : fmt::format("input {}", position);
   if (!is_output && slot.form == Slot::Form::list) text += fmt::format("[{}]", member);
   return slot.name.empty() ? text : fmt::format("{} ({})", text, slot.name);
+}
+
+std::vector<bool> Case::updated_inputs() const {
+  std::vector<bool> updated(tensors.size());
+  for (const std::string& wanted : contract.updates) {
+    std::vector<std::string> names;
+    bool found = false;
+    for (const Slot& slot : slots) {
+      if (slot.role == Role::output) continue;
+      if (wanted == std::to_string(names.size()) || wanted == to_lower(slot.name)) {
+        found = true;
+        for (std::size_t member = 0; member < slot.count; ++member) updated[slot.first + member] = true;
+      }
+      names.push_back(slot.name);
+    }
+    if (!found) throw Error("the contract says updates={}, and there is no such input{}", wanted, suggestion(wanted, names));
+  }
+  return updated;
 }
 
 std::string Case::id() const {

@@ -123,6 +123,8 @@ struct Case {
   void add_slot(std::string slot_name, Slot::Form form, Role slot_role, std::vector<TensorSpec> members);
   // "input 1 (bias)", "output 0": how messages name a tensor.
   std::string label(std::size_t tensor) const;
+  // Per tensor, whether the contract's `updates` names it. Throws Error for a name that no input has.
+  std::vector<bool> updated_inputs() const;
   // "cases.csv::sheet::name[variant]"
   std::string id() const;
   // The bytes that its tensors touch. A double, since shapes may be absurd.

@@ -47,6 +47,7 @@ Stage::Stage(Arena& arena, const Case& c, const CallTraits& traits, const Tensor
       tensors_(c.tensors.size()),
       before_(c.tensors.size()),
       guards_(c.tensors.size()) {
+  const std::vector<bool> updated = c.updated_inputs();
   for (std::size_t i = 0; i < c.tensors.size(); ++i) {
     const TensorSpec& spec = c.tensors[i];
     const Tensor& values = inputs[i];
@@ -72,7 +73,7 @@ Stage::Stage(Arena& arena, const Case& c, const CallTraits& traits, const Tensor
       fill_elements(staged, fill_pattern(dtype, fill_));
     }
     if (spec.unused) fill_marked(staged, *spec.unused, guard);
-    if (c.role(i) == Role::input || must_refuse_)
+    if ((c.role(i) == Role::input && !updated[i]) || must_refuse_)
       before_[i] = spec.unused || !values.present() ? cast(staged, dtype) : values;
   }
   for (std::size_t i = 0; i < c.tensors.size(); ++i) {

@@ -44,7 +44,12 @@ void declare(Contract& contract, std::string_view item) {
     contract.ulps = ulps;
     return;
   }
-  std::vector<std::string> words = {"intermediates", "accumulator", "ulps"};
+  if (word == "updates") {
+    if (value.empty()) throw Error("updates needs the positions or names of inputs, as in updates=0 momentum");
+    for (std::string& input : split(value, ' ')) contract.updates.insert(std::move(input));
+    return;
+  }
+  std::vector<std::string> words = {"intermediates", "accumulator", "ulps", "updates"};
   for (const auto& [known, member] : kSwitches) {
     if (item == known) {
       contract.*member = true;
@@ -61,6 +66,7 @@ void Contract::merge(const Contract& other) {
   if (!intermediates) intermediates = other.intermediates;
   if (!accumulator) accumulator = other.accumulator;
   if (!ulps) ulps = other.ulps;
+  updates.insert(other.updates.begin(), other.updates.end());
   for (const auto& [word, member] : kSwitches) this->*member = this->*member || other.*member;
 }
 
@@ -77,6 +83,7 @@ std::string contract_text(const Contract& contract) {
   if (contract.intermediates) words.push_back(fmt::format("intermediates={}", name(*contract.intermediates)));
   if (contract.accumulator) words.push_back(fmt::format("accumulator={}", name(*contract.accumulator)));
   if (contract.ulps) words.push_back(fmt::format("ulps={}", *contract.ulps));
+  if (!contract.updates.empty()) words.push_back(fmt::format("updates={}", fmt::join(contract.updates, " ")));
   for (const auto& [word, member] : kSwitches) {
     if (contract.*member) words.emplace_back(word);
   }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -33,6 +34,7 @@ struct Contract {
   bool refuses_layouts = false;   // It may decline an unusual layout with an error.
   bool in_place = false;          // Its output may be the memory of an input.
   bool random = false;
+  std::set<std::string> updates;  // The inputs that it changes by design: positions, or names in lower case.
 
   // Adds what `other` declares.
   void merge(const Contract& other);
