@@ -1,7 +1,14 @@
 # The simulated chip. Kernels spend their time here, so it is optimised in every build type.
-file(GLOB sources CONFIGURE_DEPENDS chip/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS chip/*.cpp)
 add_library(opvet_sim SHARED ${sources})
-set_target_properties(opvet_sim PROPERTIES OUTPUT_NAME opvet-sim CXX_VISIBILITY_PRESET hidden)
+set_target_properties(opvet_sim PROPERTIES OUTPUT_NAME opvet-sim CXX_VISIBILITY_PRESET hidden
+                      UNITY_BUILD_MODE GROUP)
+# A translation unit for each folder.
+foreach(source ${sources})
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
 target_include_directories(opvet_sim PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE kernel)
 # AddressSanitizer does not know the cores' stacks, and would leave stale red zones there after an exception.
 target_compile_options(opvet_sim PRIVATE -O2 $<$<CXX_COMPILER_ID:GNU>:--param=asan-stack=0>)
@@ -10,10 +17,12 @@ target_link_libraries(opvet_sim PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 # The library NAME.so, from kernel sources for the chip ARCH, built as users' kernels are.
 function(opvet_kernels name arch)
   set(folder ${PROJECT_SOURCE_DIR}/sim/kernel)
-  set(flags ${folder}/$<IF:$<CXX_COMPILER_ID:GNU>,gcc,clang>.flags)
+  set(flags ${folder}/clang.flags)
   add_library(${name} MODULE ${ARGN})
-  set_target_properties(${name} PROPERTIES PREFIX "" CXX_STANDARD 17 CXX_EXTENSIONS ON CXX_COMPILER_LAUNCHER ""
-                        UNITY_BUILD OFF)
+  set_target_properties(${name} PROPERTIES PREFIX "" CXX_STANDARD 17 CXX_EXTENSIONS ON UNITY_BUILD OFF
+                        CXX_COMPILER_LAUNCHER ${PROJECT_SOURCE_DIR}/cmake/compile_kernel
+                        LINK_DEPENDS ${folder}/link.flags)
+  set_source_files_properties(${ARGN} PROPERTIES OBJECT_DEPENDS ${flags})
   target_include_directories(${name} PRIVATE ${folder})
   target_compile_definitions(${name} PRIVATE __NPU_ARCH__=${arch})
   # The simulator supplies these kernels' checks, also when the rest is built with sanitizers.

@@ -59,7 +59,7 @@ struct Core {
   }
 
   bool is_950() const { return machine.request.chip.soc == Soc::ascend950; }
-  const char* chip_name() const { return is_950() ? "Ascend950" : "Ascend910B"; }
+  std::string_view chip_name() const { return machine.request.chip.model().name; }
 
   Machine& machine;
   Range stack;

@@ -10,10 +10,10 @@
 //   #include "op_kernel/my_op.cpp"
 //   OPVET_KERNEL(my_op<1, half>)          // or OPVET_KERNEL(my_op)
 //
-//   g++ @sim/kernel/gcc.flags @sim/kernel/link.flags -I sim/kernel -D__NPU_ARCH__=2201 -DDTYPE_X=half
-//       -DORIG_DTYPE_X=DT_FLOAT16 -DFORMAT_X=FORMAT_ND unit.cpp -o kernel.so
+//   clang++-19 @sim/kernel/clang.flags @sim/kernel/link.flags -I sim/kernel -D__NPU_ARCH__=2201
+//       -DDTYPE_X=half -DORIG_DTYPE_X=DT_FLOAT16 -DFORMAT_X=FORMAT_ND unit.cpp -o kernel.so
 //
-// clang++ takes clang.flags. __NPU_ARCH__ is 2201 or 3510, and the other chip macros follow from it.
+// __NPU_ARCH__ is 2201 or 3510, and the other chip macros follow from it.
 // TILING_KEY_IS compares at run time; only a source that tests the key in #if needs TILING_KEY_VAR defined.
 // OPVET_KERNEL(f) exports `opvet_kernel`; OPVET_KERNEL_NAMED(symbol, f) puts several in one unit.
 
@@ -22,18 +22,10 @@
 #include <string>
 #include <vector>
 
+#include "chip/chips.h"
+
 #pragma GCC visibility push(default)
 namespace opvet::sim {
-
-enum class Soc : std::uint8_t { ascend910b, ascend950 };
-
-struct Chip {
-  Soc soc = Soc::ascend910b;
-  std::uint32_t vector_cores = 40;
-  std::uint32_t ub_bytes = 196608;
-};
-
-constexpr Chip default_chip(Soc soc) { return soc == Soc::ascend950 ? Chip{soc, 64, 253952} : Chip{}; }
 
 enum class Role : std::uint8_t {
   input,           // Defined, and must not be written.

@@ -36,6 +36,7 @@ void LocalMemory::release_all() {
 }
 
 LocalMemory::Buffer& LocalMemory::buffer(const Local& tensor) {
+  if (tensor.space != Space::ub) reporter_.stop(Kind::status, "{} is given a tensor that is not in UB");
   if (tensor.buffer == kAnyBuffer) return whole_;
   if (static_cast<std::size_t>(tensor.buffer) >= buffers_.size()) {
     reporter_.stop(Kind::out_of_bounds,

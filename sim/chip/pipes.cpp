@@ -44,7 +44,7 @@ void Pipes::use(History& history, Range bytes, Access access, const std::string&
     const auto pipe = static_cast<Pipe>(other);
     const bool kept_in_order =
         pipe == Pipe::scalar ||
-        (pipe == Pipe::vector && (auto_synced_ || request_.chip.soc == Soc::ascend950));
+        (pipe == Pipe::vector && (auto_synced_ || request_.chip.model().orders_vector_calls));
     if (pipe == current_ && kept_in_order) continue;
     for (const Access earlier : {Access::write, Access::atomic, Access::read}) {
       if (earlier == access && access != Access::write) continue;

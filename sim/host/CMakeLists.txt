@@ -2,5 +2,5 @@
 add_library(opvet_op_library OBJECT context.cpp definition.cpp log.cpp tiling_data.cpp types.cpp utilities.cpp)
 add_library(opvet_template_key STATIC template_key.cpp)
 target_include_directories(opvet_template_key PUBLIC include)
-target_include_directories(opvet_op_library PUBLIC . include)
+target_include_directories(opvet_op_library PUBLIC . include PRIVATE ..)
 target_link_libraries(opvet_op_library PUBLIC fmt::fmt)

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "chip/chips.h"
 #include "node.h"
 #include "opvet/tiling_base.h"
 
@@ -161,8 +162,8 @@ fe::PlatformInfoManager& fe::PlatformInfoManager::Instance() {
 
 uint32_t fe::PlatformInfoManager::GetPlatformInfoWithOutSocVersion(PlatformInfo& info,
                                                                    OptionalInfo& /*optional*/) {
-  const bool is_950 = opvet::op::ambient().platform.architecture == NpuArch::DAV_3510;
-  info.str_info.short_soc_version = is_950 ? "Ascend950" : "Ascend910B";
+  const auto architecture = static_cast<int>(opvet::op::ambient().platform.architecture);
+  info.str_info.short_soc_version = opvet::sim::chip_of_architecture(architecture).name;
   return ge::GRAPH_SUCCESS;
 }
 
@@ -170,6 +171,9 @@ namespace platform_ascendc {
 
 void PlatformAscendC::GetCoreMemSize(CoreMemType memory, uint64_t& size) const {
   info_->GetLocalMemSize(static_cast<fe::LocalMemType>(memory), size);
+  if (memory == CoreMemType::UB || memory == CoreMemType::L1) {
+    size -= opvet::sim::chip_of_architecture(static_cast<int>(GetCurNpuArch())).kept_from_tiling;
+  }
 }
 
 SocVersion PlatformAscendC::GetSocVersion() const {

@@ -1,4 +1,4 @@
-file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS kernels/*.cpp)
 opvet_kernels(test_kernels_910b 2201 ${kernels})
 opvet_kernels(test_kernels_950 3510 ${kernels})
 

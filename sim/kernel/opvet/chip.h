@@ -16,11 +16,15 @@ namespace opvet::sim {
 inline constexpr std::int32_t kNoBuffer = -1;
 inline constexpr std::int32_t kAnyBuffer = -2;  // A view made from a bare address.
 
+// The memories of a core. A vector core has only UB.
+enum class Space : std::uint8_t { ub, l1, l0a, l0b, l0c, bias, fixpipe };
+
 struct Local {
   Element element;
   std::int32_t buffer = kNoBuffer;
-  std::int64_t address = 0;  // From the start of UB.
+  std::int64_t address = 0;  // From the start of its space.
   std::int64_t bytes = 0;
+  Space space = Space::ub;
 };
 
 struct Global {

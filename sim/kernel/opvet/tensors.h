@@ -60,7 +60,7 @@ class LocalTensor {
 
   LocalTensor() = default;
   explicit LocalTensor(const opvet::sim::Local& of)
-      : view{opvet::sim::kElement<T>, of.buffer, of.address, of.bytes} {}
+      : view{opvet::sim::kElement<T>, of.buffer, of.address, of.bytes, of.space} {}
   LocalTensor(TPosition /*position*/, uint32_t address, uint32_t elements)
       : view{opvet::sim::kElement<T>, opvet::sim::kAnyBuffer, address,
              static_cast<int64_t>(elements * sizeof(T))} {}

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <limits>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -69,12 +70,22 @@ const ChipModel* chip_named_by(const Case& c, const std::vector<const ChipModel*
   std::vector<const ChipModel*> named;
   named.reserve(c.soc_series.size() + 1);
   for (const std::string& series : c.soc_series) named.push_back(find_chip(series));
-  named.push_back(chip_of_folder(fs::path(c.source.file).parent_path().filename().string()));
+  named.push_back(sim::chip_of_folder(fs::path(c.source.file).parent_path().filename().string()));
   const auto found = std::find_first_of(named.begin(), named.end(), declared.begin(), declared.end());
   return found == named.end() ? nullptr : *found;
 }
 
 }  // namespace
+
+sim::Chip configured_chip(const ChipModel& model, const TargetSettings& settings) {
+  if (settings.sim_ub_bytes > std::numeric_limits<std::int32_t>::max()) {
+    throw Error("a buffer of {} bytes is more than a core can address", settings.sim_ub_bytes);
+  }
+  sim::Chip chip = sim::find_part(settings.soc).value_or(sim::default_chip(model.soc));
+  if (settings.sim_cores > 0) chip.vector_cores = settings.sim_cores;
+  if (settings.sim_ub_bytes > 0) chip.ub_bytes = settings.sim_ub_bytes;
+  return chip;
+}
 
 std::string snake_case(std::string_view type) {
   const auto upper = [&](std::size_t index) {

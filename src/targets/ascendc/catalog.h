@@ -6,9 +6,15 @@
 #include <vector>
 
 #include "cases/case.h"
-#include "targets/ascendc/chips.h"
+#include "chip/launch.h"
+#include "targets/settings.h"
 
 namespace opvet::ascendc {
+
+// The part that `--soc` names, with the cores and the buffer size that the command line asks for.
+sim::Chip configured_chip(const sim::ChipModel& model, const TargetSettings& settings);
+
+using sim::ChipModel, sim::find_chip;
 
 // An operator's sources, as far as they can be known without compiling them.
 struct OperatorSource {

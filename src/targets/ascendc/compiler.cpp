@@ -112,7 +112,8 @@ fs::path Compiler::host_library(const OperatorSource& source, const Project& pro
 
 Arguments Compiler::kernel_command(const ChipModel& chip) const {
   const fs::path headers = resource_path("sim") / "kernel";
-  return command_ + words_of(read_file(headers / "gcc.flags")) +
+  return Arguments{"clang++-19"} + Arguments(command_.begin() + 1, command_.end()) +
+         words_of(read_file(headers / "clang.flags")) +
          Arguments{include(headers), fmt::format("-D__NPU_ARCH__={}", chip.architecture)};
 }
 

@@ -56,7 +56,10 @@ uint32_t GetAivCoreNum(Context* context) {
 }
 template <class Context>
 uint32_t GetUbSize(Context* context) {
-  return context->GetPlatformInfo()->ub_bytes;
+  uint64_t bytes = 0;
+  platform_ascendc::PlatformAscendC(context->GetPlatformInfo())
+      .GetCoreMemSize(platform_ascendc::CoreMemType::UB, bytes);
+  return bytes;
 }
 template <class Context>
 bool IsRegbaseSocVersion(Context* context) {
