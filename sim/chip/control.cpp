@@ -8,9 +8,9 @@ std::int64_t block_index() { return running_core->reporter.core(); }
 std::int64_t block_count() { return running_core->machine.request.block_dim; }
 unsigned char* user_workspace() { return running_core->machine.memory.user_workspace(); }
 
-bool tiling_key_is(std::uint64_t key, Site site) {
+bool tiling_key_is(std::uint64_t key) {
   Machine& machine = running_core->machine;
-  if (!machine.key_tested) machine.key_tested = site;
+  if (!machine.key_tested) machine.key_tested = current_site();
   machine.key_matched |= key == machine.request.tiling_key;
   return key == machine.request.tiling_key;
 }

@@ -17,18 +17,8 @@ void check(const void* pointer, std::size_t size, Access access) {
   access_by_pointer(*core, address, static_cast<std::int64_t>(size), access);
 }
 
-// How every record of UndefinedBehaviorSanitizer starts.
-struct CheckedSite {
-  const char* file;
-  std::uint32_t line;
-};
-
-Reporter& reporter_at(const CheckedSite& site, const char* what) {
-  return enter({what, Site(site.file, static_cast<int>(site.line))}).reporter;
-}
-
-void overflow(const CheckedSite& site, const char* what) {
-  reporter_at(site, what).report(Kind::crash, "signed integer overflow in {}");
+void overflow(const char* what) {
+  enter({what}).reporter.report(Kind::crash, "signed integer overflow in {}");
 }
 
 }  // namespace
@@ -66,18 +56,18 @@ void* __wrap_memset(void* to, int value, std::size_t size) {
   return std::memset(to, value, size);
 }
 
-void __wrap___ubsan_handle_add_overflow(const CheckedSite* site) { overflow(*site, "an addition"); }
-void __wrap___ubsan_handle_sub_overflow(const CheckedSite* site) { overflow(*site, "a subtraction"); }
-void __wrap___ubsan_handle_mul_overflow(const CheckedSite* site) { overflow(*site, "a multiplication"); }
-void __wrap___ubsan_handle_negate_overflow(const CheckedSite* site) { overflow(*site, "a negation"); }
+void __wrap___ubsan_handle_add_overflow(const void* /*site*/) { overflow("an addition"); }
+void __wrap___ubsan_handle_sub_overflow(const void* /*site*/) { overflow("a subtraction"); }
+void __wrap___ubsan_handle_mul_overflow(const void* /*site*/) { overflow("a multiplication"); }
+void __wrap___ubsan_handle_negate_overflow(const void* /*site*/) { overflow("a negation"); }
 
-void __wrap___ubsan_handle_divrem_overflow(const CheckedSite* site, std::uintptr_t /*dividend*/,
+void __wrap___ubsan_handle_divrem_overflow(const void* /*site*/, std::uintptr_t /*dividend*/,
                                            std::uintptr_t divisor) {
-  reporter_at(*site, "an integer division").stop(Kind::crash, divisor == 0 ? "{} by zero" : "{} overflows");
+  enter({"an integer division"}).reporter.stop(Kind::crash, divisor == 0 ? "{} by zero" : "{} overflows");
 }
 
-void __wrap___ubsan_handle_out_of_bounds(const CheckedSite* site, std::intptr_t index) {
-  reporter_at(*site, "an array").stop(Kind::out_of_bounds, "{} is indexed at {}, outside its bounds", index);
+void __wrap___ubsan_handle_out_of_bounds(const void* /*site*/, std::intptr_t index) {
+  enter({"an array"}).reporter.stop(Kind::out_of_bounds, "{} is indexed at {}, outside its bounds", index);
 }
 
 }  // extern "C"

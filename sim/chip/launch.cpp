@@ -193,6 +193,7 @@ Outcome launch(const Launch& request) {
   }
   Machine machine(request);
   machine.kernel_image = image_holding(request.entry);
+  begin_sites(machine.kernel_image, request.operator_folder);
   if (!request.trace_path.empty()) machine.trace.emplace();
 
   outcome.completed = run_cores(machine);

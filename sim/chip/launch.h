@@ -65,6 +65,7 @@ struct Launch {
   std::vector<Argument> arguments;    // Inputs, then outputs. The simulator appends workspace and tiling.
   std::uint64_t workspace_bytes = 0;  // As tiling asked for it, with or without the system's reserve.
   std::string trace_path;             // A JSON trace for Perfetto, if not empty.
+  std::string operator_folder;        // A fault in a file outside it also names the line here that led to it.
 };
 
 struct Finding {

@@ -14,15 +14,11 @@ constexpr std::array kKindNames = {"out_of_bounds", "misaligned", "uninitialized
                                    "input_changed", "race",       "timeout",       "crash",
                                    "status",        "warning"};
 
-std::string describe(const Site& site) {
-  const std::string_view path = site.file;
-  return fmt::format("{}:{}", path.substr(path.rfind('/') + 1), site.line);
-}
-
 }  // namespace
 
 std::string describe(const Call& call) {
-  return call.site.file == nullptr ? call.name : fmt::format("{} at {}", call.name, describe(call.site));
+  const std::string& place = source_line(call.site).text;
+  return place.empty() ? call.name : fmt::format("{} at {}", call.name, place);
 }
 
 std::string describe(Range bytes) {
@@ -32,13 +28,19 @@ std::string describe(Range bytes) {
 
 void Findings::add(Kind kind, const Site& site, std::int64_t core, const char* rule,
                    fmt::format_args arguments) {
-  const auto [entry, is_new] = entries_.try_emplace({site.file, site.line, rule}, entries_.size(), kind);
+  const SourceLine& line = source_line(site);
+  add_entry({line.path, line.number, rule}, kind, line.text, core, arguments);
+}
+
+void Findings::add_entry(const Key& key, Kind kind, std::string_view place, std::int64_t core,
+                         fmt::format_args arguments) {
+  const auto [entry, is_new] = entries_.try_emplace(key, entries_.size(), kind);
   ++entry->second.times;
   if (!is_new) return;
   std::string& message = entry->second.message;
-  if (site.file != nullptr) message += describe(site) + ": ";
+  if (!place.empty()) message += fmt::format("{}: ", place);
   if (core >= 0) message += fmt::format("core {}: ", core);
-  message += fmt::vformat(rule, arguments);
+  message += fmt::vformat(std::get<const char*>(key), arguments);
 }
 
 void Findings::write_to(Outcome& outcome) const {

@@ -5,10 +5,12 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <tuple>
 
 #include "chip/interval_map.h"
 #include "chip/launch.h"
+#include "chip/sites.h"
 #include "opvet/chip.h"
 
 namespace opvet::sim {
@@ -29,10 +31,10 @@ enum class Kind : std::uint8_t {
 // Unwinds a core that cannot go on.
 struct Stopped {};
 
-inline constexpr Call kNoCall = {"the kernel", Site(nullptr, 0)};
+inline constexpr Call kNoCall = {"the kernel", kNowhere};
 
 inline bool operator==(const Call& left, const Call& right) {
-  return left.name == right.name && left.site.file == right.site.file && left.site.line == right.site.line;
+  return left.name == right.name && left.site.id == right.site.id;
 }
 
 std::string describe(const Call& call);  // "DataCopy at add.h:42"
@@ -46,7 +48,7 @@ class Findings {
 
   template <typename... Arguments>
   void add(Kind kind, const char* format, const Arguments&... arguments) {
-    add(kind, Site(nullptr, anonymous_++), -1, format, fmt::make_format_args(arguments...));
+    add_entry({"", ++anonymous_, format}, kind, "", -1, fmt::make_format_args(arguments...));
   }
 
   void write_to(Outcome& outcome) const;
@@ -59,7 +61,11 @@ class Findings {
     std::string message;
     std::int64_t times = 0;
   };
-  std::map<std::tuple<const char*, int, const char*>, Entry> entries_;
+  using Key = std::tuple<std::string_view, int, const char*>;  // File, line and rule.
+  void add_entry(const Key& key, Kind kind, std::string_view place, std::int64_t core,
+                 fmt::format_args arguments);
+
+  std::map<Key, Entry> entries_;
   int anonymous_ = 0;
 };
 
@@ -70,7 +76,7 @@ class Reporter {
 
   std::int64_t core() const { return core_; }
   const Call& call() const { return call_; }
-  void enter(const Call& call) { call_ = call; }
+  void enter(const Call& call) { call_ = {call.name, settled(call.site)}; }
 
   template <typename... Arguments>
   void report(Kind kind, const char* format, const Arguments&... arguments) {

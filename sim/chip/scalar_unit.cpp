@@ -112,8 +112,7 @@ void* local_pointer(const Call& call, const Local& tensor) {
 }
 
 void access_by_pointer(Core& core, std::int64_t address, std::int64_t size, Access access) {
-  // The compiler passes no line, so the last call's has to do.
-  core.reporter.enter({"a direct access at or after this line", core.reporter.call().site});
+  core.reporter.enter({"a direct access"});
   const std::int64_t in_ub = address - reinterpret_cast<std::int64_t>(core.local.start());
   if (in_ub >= -kNearUb && in_ub < core.local.size() + kNearUb) {
     const Local tensor = core.local.view_at(in_ub);

@@ -59,11 +59,11 @@ bool Trace::write(const std::string& path, std::int64_t cores) const {
     }
   }
   for (const Slice& slice : slices_) {
-    const Site& site = slice.call.site;
+    const SourceLine& line = source_line(slice.call.site);
     file << fmt::format(
         R"({}{{"ph":"X","name":"{}",{},"ts":{},"dur":{},"args":{{"bytes":{},"source":"{}:{}"}}}})", separator,
         slice.call.name, track(slice.core, index(slice.pipe)), slice.start, slice.length, slice.bytes,
-        json_text(site.file != nullptr ? site.file : ""), site.line);
+        json_text(line.path), line.number);
   }
   file << "\n]}\n";
   file.close();

@@ -57,7 +57,7 @@ inline constexpr unsigned kMostArguments = 64;
 
 std::int64_t block_index();
 std::int64_t block_count();
-bool tiling_key_is(std::uint64_t key, Site site = Site());
+bool tiling_key_is(std::uint64_t key);
 void load_tiling(const Call& call, void* to, const volatile void* from, std::uint64_t bytes);
 unsigned char* user_workspace();
 void wrong_argument_count(unsigned wanted, unsigned given);

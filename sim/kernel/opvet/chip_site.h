@@ -1,21 +1,19 @@
 #pragma once
 
-// Where in a kernel's source a call was made.
+// Where in a kernel's source a call was made. Calls have the vendor's signatures, with no room for a line, so
+// the simulator finds it from the stack.
 
 #pragma GCC visibility push(default)
 namespace opvet::sim {
 
-// As a default argument, this is the caller's place in the kernel's source.
+// As it is first made, it stands for the line that the kernel is at now. See sim/chip/sites.h.
 struct Site {
-  explicit constexpr Site(const char* path = __builtin_FILE(), int number = __builtin_LINE())
-      : file(path), line(number) {}
-  const char* file;
-  int line;
+  unsigned long id = 0;
 };
 
 struct Call {
   const char* name;
-  Site site;
+  Site site = {};
 };
 
 }  // namespace opvet::sim

@@ -59,8 +59,8 @@ KERNEL(pointer_past_output) {
 }
 
 KERNEL(pointer_into_neighbour) {
-  auto* values = reinterpret_cast<float*>(a.GetPhyAddr());  // here
-  values[faulty ? kCount : kCount - 1] = 1;
+  auto* values = reinterpret_cast<float*>(a.GetPhyAddr());
+  values[faulty ? kCount : kCount - 1] = 1;  // here
 }
 
 KERNEL(uses_null_tensor) {
@@ -339,8 +339,8 @@ KERNEL(needs_scalar_signal) {
 KERNEL(reads_through_pointer) {
   DataCopy(a, x, 8);
   pass<HardEvent::MTE2_S>(!faulty);
-  const auto* first = reinterpret_cast<float*>(a.GetPhyAddr());  // here
-  y.SetValue(0, *first);
+  const auto* first = reinterpret_cast<float*>(a.GetPhyAddr());
+  y.SetValue(0, *first);  // here
 }
 
 KERNEL(sets_flag_twice) {

@@ -1,0 +1,144 @@
+#include "chip/sites.h"
+
+#include <dlfcn.h>
+#include <elfutils/libdw.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+namespace opvet::sim {
+namespace {
+
+// Set in the id of a chain. Any other id is a single return address.
+constexpr std::uint64_t kChain = std::uint64_t{1} << 63;
+constexpr std::size_t kDeepestChain = 48;
+
+// What x86-64 and AArch64 both keep at the frame pointer.
+struct Frame {
+  const Frame* caller;
+  std::int64_t return_address;
+};
+
+class LineTables {
+ public:
+  explicit LineTables(Range image) {
+    Dl_info object = {};
+    if (dladdr(reinterpret_cast<void*>(image.begin), &object) == 0) return;
+    base_ = reinterpret_cast<std::int64_t>(object.dli_fbase);
+    file_ = open(object.dli_fname, O_RDONLY | O_CLOEXEC);
+    dwarf_ = dwarf_begin(file_, DWARF_C_READ);
+  }
+  LineTables(const LineTables&) = delete;
+  LineTables& operator=(const LineTables&) = delete;
+  ~LineTables() {
+    dwarf_end(dwarf_);
+    if (file_ >= 0) close(file_);
+  }
+
+  std::optional<SourceLine> line_of_call(std::int64_t return_address) const {
+    Dwarf_CU* unit = nullptr;
+    Dwarf_Die root;
+    while (dwarf_get_units(dwarf_, unit, &unit, nullptr, nullptr, &root, nullptr) == 0) {
+      Dwarf_Line* row = dwarf_getsrc_die(&root, return_address - 1 - base_);
+      const char* path = dwarf_linesrc(row, nullptr, nullptr);
+      int number = 0;
+      if (path == nullptr || dwarf_lineno(row, &number) != 0) continue;
+      const std::filesystem::path normal = std::filesystem::path(path).lexically_normal();
+      return SourceLine{normal, number, fmt::format("{}:{}", normal.filename().string(), number)};
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::int64_t base_ = 0;
+  int file_ = -1;
+  Dwarf* dwarf_ = nullptr;
+};
+
+struct Sites {
+  Range image;
+  std::string operator_folder;
+  std::unordered_map<std::uint64_t, std::vector<std::int64_t>> chains;
+  std::array<std::uint64_t, 256> recent_chains = {};  // Spares most calls the look-up.
+  std::unordered_map<std::uint64_t, SourceLine> lines;
+  std::unique_ptr<LineTables> tables;
+};
+
+Sites sites;
+
+bool is_users(const SourceLine& line) {
+  const std::string folder = std::filesystem::path(line.path).parent_path();
+  return line.number != 0 && !folder.ends_with("kernel/opvet") && !folder.starts_with("/usr/include") &&
+         folder.find("/include/c++/") == std::string::npos;
+}
+
+SourceLine resolve(std::span<const std::int64_t> chain) {
+  if (!sites.tables) sites.tables = std::make_unique<LineTables>(sites.image);
+  std::optional<SourceLine> innermost;
+  for (const std::int64_t address : chain) {
+    const std::optional<SourceLine> line = sites.tables->line_of_call(address);
+    if (!line || !is_users(*line)) continue;
+    const bool is_operators = line->path.starts_with(sites.operator_folder);
+    if (!innermost) {
+      innermost = line;
+    } else if (is_operators) {
+      innermost->text += ", from " + line->text;
+    }
+    if (is_operators) break;
+  }
+  return innermost.value_or(SourceLine{});
+}
+
+}  // namespace
+
+void begin_sites(Range image, const std::string& operator_folder) {
+  sites = {};
+  sites.image = image;
+  if (!operator_folder.empty()) {
+    sites.operator_folder = (std::filesystem::absolute(operator_folder) / "").lexically_normal();
+  }
+}
+
+Site current_site() {
+  std::array<std::int64_t, kDeepestChain> chain;
+  std::size_t depth = 0;
+  std::uint64_t hash = 0;
+  const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0));
+  for (; depth < kDeepestChain; frame = frame->caller) {
+    const std::int64_t address = frame->return_address;
+    if (sites.image.contains({address, address + 1})) {
+      chain[depth++] = address;
+      hash = ((hash >> 29) ^ hash ^ static_cast<std::uint64_t>(address)) * 0x9e3779b97f4a7c15;
+    } else if (depth != 0) {
+      break;
+    }
+    if (frame->caller <= frame) break;
+  }
+  if (depth == 0) return kNowhere;
+  const std::uint64_t id = hash | kChain;
+  std::uint64_t& recent = sites.recent_chains[(id >> 40) % sites.recent_chains.size()];
+  if (recent != id) sites.chains.try_emplace(id, chain.begin(), chain.begin() + depth);
+  recent = id;
+  return {id};
+}
+
+const SourceLine& source_line(Site site) {
+  const std::uint64_t id = settled(site).id;
+  const auto [line, is_new] = sites.lines.try_emplace(id);
+  if (is_new && id != kNowhere.id) {
+    line->second =
+        (id & kChain) != 0 ? resolve(sites.chains[id]) : resolve(std::array{static_cast<std::int64_t>(id)});
+  }
+  return line->second;
+}
+
+}  // namespace opvet::sim

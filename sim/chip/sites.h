@@ -1,0 +1,33 @@
+#pragma once
+
+// A site is the chain of return addresses in the kernel at some call. That is cheap to take and to keep. It
+// is turned into a file and a line, from the kernel's line tables, only when a message needs one.
+
+#include <string>
+
+#include "chip/interval_map.h"
+#include "opvet/chip_site.h"
+
+namespace opvet::sim {
+
+inline constexpr Site kNowhere = {1};
+
+// Forgets all earlier sites. `image` holds the kernel's code.
+void begin_sites(Range image, const std::string& operator_folder);
+
+Site current_site();
+// Cheaper, for a call that is known to come straight from the kernel's own source.
+inline Site site_at(const void* return_address) { return {reinterpret_cast<unsigned long>(return_address)}; }
+inline Site settled(Site site) { return site.id == 0 ? current_site() : site; }
+
+// The innermost line that is neither in the simulator's headers nor in the system's.
+struct SourceLine {
+  std::string path;
+  int number = 0;
+  // "add.h:42", or "dag.h:12, from add.cpp:30" outside the operator's folder. Empty if nothing is known.
+  std::string text;
+};
+
+const SourceLine& source_line(Site site);
+
+}  // namespace opvet::sim
