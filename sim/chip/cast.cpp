@@ -1,8 +1,9 @@
-#include <algorithm>
-#include <cmath>
+// The rules of Cast on tensors. conversion.cpp has its arithmetic.
 
+#include <algorithm>
+
+#include "chip/conversion.h"
 #include "chip/lanes.h"
-#include "opvet/float16.h"
 
 namespace opvet::sim {
 namespace {
@@ -12,6 +13,9 @@ constexpr unsigned kNone = 1;
 constexpr unsigned kNamed = 0b111110;
 constexpr unsigned kTrunc = 1U << static_cast<int>(Rounding::toward_zero);
 constexpr unsigned kOdd = 1U << static_cast<int>(Rounding::odd);
+constexpr unsigned kRint = 1U << static_cast<int>(Rounding::nearest_even);
+constexpr unsigned kAwayOrHybrid =
+    (1U << static_cast<int>(Rounding::nearest_away)) | (1U << static_cast<int>(Rounding::hybrid));
 constexpr unsigned kEither = kNone | kNamed;
 
 struct Conversion {
@@ -67,6 +71,28 @@ constexpr Conversion kConversions[] = {
     {float64, int32, 0, kTrunc},
     {float64, float32, 0, kNamed},
     {float64, int64, 0, kTrunc},
+    {int4, int16, 0, kNone},
+    {int4, float16, kNone, kNone},
+    {int4, bfloat16, 0, kNone},
+    {int16, int4, 0, kNone},
+    {float16, int4, kEither, kNamed},
+    {float4_e2m1, bfloat16, 0, kNone},
+    {float4_e1m2, bfloat16, 0, kNone},
+    {bfloat16, float4_e2m1, 0, kNamed},
+    {bfloat16, float4_e1m2, 0, kNamed},
+    {float8_e8m0, bfloat16, 0, kNone},
+    {bfloat16, float8_e8m0, 0, kEither},
+    {hifloat8, float16, 0, kNone},
+    {hifloat8, float32, 0, kNone},
+    {float16, hifloat8, 0, kAwayOrHybrid},
+    {float32, hifloat8, 0, kAwayOrHybrid},
+    {float8_e5m2, float32, 0, kNone},
+    {float8_e4m3, float32, 0, kNone},
+    {float32, float8_e5m2, 0, kRint},
+    {float32, float8_e4m3, 0, kRint},
+    {complex32, complex64, 0, kNone},
+    {complex64, complex32, 0, kEither | kOdd},
+    {complex64, complex64, 0, kNamed},
 };
 
 constexpr std::array kModeNames = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID"};
@@ -86,78 +112,30 @@ void check_conversion(Core& core, Type from, Type to, Rounding mode) {
   }
 }
 
-double to_integral(double value, Rounding mode) {
-  switch (mode) {
-    case Rounding::down: return std::floor(value);
-    case Rounding::up: return std::ceil(value);
-    case Rounding::nearest_away: return std::round(value);
-    case Rounding::toward_zero: return std::trunc(value);
-    default: return std::rint(value);
-  }
-}
-
-// Every integer type fits, so saturation needs no cases.
-__extension__ using Wide = __int128;
-
-std::uint64_t saturate(Wide value, Element to) {
-  const int bits = 8 * to.bytes - is_signed_integer(to.type);
-  const Wide limit = Wide{1} << bits;
-  return static_cast<std::uint64_t>(
-      std::clamp<Wide>(value, is_signed_integer(to.type) ? -limit : 0, limit - 1));
-}
-
-template <typename... Number>
-std::uint64_t encode(Type to, Number... number) {
-  switch (to) {
-    case float16: return Half::Format::encode(number...);
-    case bfloat16: return Bfloat16::Format::encode(number...);
-    case float32: return FloatFormat<8, 23>::encode(number...);
-    default: return FloatFormat<11, 52>::encode(number...);
-  }
-}
-
-std::uint64_t convert(double value, Type from, Element to, Rounding mode) {
-  if (is_float(to.type)) {
-    return encode(to.type, from == to.type && mode != Rounding::none ? to_integral(value, mode) : value,
-                  mode);
-  }
-  return std::isnan(value)
-             ? 0
-             : saturate(static_cast<Wide>(std::clamp(to_integral(value, mode), -0x1p65, 0x1p65)), to);
-}
-
-std::uint64_t convert(Wide value, Element to, Rounding mode) {
-  if (!is_float(to.type)) return saturate(value, to);
-  return encode(to.type, value < 0, static_cast<std::uint64_t>(value < 0 ? -value : value), 0, mode);
-}
-
-template <typename Number>
-void convert_all(const Values& from, const Values& to, Rounding mode, std::optional<double> scale) {
-  const Type type = from.element().type;
-  const Element element = to.element();
-  // The results are bits, which an unsigned integer of their width stores unchanged.
-  const Values bits({static_cast<Type>(2 * __builtin_ctz(element.bytes) + 1), element.bytes}, kChunk);
-  std::array<Number, kChunk> numbers;
-  std::array<std::uint64_t, kChunk> results;
-  for (std::int64_t first = 0; first < from.count(); first += kChunk) {
-    const std::int64_t count = std::min(kChunk, from.count() - first);
-    from.get(first, count, numbers.data());
-    if constexpr (std::is_floating_point_v<Number>) {
-      const bool is_exact = element.bytes > from.element().bytes;
-      if (is_float(element.type) && element.type != type && (is_exact || mode <= Rounding::nearest_even)) {
-        to.put(first, count, numbers.data());
-        continue;
-      }
-      for (std::int64_t at = 0; at < count; ++at) results[at] = convert(numbers[at], type, element, mode);
-    } else {
-      for (std::int64_t at = 0; at < count; ++at) {
-        results[at] = scale ? Half(static_cast<double>(numbers[at]) * *scale).bits
-                            : convert(numbers[at], element, mode);
-      }
+// A byte of a 4-bit type goes with two numbers of the other type, so those two become one lane.
+Lanes in_pairs(Core& core, const Lanes& lanes) {
+  Lanes pairs = {lanes.per_repeat / 2};
+  for (const Range run : lanes.runs) {
+    if (run.begin % 2 != 0 || run.end % 2 != 0) {
+      core.reporter.report(Kind::warning,
+                           "{} of a 4-bit type takes half of a byte: its lanes must come in pairs");
     }
-    bits.put(0, count, results.data());
-    std::memcpy(to.at(first).data, bits.bytes().data, count * element.bytes);
+    pairs.add({(run.begin + 1) / 2, (run.end + 1) / 2});
   }
+  return pairs;
+}
+
+Operand in_pairs(Operand operand) {
+  if (!is_packed(operand.tensor.element.type)) operand.tensor.element.bytes *= 2;
+  return operand;
+}
+
+void dequantize(const Values& from, const Values& to, double scale) {
+  for (std::int64_t lane = 0; lane < from.count(); ++lane) {
+    to.put(lane, static_cast<double>(from.get<std::int64_t>(lane)) * scale);
+  }
+  to.mark_all_defined();
+  to.inherit_undefined(from);
 }
 
 }  // namespace
@@ -168,25 +146,27 @@ void cast(const Call& call, Rounding rounding, const Extent& extent, const Opera
   Core& core = enter(call);
   const Element source = from.tensor.element;
   const Element destination = to.tensor.element;
-  require_number(core, source.type);
-  require_number(core, destination.type);
+  if (source.type == other || destination.type == other) require_number(core, other);
   core.reporter.require("a RoundMode of", static_cast<int>(rounding), 0, kModeNames.size() - 1);
   check_conversion(core, source.type, destination.type, rounding);
-  std::optional<double> scale;
-  if (source.type == int32 && destination.type == float16) {
-    scale = core.vector.dequantize_scale.value_or(1);
-    if (!core.vector.dequantize_scale) {
-      core.reporter.report(Kind::uninitialized,
-                           "{} from int32 to half scales by SetDeqScale, which was not called");
-    }
+  if (is_complex(source.type) != is_complex(destination.type)) throw Stopped();
+  const bool is_scaled = source.type == int32 && destination.type == float16;
+  if (is_scaled && !core.vector.dequantize_scale) {
+    core.reporter.report(Kind::uninitialized,
+                         "{} from int32 to half scales by SetDeqScale, which was not called");
   }
-  const Lanes lanes = issue_vector(core, extent, std::max(source.bytes, destination.bytes));
-  transform(core, lanes, to, {&from}, [&](const Lanes&, const std::vector<Values>& values) {
-    Values result(destination, values[0].count());
-    with_number_type(source.type,
-                     [&](auto zero) { convert_all<decltype(zero)>(values[0], result, rounding, scale); });
-    result.mark_all_defined();
-    result.inherit_undefined(values[0]);
+  Lanes lanes = issue_vector(core, extent, std::max(source.bytes, destination.bytes));
+  const bool is_paired = is_packed(source.type) || is_packed(destination.type);
+  if (is_paired) lanes = in_pairs(core, lanes);
+  const Operand read = is_paired ? in_pairs(from) : from;
+  const Operand written = is_paired ? in_pairs(to) : to;
+  transform(core, lanes, written, {&read}, [&](const Lanes&, const std::vector<Values>& values) {
+    Values result(written.tensor.element, values[0].count());
+    if (is_scaled) {
+      dequantize(values[0], result, core.vector.dequantize_scale.value_or(1));
+    } else {
+      convert(values[0].as(source), result.as(destination), rounding, saturation_of_casts(core));
+    }
     return result;
   });
 }

@@ -35,6 +35,7 @@ struct VectorState {
   Extent mask = {Extent::Form::lane_bits, ~std::uint64_t{0}, ~std::uint64_t{0}};
   bool mask_counts = false;
   std::optional<float> dequantize_scale;
+  std::uint64_t control = kControlAtStart;
   std::array<std::uint8_t, kBlock> comparison = {};
   std::array<std::uint8_t, kBlock> comparison_undefined = {};
 };

@@ -1,40 +1,26 @@
 // The rules of the lane-by-lane calls. arithmetic.cpp has their formulas.
 
+#include "chip/conversion.h"
 #include "chip/lanes.h"
 
 namespace opvet::sim {
 namespace {
 
-constexpr std::int64_t kRepeatedAddScratch = 8192;
-
-bool is_between(Operation operation, Operation first, Operation last) {
-  return first <= operation && operation <= last;
-}
-bool is_on_bits(Operation operation) {
-  return is_between(operation, Operation::bit_and, Operation::shift_right_rounding);
-}
-
 void check_type(Core& core, Operation operation, Type type) {
-  using enum Type;
-  if (operation == Operation::copy) {
-    return require_on_910b(core, type, {int16, uint16, int32, uint32, float16, bfloat16, float32});
-  }
-  require_number(core, type);
-  const bool needs_float =
-      is_between(operation, Operation::leaky_relu, Operation::rsqrt) || operation >= Operation::sin;
-  if (is_float(type) ? is_on_bits(operation) : needs_float) {
+  if (type == Type::other && operation != Operation::copy) require_number(core, type);
+  const bool is_on_bits =
+      operation == Operation::bit_and || operation == Operation::bit_or || operation == Operation::bit_not;
+  if (!is_defined_for(operation, type) || (is_on_bits && is_float(type) && !core.is_950())) {
     core.reporter.stop(Kind::status, "{} does not take {}", name(type));
   }
-  if (is_between(operation, Operation::bit_and, Operation::bit_not)) {
-    require_on_910b(core, type, {int16, uint16});
-  } else if (is_on_bits(operation)) {
-    require_on_910b(core, type, {int16, uint16, int32, uint32});
-  } else if (operation == Operation::divide || operation == Operation::absolute ||
-             operation > Operation::relu) {
-    require_on_910b(core, type, {float16, float32});
-  } else {
-    require_on_910b(core, type, {int16, int32, float16, float32});
-  }
+  if (!is_documented_on_910b(operation, type)) require_on_910b(core, type, {});
+}
+
+// These may carry a result from one repeat to the next in their last source.
+bool accumulates(Operation operation) {
+  using enum Operation;
+  return operation == add || operation == subtract || operation == multiply || operation == maximum ||
+         operation == minimum || operation == multiply_add;
 }
 
 bool are_same_lanes(const Operand& left, const Operand& right) {
@@ -44,22 +30,18 @@ bool are_same_lanes(const Operand& left, const Operand& right) {
 
 void run(Core& core, Operation operation, const Lanes& lanes, const Operand& to,
          const std::array<const Operand*, 3>& given) {
-  check_type(core, operation, to.tensor.element.type);
-  std::vector<const Operand*> sources;
-  for (const Operand* operand : given) {
-    if (operand->is_scalar || operand->tensor.element.type != Type::other || sources.empty())
-      sources.push_back(operand);
-  }
-  const bool may_accumulate = is_between(operation, Operation::add, Operation::multiply_add) &&
-                              operation != Operation::divide &&
-                              (to.repeat_stride == 0 || sources.back()->repeat_stride == 0);
+  check_type(core, operation, given[0]->tensor.element.type);
+  const std::vector<const Operand*> sources(given.begin(), given.begin() + source_count(operation));
+  const bool may_accumulate =
+      accumulates(operation) && (to.repeat_stride == 0 || sources.back()->repeat_stride == 0);
   // Kernels clear a buffer by taking it from itself. That fails for floats, which may be NaN.
-  const bool clears = operation == Operation::subtract && !is_float(to.tensor.element.type) &&
+  const bool clears = operation == Operation::subtract && to.tensor.element.type <= Type::uint64 &&
                       are_same_lanes(*given[0], *given[1]);
   const auto formula = [&](const Lanes&, const std::vector<Values>& values) {
-    std::array<const Values*, 3> operands = {};
+    Sources operands = {};
     for (std::size_t at = 0; at < values.size(); ++at) operands[at] = &values[at];
-    Values result = compute(operation, to.tensor.element, operands);
+    Values result(to.tensor.element, values[0].count());
+    compute(operation, result, operands, saturation_of_arithmetic(core));
     if (clears) result.mark_all_defined();
     return result;
   };
@@ -72,15 +54,39 @@ void elementwise(const Call& call, Operation operation, const Extent& extent, co
                  const Operand& first, const Operand& second, const Operand& third) {
   Core& core = enter(call);
   const Element element = to.tensor.element;
-  const bool shifts = is_between(operation, Operation::shift_left, Operation::shift_right_rounding);
+  const bool shifts = operation == Operation::shift_left || operation == Operation::shift_right ||
+                      operation == Operation::shift_right_rounding;
   if (shifts && second.is_scalar && !core.is_950() && second.scalar > 8U * element.bytes) {
     core.reporter.report(Kind::status, "{} is given a shift that is not from 0 to {}", 8 * element.bytes);
   }
-  if (operation == Operation::add && !second.is_scalar && extent.form != Extent::Form::count &&
-      core.is_950()) {
-    core.local.require_unallocated(kRepeatedAddScratch);
-  }
-  run(core, operation, issue_vector(core, extent, element.bytes), to, {&first, &second, &third});
+  const std::int64_t width = std::max(element.bytes, first.tensor.element.bytes);
+  run(core, operation, issue_vector(core, extent, width), to, {&first, &second, &third});
+}
+
+void multiply_long(const Call& call, const Extent& extent, const Local& low, const Local& high,
+                   const Local& left, const Local& right) {
+  Core& core = enter(call);
+  check_type(core, Operation::multiply_high, low.element.type);
+  const Lanes lanes = issue_vector(core, extent, low.element.bytes);
+  const Values a = load(core, {left}, lanes);
+  const Values b = load(core, {right}, lanes);
+  store(core, {low}, lanes, compute(Operation::multiply, low.element, {&a, &b}));
+  store(core, {high}, lanes, compute(Operation::multiply_high, low.element, {&a, &b}));
+}
+
+void elementwise_cast(const Call& call, Operation operation, Rounding rounding, const Extent& extent,
+                      const Operand& to, const Operand& first, const Operand& second) {
+  Core& core = enter(call);
+  const Element element = first.tensor.element;
+  check_type(core, operation, element.type);
+  require_number(core, to.tensor.element.type);
+  const Lanes lanes = issue_vector(core, extent, std::max(element.bytes, to.tensor.element.bytes));
+  transform(core, lanes, to, {&first, &second}, [&](const Lanes&, const std::vector<Values>& values) {
+    Values result(to.tensor.element, values[0].count());
+    convert(compute(operation, element, {values.data(), &values[1]}), result, rounding,
+            saturation_of_casts(core));
+    return result;
+  });
 }
 
 void library_call(const Call& call, Operation operation, std::int64_t count, const Local* scratch,

@@ -148,12 +148,18 @@ void require_on_910b(Core& core, Type type, std::initializer_list<Type> listed) 
 }
 
 void require_number(Core& core, Type type) {
-  if (type == Type::other)
+  if (type > Type::hifloat8)
     throw Unsupported{describe(core.reporter.call()) + " on a type that is not a real number"};
 }
 
 Values load(Core& core, const Operand& operand, const Lanes& lanes) {
   Values values(operand.tensor.element, lanes.count);
+  if (operand.is_scalar && operand.tensor.buffer != kNoBuffer) {
+    const std::int64_t width = operand.tensor.element.bytes;
+    const Bytes first = core.local.access(operand.tensor, 0, width, Access::read);
+    for (std::int64_t lane = 0; lane < lanes.count; ++lane) values.at(lane).copy_from(first, width);
+    return values;
+  }
   if (operand.is_scalar) {
     values.bytes().fill(&operand.scalar, operand.tensor.element.bytes, values.size());
     return values;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <optional>
 #include <vector>
 
 #include "chip/core.h"
@@ -44,6 +45,10 @@ Lanes issue_vector(Core& core, const Extent& extent, std::int64_t width,
 void require_on_910b(Core& core, Type type, std::initializer_list<Type> listed);
 // Stops the core if the simulator cannot compute on the type.
 void require_number(Core& core, Type type);
+
+// What the control register asks for. `own` is a register cast's own choice, which it may let count.
+Saturation saturation_of_arithmetic(const Core& core);
+Saturation saturation_of_casts(const Core& core, std::optional<bool> own = std::nullopt);
 
 Values load(Core& core, const Operand& operand, const Lanes& lanes);
 void store(Core& core, const Operand& operand, const Lanes& lanes, const Values& values);

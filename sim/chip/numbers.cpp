@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "opvet/float16.h"
+#include "opvet/narrow_types.h"
 
 namespace opvet::sim {
 namespace {
@@ -15,6 +15,10 @@ void with_stored_type(Type type, Visit visit) {
       case Type::float16: return visit(Half());
       case Type::bfloat16: return visit(Bfloat16());
       case Type::float32: return visit(0.0F);
+      case Type::float8_e4m3: return visit(NarrowFloat<Type::float8_e4m3>());
+      case Type::float8_e5m2: return visit(NarrowFloat<Type::float8_e5m2>());
+      case Type::float8_e8m0: return visit(NarrowFloat<Type::float8_e8m0>());
+      case Type::hifloat8: return visit(NarrowFloat<Type::hifloat8>());
       default: return visit(0.0);
     }
   } else {
@@ -34,8 +38,12 @@ void with_stored_type(Type type, Visit visit) {
 }  // namespace
 
 const char* name(Type type) {
-  return std::array{"int8",   "uint8", "int16",    "uint16", "int32",  "uint32",   "int64",
-                    "uint64", "half",  "bfloat16", "float",  "double", "this type"}[static_cast<int>(type)];
+  static constexpr std::array kNames = {
+      "int8",     "uint8",    "int16", "uint16",    "int32",      "uint32",   "int64",    "uint64",
+      "half",     "bfloat16", "float", "double",    "fp8_e4m3fn", "fp8_e5m2", "fp8_e8m0", "hifloat8",
+      "fp4_e2m1", "fp4_e1m2", "int4",  "complex32", "complex64",  "this type"};
+  static_assert(kNames.size() == static_cast<std::size_t>(Type::other) + 1);
+  return kNames[static_cast<std::size_t>(type)];
 }
 
 bool Values::is_undefined(std::int64_t lane) const {
@@ -56,8 +64,9 @@ void Values::inherit_undefined(const Values& source) const {
 template <typename Number>
 void Values::get(std::int64_t first, std::int64_t count, Number* numbers) const {
   const std::uint8_t* data = at(first).data;
-  with_stored_type<Number>(element_.type, [=](auto stored) {
+  with_stored_type<Number>(element_.type, [=](auto zero) {
     for (std::int64_t lane = 0; lane < count; ++lane) {
+      decltype(zero) stored;
       std::memcpy(&stored, data + lane * sizeof stored, sizeof stored);
       numbers[lane] = static_cast<Number>(+stored);
     }
@@ -67,9 +76,9 @@ void Values::get(std::int64_t first, std::int64_t count, Number* numbers) const 
 template <typename Number>
 void Values::put(std::int64_t first, std::int64_t count, const Number* numbers) const {
   std::uint8_t* data = at(first).data;
-  with_stored_type<Number>(element_.type, [=](auto stored) {
+  with_stored_type<Number>(element_.type, [=](auto zero) {
     for (std::int64_t lane = 0; lane < count; ++lane) {
-      stored = static_cast<decltype(stored)>(numbers[lane]);
+      const auto stored = static_cast<decltype(zero)>(numbers[lane]);
       std::memcpy(data + lane * sizeof stored, &stored, sizeof stored);
     }
   });

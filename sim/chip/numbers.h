@@ -12,21 +12,38 @@
 namespace opvet::sim {
 
 const char* name(Type type);
-constexpr bool is_float(Type type) { return type >= Type::float16 && type <= Type::float64; }
+constexpr bool is_float(Type type) { return type >= Type::float16 && type <= Type::hifloat8; }
+constexpr bool is_packed(Type type) { return type >= Type::float4_e2m1 && type <= Type::int4; }
+constexpr bool is_complex(Type type) { return type == Type::complex32 || type == Type::complex64; }
+constexpr Element unsigned_element(int bytes) {
+  return {static_cast<Type>(2 * __builtin_ctz(bytes) + 1), static_cast<std::uint8_t>(bytes)};
+}
 constexpr bool is_signed_integer(Type type) {
   return type < Type::float16 && static_cast<int>(type) % 2 == 0;
 }
 
-// Starts with arbitrary contents.
 class Values {
  public:
+  // Starts with arbitrary contents.
   Values(Element element, std::int64_t count)
-      : element_(element), count_(count), storage_(new std::uint8_t[2 * count * element.bytes]) {}
+      : element_(element),
+        count_(count),
+        storage_(new std::uint8_t[2 * count * element.bytes]),
+        bytes_{storage_.get(), storage_.get() + size()} {}
+  Values(Element element, std::int64_t count, Bytes borrowed)
+      : element_(element), count_(count), bytes_(borrowed) {}
+
+  // The same bytes, read as other elements.
+  Values as(Element element) const { return {element, size() / element.bytes, bytes_}; }
+  // The real and imaginary parts of complex numbers, in turn.
+  Values parts() const {
+    return as(element_.type == Type::complex32 ? Element{Type::float16, 2} : Element{Type::float32, 4});
+  }
 
   Element element() const { return element_; }
   std::int64_t count() const { return count_; }
   std::int64_t size() const { return count_ * element_.bytes; }
-  Bytes bytes() const { return {storage_.get(), storage_.get() + size()}; }
+  Bytes bytes() const { return bytes_; }
   Bytes at(std::int64_t lane) const { return bytes() + lane * element_.bytes; }
 
   bool any_undefined() const { return any_set(bytes().undefined, size()); }
@@ -57,6 +74,7 @@ class Values {
   Element element_;
   std::int64_t count_;
   std::unique_ptr<std::uint8_t[]> storage_;
+  Bytes bytes_;
 };
 
 // Calls visit with a zero of the type that holds every value of `type`.
@@ -70,8 +88,22 @@ void with_number_type(Type type, Visit visit) {
 // As many lanes as are converted at a time.
 inline constexpr std::int64_t kChunk = 256;
 
+// Which results are held to the range of their type, with 0 for a NaN.
+struct Saturation {
+  bool integers = false;
+  bool floats = false;     // Those of 16 bits and fewer.
+  bool keeps_nan = false;  // In 8-bit floats.
+};
+
+// Those that the operation does not take are null.
+using Sources = std::array<const Values*, 3>;
+
 Operation operation_of(Combine how);
-// Sources that the operation does not take are null.
-Values compute(Operation operation, Element element, const std::array<const Values*, 3>& sources);
+int source_count(Operation operation);
+bool is_defined_for(Operation operation, Type type);
+bool is_documented_on_910b(Operation operation, Type type);
+// `result` must not overlap a source.
+void compute(Operation operation, const Values& result, const Sources& sources, Saturation saturation = {});
+Values compute(Operation operation, Element element, const Sources& sources);
 
 }  // namespace opvet::sim

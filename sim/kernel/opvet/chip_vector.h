@@ -22,10 +22,11 @@ struct Operand {
   Local tensor;
   std::int64_t block_stride = 1;
   std::int64_t repeat_stride = kContiguous;
-  bool is_scalar = false;
+  bool is_scalar = false;  // Then its value is the first element of the tensor, if that has a buffer.
   std::uint64_t scalar = 0;
 };
 
+// Each has a row in the table of sim/chip/arithmetic.cpp.
 enum class Operation : std::uint8_t {
   copy,
   add,
@@ -35,8 +36,15 @@ enum class Operation : std::uint8_t {
   maximum,
   minimum,
   multiply_add,
+  multiply_high,
+  add_relu,
+  subtract_relu,
+  multiply_add_relu,
+  absolute_difference,
+  exp_difference,
   bit_and,
   bit_or,
+  bit_xor,
   bit_not,
   shift_left,
   shift_right,
@@ -70,6 +78,7 @@ enum class Operation : std::uint8_t {
   erf,
   log2,
   log10,
+  count,  // Of the operations above.
 };
 
 // In the order of CMPMODE.
@@ -80,9 +89,21 @@ void set_first_lanes(std::int64_t lanes);
 void set_mask_counts(bool counts);
 void set_dequantize_scale(float scale);
 
+// The control register, whose bits choose between saturating and wrapping. Bit 48 lets 16-bit floats keep inf
+// and NaN. The vendor's documents start it at 0, but its operators' references expect inf.
+inline constexpr std::uint64_t kControlAtStart = (std::uint64_t{1} << 60) | (std::uint64_t{1} << 48);
+std::uint64_t control_bits(int first, int last);
+void set_control_bits(int first, int last, std::uint64_t value);
+
 // Sources that the operation does not take are left empty.
 void elementwise(const Call& call, Operation operation, const Extent& extent, const Operand& to,
                  const Operand& first, const Operand& second = {}, const Operand& third = {});
+// The low and the high words of each product.
+void multiply_long(const Call& call, const Extent& extent, const Local& low, const Local& high,
+                   const Local& left, const Local& right);
+// Computes in the type of the sources, and converts the result to that of `to`.
+void elementwise_cast(const Call& call, Operation operation, Rounding rounding, const Extent& extent,
+                      const Operand& to, const Operand& first, const Operand& second);
 void cast(const Call& call, Rounding rounding, const Extent& extent, const Operand& to, const Operand& from);
 
 }  // namespace opvet::sim

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "chip.h"
+#include "chip_element.h"
 
 namespace opvet::sim {
 
@@ -56,6 +56,15 @@ struct FloatFormat {
     const bool negative = (bits >> 63) != 0;
     const int field = static_cast<int>(bits >> 52) & 0x7ff;
     const std::uint64_t fraction = bits & (kOne - 1);
+    if constexpr (FractionBits < 52) {
+      // The usual case, a normal number to nearest. A carry out of the fraction raises the exponent.
+      if (mode == Rounding::nearest_even && field > 1023 - kBias && field <= 1023 + kBias) {
+        constexpr int kDropped = 52 - FractionBits;
+        const std::uint64_t rebased = (static_cast<std::uint64_t>(field - 1023 + kBias) << 52) | fraction;
+        return (negative ? kSign : 0) |
+               ((rebased + (kOne >> (FractionBits + 1)) - 1 + ((rebased >> kDropped) & 1)) >> kDropped);
+      }
+    }
     if (field == 0x7ff) {
       return (negative ? kSign : 0) | kInfinity |
              (fraction != 0 ? std::uint64_t{1} << (FractionBits - 1) : 0);

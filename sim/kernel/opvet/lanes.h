@@ -28,6 +28,13 @@ inline Extent counted(std::int32_t count, bool sets_mask = true) {
   return {sets_mask ? Extent::Form::count : Extent::Form::preset, static_cast<std::uint64_t>(count)};
 }
 
+// The device's repeat count is a byte. Calls deduce its type, and the mask's: then they still convert to a
+// pointer with the documented signature, and the simulator sees a count that did not fit.
+template <typename M, typename R>
+Extent repeated(const M& mask, R repeats, bool sets_mask) {
+  return Mask(mask).repeated(static_cast<std::int64_t>(repeats), sets_mask);
+}
+
 template <typename T>
 Operand scalar(T value) {
   return {{kElement<T>}, 1, kContiguous, true, bits_of(value)};
@@ -76,6 +83,20 @@ struct BinaryRepeatParams {
   uint8_t src0RepStride = 8;
   uint8_t src1RepStride = 8;
 };
+
+enum class RoundMode : int8_t {
+  UNKNOWN = -1,
+  CAST_NONE,
+  CAST_RINT,
+  CAST_FLOOR,
+  CAST_CEIL,
+  CAST_ROUND,
+  CAST_TRUNC,
+  CAST_ODD,
+  CAST_HYBRID,
+};
+
+enum class ReduceType : int8_t { NONE = -1, SUM, MAX, MIN };
 
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
 

@@ -10,6 +10,7 @@
 #include "chip.h"
 #include "dtype_codes.h"
 #include "float16.h"
+#include "narrow_types.h"
 
 #if __NPU_ARCH__ == 2201
 #define __CCE_AICORE__ 220

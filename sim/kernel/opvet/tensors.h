@@ -13,7 +13,7 @@ constexpr Type type_code() {
          : std::is_same_v<T, Bfloat16> ? Type::bfloat16
          : std::is_same_v<T, float>    ? Type::float32
          : std::is_same_v<T, double>   ? Type::float64
-                                       : Type::other;
+                                       : kNarrowType<T>;
 }
 
 template <typename T>
@@ -64,6 +64,12 @@ class LocalTensor {
   LocalTensor(TPosition /*position*/, uint32_t address, uint32_t elements)
       : view{opvet::sim::kElement<T>, opvet::sim::kAnyBuffer, address,
              static_cast<int64_t>(elements * sizeof(T))} {}
+
+  // For `a = b + c`.
+  template <typename Expression, typename = decltype(&Expression::assign_to)>
+  void operator=(const Expression& expression) const {  // NOLINT(misc-unconventional-assign-operator)
+    expression.assign_to(view);
+  }
 
   LocalTensor operator[](uint32_t offset) const {
     return LocalTensor(opvet::sim::advanced(view, offset * sizeof(T)));
