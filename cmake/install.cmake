@@ -24,6 +24,7 @@ install(RUNTIME_DEPENDENCY_SET libraries DESTINATION ${home}/lib
 
 install(DIRECTORY python/opvet/ apis include DESTINATION ${home} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY sim/kernel DESTINATION ${home}/sim)
+install(FILES sim/headers.txt sim/vendor_names.txt DESTINATION ${home}/sim)
 install(DIRECTORY sim/host/include DESTINATION ${home}/sim/host)
 install(FILES completions/opvet.bash DESTINATION ${data}share/bash-completion/completions RENAME opvet)
 install(FILES completions/opvet.zsh DESTINATION ${data}share/zsh/site-functions RENAME _opvet)

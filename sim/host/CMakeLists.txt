@@ -1,5 +1,7 @@
 # Operators' host code is compiled against include/, and finds these bodies in the program that loads it.
-add_library(opvet_op_library OBJECT context.cpp definition.cpp log.cpp tiling_data.cpp types.cpp utilities.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX template_key.cpp$)
+add_library(opvet_op_library OBJECT ${sources})
 add_library(opvet_template_key STATIC template_key.cpp)
 target_include_directories(opvet_template_key PUBLIC include)
 target_include_directories(opvet_op_library PUBLIC . include PRIVATE ..)

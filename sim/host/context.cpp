@@ -4,7 +4,6 @@
 
 #include "chip/chips.h"
 #include "node.h"
-#include "opvet/tiling_base.h"
 
 namespace opvet::op {
 
@@ -39,10 +38,16 @@ Range<Shape>* range_of(opvet::op::Side& side, size_t index) {
 
 }  // namespace
 
-ge::graphStatus TilingData::append_bytes(const void* bytes, size_t count) {
-  if (size_ > capacity_ || count > capacity_ - size_) return ge::GRAPH_FAILED;
-  std::memcpy(static_cast<char*>(data_) + size_, bytes, count);
+void* TilingData::Expand(size_t count) {
+  if (size_ > capacity_ || count > capacity_ - size_) return nullptr;
   size_ += count;
+  return static_cast<char*>(data_) + size_ - count;
+}
+
+ge::graphStatus TilingData::append_bytes(const void* bytes, size_t count) {
+  void* place = Expand(count);
+  if (place == nullptr) return ge::GRAPH_FAILED;
+  std::memcpy(place, bytes, count);
   return ge::GRAPH_SUCCESS;
 }
 
@@ -148,57 +153,3 @@ void* TilingContext::claim_tiling_data(size_t size) {
 }
 
 }  // namespace gert
-
-void fe::PlatFormInfos::GetLocalMemSize(LocalMemType memory, uint64_t& size) const {
-  // Only the UB is simulated. The rest are Ascend910B's, for tilings that weigh them.
-  constexpr uint64_t kSizes[] = {64 << 10, 64 << 10, 128 << 10, 512 << 10, 192 << 20, 0, 64ULL << 30, 0};
-  size = memory == LocalMemType::UB ? ub_bytes : kSizes[static_cast<size_t>(memory)];
-}
-
-fe::PlatformInfoManager& fe::PlatformInfoManager::Instance() {
-  static PlatformInfoManager manager;
-  return manager;
-}
-
-uint32_t fe::PlatformInfoManager::GetPlatformInfoWithOutSocVersion(PlatformInfo& info,
-                                                                   OptionalInfo& /*optional*/) {
-  const auto architecture = static_cast<int>(opvet::op::ambient().platform.architecture);
-  info.str_info.short_soc_version = opvet::sim::chip_of_architecture(architecture).name;
-  return ge::GRAPH_SUCCESS;
-}
-
-namespace platform_ascendc {
-
-void PlatformAscendC::GetCoreMemSize(CoreMemType memory, uint64_t& size) const {
-  info_->GetLocalMemSize(static_cast<fe::LocalMemType>(memory), size);
-  if (memory == CoreMemType::UB || memory == CoreMemType::L1) {
-    size -= opvet::sim::chip_of_architecture(static_cast<int>(GetCurNpuArch())).kept_from_tiling;
-  }
-}
-
-SocVersion PlatformAscendC::GetSocVersion() const {
-  return GetCurNpuArch() == NpuArch::DAV_3510 ? SocVersion::ASCEND950 : SocVersion::ASCEND910B;
-}
-
-PlatformAscendC* PlatformAscendCManager::GetInstance() {
-  static PlatformAscendC platform(&opvet::op::ambient().platform);
-  return &platform;
-}
-
-}  // namespace platform_ascendc
-
-ge::graphStatus Ops::Base::TilingBaseClass::DoTiling() {
-  using Step = ge::graphStatus (TilingBaseClass::*)();
-  const auto run = [this](std::initializer_list<Step> steps) {
-    for (const Step step : steps) {
-      if (const ge::graphStatus status = (this->*step)(); status != ge::GRAPH_SUCCESS) return status;
-    }
-    return ge::GRAPH_SUCCESS;
-  };
-  ge::graphStatus status = run({&TilingBaseClass::GetShapeAttrsInfo, &TilingBaseClass::GetPlatformInfo});
-  if (status != ge::GRAPH_SUCCESS) return status;
-  if (!IsCapable()) return ge::GRAPH_PARAM_INVALID;
-  status = run({&TilingBaseClass::DoOpTiling, &TilingBaseClass::DoLibApiTiling,
-                &TilingBaseClass::GetWorkspaceSize, &TilingBaseClass::PostTiling});
-  return status == ge::GRAPH_SUCCESS ? context_->SetTilingKey(GetTilingKey()) : status;
-}

@@ -2,7 +2,21 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "node.h"
+
+namespace {
+
+template <class Definition>
+Definition& find_or_add(std::deque<Definition>& definitions, const char* name) {
+  for (Definition& definition : definitions) {
+    if (definition.name == name) return definition;
+  }
+  return definitions.emplace_back(name);
+}
+
+}  // namespace
 
 namespace gert {
 
@@ -48,6 +62,23 @@ OpImplRegisterV2& OpImplRegisterV2::OutputShapeDependOnCompute(std::initializer_
   return *this;
 }
 
+OpImplRegisterV2& OpImplRegisterV2::PrivateAttr(const char* name) {
+  find_or_add(implementation_->private_attributes, name).AttrType(ops::OPTIONAL);
+  return *this;
+}
+
+#define OPVET_PRIVATE_ATTRIBUTE(Type, Declare)                                    \
+  OpImplRegisterV2& OpImplRegisterV2::PrivateAttr(const char* name, Type value) { \
+    find_or_add(implementation_->private_attributes, name).Declare(value);        \
+    return PrivateAttr(name);                                                     \
+  }
+OPVET_PRIVATE_ATTRIBUTE(int64_t, Int)
+OPVET_PRIVATE_ATTRIBUTE(bool, Bool)
+OPVET_PRIVATE_ATTRIBUTE(float, Float)
+OPVET_PRIVATE_ATTRIBUTE(const char*, String)
+OPVET_PRIVATE_ATTRIBUTE(const std::vector<int64_t>&, ListInt)
+OPVET_PRIVATE_ATTRIBUTE(const std::vector<float>&, ListFloat)
+
 OpImplRegisterV2& OpImplRegisterV2::parse_with(TilingParseFunc function, void* (*create)(),
                                                void (*destroy)(void*)) {
   implementation_->parse = function;
@@ -66,14 +97,6 @@ bool opvet::op::add_definition(const char* type, ops::OpDef (*make)(const char*)
 namespace ops {
 namespace {
 
-template <class Definition>
-Definition& find_or_add(std::deque<Definition>& definitions, const char* name) {
-  for (Definition& definition : definitions) {
-    if (definition.name == name) return definition;
-  }
-  return definitions.emplace_back(name);
-}
-
 std::string literal(int64_t value) { return std::to_string(value); }
 std::string literal(bool value) { return value ? "True" : "False"; }
 std::string literal(float value) { return fmt::format("float('{}')", value); }
@@ -86,6 +109,17 @@ std::string literal(const std::vector<Item>& values) {
 }
 
 }  // namespace
+
+uint64_t ScalarVar::repeated(ScalarType type, long double number) {
+  constexpr int kBits[] = {64, 64, 32, 32, 16, 16, 8, 8, 32, 16};
+  const int bits = kBits[static_cast<int>(type)];
+  auto word = static_cast<uint64_t>(static_cast<__int128_t>(number));
+  if (type == ScalarType::FLOAT32) word = std::bit_cast<uint32_t>(static_cast<float>(number));
+  if (type == ScalarType::FLOAT16)
+    word = std::bit_cast<uint16_t>(static_cast<_Float16>(static_cast<float>(number)));
+  const uint64_t mask = ~uint64_t{0} >> (64 - bits);
+  return (word & mask) * (~uint64_t{0} / mask);
+}
 
 OpParamDef::OpParamDef(const char* parameter_name) : name(parameter_name) {}
 

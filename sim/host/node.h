@@ -21,6 +21,7 @@ struct Implementation {
   gert::OpImplRegisterV2::TilingParseFunc parse = nullptr;
   void* (*create_compile_info)() = nullptr;
   void (*destroy_compile_info)(void*) = nullptr;
+  std::deque<ops::OpAttrDef> private_attributes;
   std::set<int> values_needed;
   std::set<int> shapes_from_data;
 };

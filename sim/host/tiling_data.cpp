@@ -6,8 +6,8 @@
 #include <cstring>
 
 #include "node.h"
+#include "opvet/base/math.h"
 #include "opvet/log.h"
-#include "opvet/utilities.h"
 
 namespace optiling {
 namespace {

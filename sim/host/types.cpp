@@ -42,10 +42,26 @@ std::string TypeUtils::DataTypeToSerialString(DataType type) {
   return "UNDEFINED";
 }
 
-std::string TypeUtils::FormatToSerialString(Format format) {
+const char* GetFormatName(Format format) {
 #define OPVET_FORMAT_NAME(name) #name,
   constexpr const char* kNames[] = {OPVET_FORMATS(OPVET_FORMAT_NAME)};
   return static_cast<size_t>(format) < std::size(kNames) ? kNames[format] : "RESERVED";
+}
+
+std::string TypeUtils::FormatToSerialString(Format format) { return GetFormatName(format); }
+
+DataType TypeUtils::SerialStringToDataType(const std::string& name) {
+  for (int code = 0; code < DT_MAX; ++code) {
+    if (DataTypeToSerialString(static_cast<DataType>(code)) == name) return static_cast<DataType>(code);
+  }
+  return DT_UNDEFINED;
+}
+
+Format TypeUtils::SerialStringToFormat(const std::string& name) {
+  for (int code = 0; code < FORMAT_END; ++code) {
+    if (GetFormatName(static_cast<Format>(code)) == name) return static_cast<Format>(code);
+  }
+  return FORMAT_RESERVED;
 }
 
 AscendString TypeUtils::DataTypeToAscendString(DataType type) { return DataTypeToSerialString(type).c_str(); }
@@ -55,6 +71,12 @@ Shape::Shape(const std::vector<int64_t>& dims) : dims_(dims) {}
 size_t Shape::GetDimNum() const { return dims_.size(); }
 int64_t Shape::GetDim(size_t index) const { return index < dims_.size() ? dims_[index] : 0; }
 std::vector<int64_t> Shape::GetDims() const { return dims_; }
+
+graphStatus Shape::SetDim(size_t index, int64_t value) {
+  if (index >= dims_.size()) return GRAPH_FAILED;
+  dims_[index] = value;
+  return GRAPH_SUCCESS;
+}
 
 int64_t Shape::GetShapeSize() const {
   int64_t size = dims_.empty() ? 0 : 1;

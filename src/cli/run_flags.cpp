@@ -99,6 +99,8 @@ void RunFlags::declare_additions(Flags& flags) {
   flags.value("--python", "PROGRAM", targets.python, "The interpreter for plugins and frameworks");
   flags.value("--library", "FILE", targets.library, "The shared library to load in place of the default");
   flags.value("--include", "DIR", targets.include_dirs, "Where to look for headers, such as aclnn_*.h");
+  flags.value("--dependency", "DIR", targets.dependencies,
+              "A source tree that Ascend C operators include and link; repeatable");
   flags.toggle("--allow-missing", targets.allow_missing, "Skip rows whose symbol the library lacks");
   flags.value("--sim-cores", "N", targets.sim_cores, "The simulated chip's cores");
   flags.value(

@@ -94,7 +94,8 @@ BuildResult build_cached(const std::vector<std::string>& command, const std::str
   const fs::path list = folder / "inputs";
   if (fs::exists(list)) {
     fs::path product = folder / state_of(split(read_file(list), '\n')) / product_name;
-    if (fs::exists(product)) return {std::move(product)};
+    const fs::path checksum = product.parent_path() / "checksum";
+    if (fs::exists(checksum) && read_file(checksum) == remembered_hash(product)) return {std::move(product)};
   }
   if (const std::lock_guard guard(memory().mutex); memory().failures.contains(key))
     return {{}, memory().failures[key]};
@@ -124,14 +125,23 @@ BuildResult build_cached(const std::vector<std::string>& command, const std::str
   const fs::path product = folder / state / product_name;
   fs::create_directories(product.parent_path());
   fs::rename(fresh, product);
+  write_file(product.parent_path() / "checksum", remembered_hash(product));
   write_file(list, fmt::format("{}", fmt::join(files, "\n")));
   return {product, result.output, true};
 }
 
 fs::path cached_source(const std::string& text, const std::string& file_name) {
-  fs::path file = cache_path() / "sources" / content_hash(text) / file_name;
-  if (!fs::exists(file)) write_file(file, text);
-  return file;
+  return cached_sources({{file_name, text}}) / file_name;
+}
+
+fs::path cached_sources(const std::map<fs::path, std::string>& files) {
+  std::string all;
+  for (const auto& [name, text] : files) all += fmt::format("{}\n{}\n{}", name.string(), text.size(), text);
+  fs::path folder = cache_path() / "sources" / content_hash(all);
+  for (const auto& [name, text] : files) {
+    if (!fs::exists(folder / name) || read_file(folder / name) != text) write_file(folder / name, text);
+  }
+  return folder;
 }
 
 }  // namespace opvet

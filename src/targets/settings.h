@@ -25,8 +25,9 @@ struct TargetSettings {
   bool allow_missing = false;
 
   std::vector<std::string> op_dirs;
-  std::string soc;    // Empty: the operator's own, or no chip.
-  int sim_cores = 0;  // 0: the chip's.
+  std::vector<std::string> dependencies;  // Source trees that operators include and link.
+  std::string soc;                        // Empty: the operator's own, or no chip.
+  int sim_cores = 0;                      // 0: the chip's.
   std::int64_t sim_ub_bytes = 0;
   int force_block_dim = 0;
   std::vector<std::string> compile_options;

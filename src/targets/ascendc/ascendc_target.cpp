@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "targets/ascendc/binding.h"
 #include "targets/ascendc/calls.h"
-#include "targets/ascendc/exploration.h"
+#include "targets/ascendc/guess/exploration.h"
 #include "targets/ascendc/inference.h"
 
 namespace opvet {

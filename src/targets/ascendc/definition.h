@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cases/value.h"
-#include "targets/ascendc/catalog.h"
+#include "targets/ascendc/source/catalog.h"
 #include "tensor/dtype.h"
 
 namespace opvet::ascendc {

@@ -11,18 +11,30 @@
 
 namespace opvet::ascendc {
 
-// For the two host programs. A function that nothing defines is a Skip that names it.
-inline void* load_library(const std::string& file) {
-  if (void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
-  const std::string cause = dlerror();
-  constexpr std::string_view kUndefined = "undefined symbol: ";
-  const std::size_t place = cause.find(kUndefined);
-  if (place == std::string::npos) throw Error("cannot load the operator: {}", cause);
-  const char* symbol = cause.c_str() + place + kUndefined.size();
+inline std::string demangled(const std::string& symbol) {
   const std::unique_ptr<char, decltype(&std::free)> plain(
-      abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), &std::free);
-  throw Skip("it needs {}, which neither its own sources nor the simulator define",
-             plain ? plain.get() : symbol);
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
+  return plain ? plain.get() : symbol;
+}
+
+// Throws Skip if the loader says in `text` that a symbol is undefined.
+inline void skip_if_undefined(const std::string& text) {
+  constexpr std::string_view kUndefined = "undefined symbol: ";
+  const std::size_t place = text.find(kUndefined);
+  if (place == std::string::npos) return;
+  const std::size_t start = place + kUndefined.size();
+  throw Skip(
+      "it needs {}, which neither its repository nor the simulator defines; give its source with "
+      "--dependency",
+      demangled(text.substr(start, text.find_first_of(" \n", start) - start)));
+}
+
+// For the two host programs. `binding` is RTLD_NOW or RTLD_LAZY.
+inline void* load_library(const std::string& file, int binding = RTLD_NOW) {
+  if (void* library = dlopen(file.c_str(), binding | RTLD_LOCAL)) return library;
+  const std::string cause = dlerror();
+  skip_if_undefined(cause);
+  throw Error("cannot load the operator: {}", cause);
 }
 
 }  // namespace opvet::ascendc

@@ -5,7 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
-#include "targets/ascendc/diagnostics.h"
+#include "targets/ascendc/compile/diagnostics.h"
+#include "targets/ascendc/compile/host_builder.h"
 
 namespace opvet::ascendc {
 namespace {
@@ -31,9 +32,14 @@ Operator::Operator(Workspace& worker, Compiler& compiler, const OperatorSource& 
     : workspace(worker),
       source(sources),
       chip(model),
-      project(read_project(sources, model)),
-      compiler_(compiler),
-      library_(compiler.host_library(sources, project)) {
+      project(read_project(sources, model, worker.settings)),
+      compiler_(compiler) {
+  library_ = build_host_library(compiler, sources, project, model, [&](const std::set<std::string>& symbols) {
+    Host& host = workspace.native(compiler.host_process());
+    return host.call({{"call", "unprovided"}, {"symbols", symbols}})
+        .at("symbols")
+        .get<std::set<std::string>>();
+  });
   try {
     definition = read_definition(ask(json::object(), "describe", "the definition"), source.type, chip);
   } catch (const Fault& fault) {
@@ -113,8 +119,14 @@ KernelBuilder& Operator::kernels() {
 Operator& Operators::build(const OperatorSource& source, const Case& c) {
   const ChipModel& chip = catalog.chip_for(source, c);
   if (!compiler_) compiler_ = std::make_unique<Compiler>(workspace.settings, workspace.threads);
-  std::unique_ptr<Operator>& built = built_[{&source, &chip}];
-  if (!built) built = std::make_unique<Operator>(workspace, *compiler_, source, chip);
+  auto& [built, failure] = built_[{&source, &chip}];
+  if (failure) std::rethrow_exception(failure);
+  try {
+    if (!built) built = std::make_unique<Operator>(workspace, *compiler_, source, chip);
+  } catch (const std::runtime_error&) {
+    failure = std::current_exception();
+    throw;
+  }
   return *built;
 }
 

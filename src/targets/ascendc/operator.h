@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "targets/ascendc/kernel_builder.h"
+#include "targets/ascendc/compile/kernel_builder.h"
 #include "targets/workspace.h"
 
 namespace opvet::ascendc {
@@ -64,7 +64,11 @@ class Operators {
 
  private:
   std::unique_ptr<Compiler> compiler_;
-  std::map<std::pair<const OperatorSource*, const ChipModel*>, std::unique_ptr<Operator>> built_;
+  struct Built {
+    std::unique_ptr<Operator> op;
+    std::exception_ptr failure;
+  };
+  std::map<std::pair<const OperatorSource*, const ChipModel*>, Built> built_;
 };
 
 }  // namespace opvet::ascendc

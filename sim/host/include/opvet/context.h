@@ -12,6 +12,13 @@ struct Node;
 
 namespace gert {
 
+// Steps that only the vendor's graph engine runs.
+class KernelContext;
+class OpExecuteContext;
+class OpCheckContext;
+class InferFormatContext;
+class ExeResGenerationContext;
+
 class AnchorInstanceInfo {
  public:
   AnchorInstanceInfo(size_t start, size_t count) : start_(start), count_(count) {}
@@ -31,6 +38,7 @@ class TilingData {
   void SetDataSize(size_t size) { size_ = size; }
   void* GetData() { return data_; }
   const void* GetData() const { return data_; }
+  void* Expand(size_t count);
   template <class T>
   ge::graphStatus Append(const T& value) {
     return append_bytes(&value, sizeof(T));
@@ -136,6 +144,11 @@ class TilingParseContext : public ExtendedKernelContext {
   void* compile_info() const;
 };
 
+struct Dim3 {
+  Dim3(uint32_t first, uint32_t second = 1, uint32_t third = 1) : x(first), y(second), z(third) {}
+  uint32_t x, y, z;
+};
+
 class TilingContext : public ExtendedKernelContext {
  public:
   using ExtendedKernelContext::ExtendedKernelContext;
@@ -145,6 +158,19 @@ class TilingContext : public ExtendedKernelContext {
   OPVET_BY_IR_INDEX(Shape)
   OPVET_BY_IR_INDEX(Tensor)
 
+  // A kernel case's tensors are dense, so none is a view.
+  const Stride* GetInputStride(size_t /*index*/) const { return nullptr; }
+  const Stride* GetOutputStride(size_t /*index*/) const { return nullptr; }
+  int64_t GetInputOffset(size_t /*index*/) const { return -1; }
+  int64_t GetOutputOffset(size_t /*index*/) const { return -1; }
+  OPVET_BY_IR_INDEX(Stride)
+  OPVET_BY_IR_INDEX(Offset)
+  bool InputIsView(size_t /*index*/) const { return false; }
+  bool OutputIsView(size_t /*index*/) const { return false; }
+  bool OptionalInputIsView(size_t /*ir_index*/) const { return false; }
+  bool RequiredInputIsView(size_t /*ir_index*/) const { return false; }
+  bool DynamicInputIsView(size_t /*ir_index*/, size_t /*member*/) const { return false; }
+
   fe::PlatFormInfos* GetPlatformInfo() const;
   const void* GetCompileInfo() const;
   template <class T>
@@ -152,6 +178,7 @@ class TilingContext : public ExtendedKernelContext {
     return static_cast<const T*>(GetCompileInfo());
   }
   int32_t GetDeterministic() const;
+  int32_t GetDeterministicLevel() const { return GetDeterministic(); }
 
   TilingData* GetRawTilingData();
   template <class T>
@@ -165,10 +192,27 @@ class TilingContext : public ExtendedKernelContext {
   ge::graphStatus SetSimdNumBlocks(uint32_t blocks) { return SetBlockDim(blocks); }
   size_t* GetWorkspaceSizes(size_t count);
   size_t GetWorkspaceNum() const;
+  uint32_t GetSimdNumBlocks() const { return GetBlockDim(); }
+
   // These steer the device's scheduler and caches, which are not simulated.
-  ge::graphStatus SetScheduleMode(uint32_t /*mode*/) { return ge::GRAPH_SUCCESS; }
-  ge::graphStatus SetLocalMemorySize(uint32_t /*bytes*/) { return ge::GRAPH_SUCCESS; }
-  ge::graphStatus SetDynUBufSize(uint32_t /*bytes*/) { return ge::GRAPH_SUCCESS; }
+#define OPVET_KEPT_SETTING(Type, Name)           \
+  ge::graphStatus Set##Name(Type value) {        \
+    kept_##Name = value;                         \
+    return ge::GRAPH_SUCCESS;                    \
+  }                                              \
+  Type Get##Name() const { return kept_##Name; } \
+  Type kept_##Name = {};
+  OPVET_KEPT_SETTING(uint32_t, ScheduleMode)
+  OPVET_KEPT_SETTING(uint32_t, LocalMemorySize)
+  OPVET_KEPT_SETTING(uint32_t, AicpuBlockDim)
+  OPVET_KEPT_SETTING(uint32_t, AicpuNumBlocks)
+  OPVET_KEPT_SETTING(int32_t, TilingCond)
+  OPVET_KEPT_SETTING(bool, NeedAtomic)
+  bool NeedAtomic() const { return GetNeedAtomic(); }
+  ge::graphStatus SetDynUBufSize(uint32_t bytes) { return SetLocalMemorySize(bytes); }
+  uint32_t GetDynUBufSize() const { return GetLocalMemorySize(); }
+  ge::graphStatus SetSimtGridDim(const Dim3& grid) { return SetBlockDim(grid.x * grid.y * grid.z); }
+  ge::graphStatus SetSimtBlockDim(const Dim3& /*threads*/) { return ge::GRAPH_SUCCESS; }
 
  private:
   void* claim_tiling_data(size_t size);

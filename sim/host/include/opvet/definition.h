@@ -14,12 +14,17 @@ enum class FollowType { ALL, DTYPE, FORMAT, SHAPE };
 enum class DependScope { ALL, TILING };
 enum class InitValueType { INIT_VALUE_UINT64_T };
 
-// A setting that matters only to the vendor's build or runtime.
-#define OPVET_IGNORED_SETTING(Class, Name)   \
-  template <class... Arguments>              \
-  auto Name(const Arguments&...) -> Class& { \
-    return *this;                            \
-  }
+enum class FormatCheckOption { DEFAULT, STRICT };
+enum class CommentSection { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
+enum class ScalarType { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
+
+struct ScalarVar {
+  template <class Number>
+  ScalarVar(ScalarType type, Number number) : word(repeated(type, number)) {}
+  // The number as that type, as often as it fits in 64 bits.
+  static uint64_t repeated(ScalarType type, long double number);
+  uint64_t word;
+};
 
 class OpParamDef {
  public:
@@ -34,6 +39,9 @@ class OpParamDef {
   OpParamDef& Follow(const char* input, FollowType what = FollowType::ALL);
   OpParamDef& Scalar();
   OpParamDef& InitValue(uint64_t value);
+  OpParamDef& InitValue(const ScalarVar& value) { return InitValue(value.word); }
+  OpParamDef& DataTypeForBinQuery(const std::vector<ge::DataType>& /*types*/) { return *this; }
+  OpParamDef& FormatForBinQuery(const std::vector<ge::Format>& /*formats*/) { return *this; }
   OpParamDef& OutputShapeDependOnCompute();
   OPVET_IGNORED_SETTING(OpParamDef, AutoContiguous)
   OPVET_IGNORED_SETTING(OpParamDef, IgnoreContiguous)
@@ -126,11 +134,29 @@ class OpAICoreDef {
   OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config);
   OPVET_IGNORED_SETTING(OpAICoreDef, SetCheckSupport)
   OPVET_IGNORED_SETTING(OpAICoreDef, SetOpSelectFormat)
+  OPVET_IGNORED_SETTING(OpAICoreDef, SetOpSupportInfo)
+  OPVET_IGNORED_SETTING(OpAICoreDef, SetOpSpecInfo)
+  OPVET_IGNORED_SETTING(OpAICoreDef, SetParamGeneralize)
+  OPVET_IGNORED_SETTING(OpAICoreDef, LaunchWithZeroEleOutputTensors)
 
   std::map<std::string, OpAICoreConfig> configs;
 
  private:
   gert::OpImplRegisterV2 functions_;
+};
+
+// The same operator on a CPU, which is other code than the kernel.
+class OpAICPUDef {
+ public:
+  OPVET_IGNORED_SETTING(OpAICPUDef, Engine)
+  OPVET_IGNORED_SETTING(OpAICPUDef, FlagPartial)
+  OPVET_IGNORED_SETTING(OpAICPUDef, ComputeCost)
+  OPVET_IGNORED_SETTING(OpAICPUDef, FlagAsync)
+  OPVET_IGNORED_SETTING(OpAICPUDef, OpKernelLib)
+  OPVET_IGNORED_SETTING(OpAICPUDef, KernelSo)
+  OPVET_IGNORED_SETTING(OpAICPUDef, FunctionName)
+  OPVET_IGNORED_SETTING(OpAICPUDef, UserDefined)
+  OPVET_IGNORED_SETTING(OpAICPUDef, ExtendCfgInfo)
 };
 
 class OpDef : public OpParameters {
@@ -140,6 +166,8 @@ class OpDef : public OpParameters {
   ~OpDef();
   OpAttrDef& Attr(const char* name);
   OpAICoreDef& AICore() { return core; }
+  OpAICPUDef& AICPU() { return cpu_; }
+  OpAICPUDef& HostCPU() { return cpu_; }
   OpDef& SetInferShape(gert::OpImplRegisterV2::InferShapeKernelFunc function);
   OpDef& SetInferShapeRange(gert::OpImplRegisterV2::InferShapeRangeKernelFunc function);
   OpDef& SetInferDataType(gert::OpImplRegisterV2::InferDataTypeKernelFunc function);
@@ -151,6 +179,7 @@ class OpDef : public OpParameters {
   OpAICoreDef core;
 
  private:
+  OpAICPUDef cpu_;
   gert::OpImplRegisterV2 functions_;
 };
 

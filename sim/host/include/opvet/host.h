@@ -1,25 +1,49 @@
 #pragma once
 
-// Everything that an operator's host code may use. Real sources lean on what the vendor's headers include in
-// turn, so each of those names leads here.
+// What any of the vendor's host headers brings in, standard headers and names included: real sources lean on
+// those. The helpers of base/ come only with their own headers, since repositories also ship copies of them.
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <bitset>
+#include <cfloat>
 #include <cinttypes>
 #include <climits>
 #include <cmath>
 #include <cstring>
 #include <functional>
+#include <iostream>
+#include <list>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <numeric>
 #include <set>
 #include <sstream>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "opvet/definition.h"
+#include "opvet/graph.h"
 #include "opvet/log.h"
+#include "opvet/secure_c.h"
 #include "opvet/template_argument.h"
-#include "opvet/tiling_base.h"
 #include "opvet/tiling_data.h"
 #include "opvet/utilities.h"
+
+#define ASC_DEVKIT_MAJOR 9
+#define ASC_DEVKIT_MINOR 1
+#define OPBASE_API
+#define ASCENDC_EXTERN_C
+#define VAR_UNUSED __attribute__((unused))
+
+// NOLINTBEGIN(misc-unused-using-decls)
+using std::make_shared, std::map, std::pair, std::string, std::to_string, std::unique_ptr, std::vector;
+namespace ge {
+using std::function, std::map, std::shared_ptr, std::string, std::vector;
+}
+// NOLINTEND(misc-unused-using-decls)
+namespace Ops::Base {}

@@ -24,13 +24,32 @@ void log_invalid(const char* file, int line, const char* what, std::initializer_
 
 }  // namespace opvet::op
 
+enum { DLOG_DEBUG, DLOG_INFO, DLOG_WARN, DLOG_ERROR };
+inline constexpr int32_t OP_MODULE_ID = 63;
+inline constexpr int32_t OP = OP_MODULE_ID;
+inline int32_t CheckLogLevel(int32_t /*module*/, int32_t level) { return level >= DLOG_ERROR ? 1 : 0; }
+
+#define likely(condition) (condition)
+#define unlikely(condition) (condition)
+
 #define OP_LOGD(...) static_cast<void>(0)
 #define OP_LOGI OP_LOGD
 #define OP_LOGW OP_LOGD
 #define OP_EVENT OP_LOGD
 #define OP_LOGE(source, ...) opvet::op::log_error(__FILE__, __LINE__, __VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
+#define OP_LOGE_LIBOPAPI_REPORT OP_LOGE
 #define OPS_REPORT_VECTOR_INNER_ERR OP_LOGE
+#define OPS_REPORT_CUBE_INNER_ERR OP_LOGE
+#define D_OP_LOGD OP_LOGD
+#define D_OP_LOGI OP_LOGD
+#define D_OP_LOGW OP_LOGD
+#define D_OP_LOGE OP_LOGE
+#define OpLogSub OP_LOGD
+#define OpLogErrSub(module, level, ...) OP_LOGE(__VA_ARGS__)
+// These repeat, for the runtime's user, what has been logged.
+#define REPORT_INNER_ERR_MSG OP_LOGD
+#define REPORT_PREDEFINED_ERR_MSG OP_LOGD
 
 #define OP_CHECK_IF(condition, log, ...) \
   do {                                   \
@@ -71,3 +90,15 @@ void log_invalid(const char* file, int line, const char* what, std::initializer_
 #define OP_LOGE_WITH_INVALID_INPUT(...) OPVET_INVALID("input", __VA_ARGS__)
 #define OP_LOGE_WITH_INVALID_INPUT_DTYPE OP_LOGE_FOR_INVALID_DTYPE
 #define OP_LOGE_WITH_INVALID_INPUT_SHAPE OP_LOGE_FOR_INVALID_SHAPE
+#define OP_LOGE_WITH_INVALID_INPUT_SHAPESIZE OP_LOGE_FOR_INVALID_SHAPESIZE
+#define OP_LOGE_WITH_INVALID_INPUT_FORMAT OP_LOGE_FOR_INVALID_FORMAT
+#define OP_LOGE_WITH_INVALID_ATTR_SIZE OP_LOGE_FOR_INVALID_LISTSIZE
+#define OP_LOGE_FOR_INVALID_LISTSIZE_WITH_REASON OP_LOGE_FOR_INVALID_LISTSIZE
+#define OP_LOGE_FOR_INVALID_ARGUMENT_WITH_REASON OP_LOGE_FOR_INVALID_VALUE
+#define OP_LOGE_FOR_INVALID_GRAPH_NODE(...) OPVET_INVALID("node", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_CONFIG(...) OPVET_INVALID("setting", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_CONFIG_WITH_REASON OP_LOGE_FOR_INVALID_CONFIG
+#define OP_LOGE_FOR_INVALID_CONFIGS_WITH_REASON OP_LOGE_FOR_INVALID_CONFIG
+#define OP_LOGE_FOR_FILE_PATH(...) OPVET_INVALID("file", __VA_ARGS__)
+#define OP_LOGE_FOR_FILE_OPEN OP_LOGE_FOR_FILE_PATH
+#define OP_LOGE_FOR_FILE_PARSE OP_LOGE_FOR_FILE_PATH

@@ -3,6 +3,7 @@
 // The host's reading of a kernel's template declarations. Which combinations have a kernel is read from the
 // kernel's own source, so the selections mean nothing here.
 
+#include "opvet/kernel_types.h"
 #include "opvet/template_key.h"
 
 #define ASCENDC_TPL_UI_RANGE opvet::op::kRanges
@@ -28,16 +29,7 @@
 
 #define ASCENDC_TPL_ARGS_DECL(type, ...) \
   static const opvet::op::TemplateParameters g_tilingDeclareParams { __VA_ARGS__ }
-#define ASCENDC_TPL_SEL(...) static_assert(true)
+#define ASCENDC_TPL_SEL(...)
 
 #define GET_TPL_TILING_KEY(...) opvet::op::tiling_key(g_tilingDeclareParams, __VA_ARGS__)
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
-
-enum {
-  ASCENDC_TPL_AIV_ONLY,
-  ASCENDC_TPL_AIC_ONLY,
-  ASCENDC_TPL_MIX_AIV_1_0 = 4,
-  ASCENDC_TPL_MIX_AIC_1_0,
-  ASCENDC_TPL_MIX_AIC_1_1,
-  ASCENDC_TPL_MIX_AIC_1_2,
-};

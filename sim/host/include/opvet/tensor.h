@@ -38,6 +38,31 @@ class Shape {
   int64_t dims_[kMaxDimNum] = {};
 };
 
+class Stride {
+ public:
+  static constexpr size_t kMaxDimNum = Shape::kMaxDimNum;
+  static constexpr int64_t kInvalidStrideValue = Shape::kInvalidDimValue;
+
+  Stride() = default;
+  Stride(const std::initializer_list<int64_t>& strides) : strides_(strides) {}
+
+  size_t GetDimNum() const { return strides_.GetDimNum(); }
+  void SetDimNum(size_t rank) { strides_.SetDimNum(rank); }
+  int64_t GetStride(size_t index) const { return strides_.GetDim(index); }
+  void SetStride(size_t index, int64_t value) { strides_.SetDim(index, value); }
+  Stride& AppendStride(int64_t value) {
+    strides_.AppendDim(value);
+    return *this;
+  }
+  const int64_t& operator[](size_t index) const { return strides_[index]; }
+  int64_t& operator[](size_t index) { return strides_[index]; }
+  bool operator==(const Stride& other) const { return strides_ == other.strides_; }
+  bool operator!=(const Stride& other) const { return !(*this == other); }
+
+ private:
+  Shape strides_;
+};
+
 class StorageShape {
  public:
   StorageShape() = default;
@@ -47,6 +72,7 @@ class StorageShape {
   const Shape& GetShape() const { return origin_; }
   const Shape& GetOriginShape() const { return origin_; }
   const Shape& GetStorageShape() const { return storage_; }
+  Shape& MutableShape() { return origin_; }
   Shape& MutableOriginShape() { return origin_; }
   Shape& MutableStorageShape() { return storage_; }
   bool operator==(const StorageShape& other) const {
@@ -65,6 +91,12 @@ class StorageFormat {
   StorageFormat(ge::Format origin, ge::Format storage) : origin_(origin), storage_(storage) {}
   ge::Format GetOriginFormat() const { return origin_; }
   ge::Format GetStorageFormat() const { return storage_; }
+  void SetOriginFormat(ge::Format format) { origin_ = format; }
+  void SetStorageFormat(ge::Format format) { storage_ = format; }
+  bool operator==(const StorageFormat& other) const {
+    return origin_ == other.origin_ && storage_ == other.storage_;
+  }
+  bool operator!=(const StorageFormat& other) const { return !(*this == other); }
 
  private:
   ge::Format origin_ = ge::FORMAT_ND;
@@ -80,6 +112,9 @@ class CompileTimeTensorDesc {
   const StorageFormat& GetFormat() const { return format_; }
   ge::Format GetOriginFormat() const { return format_.GetOriginFormat(); }
   ge::Format GetStorageFormat() const { return format_.GetStorageFormat(); }
+  void SetOriginFormat(ge::Format format) { format_.SetOriginFormat(format); }
+  void SetStorageFormat(ge::Format format) { format_.SetStorageFormat(format); }
+  bool IsExist() const { return true; }
 
  private:
   ge::DataType type_ = ge::DT_UNDEFINED;
@@ -87,6 +122,12 @@ class CompileTimeTensorDesc {
 };
 
 enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing };
+enum class TilingPlacement { TILING_ON_HOST, TILING_ON_AICPU };
+
+struct TensorPlacementUtils {
+  static bool IsOnDevice(TensorPlacement place) { return place == kOnDeviceHbm; }
+  static bool IsOnHost(TensorPlacement place) { return !IsOnDevice(place); }
+};
 
 // It has data only where the operator declares that it depends on the input's values.
 class Tensor : public CompileTimeTensorDesc {
@@ -99,6 +140,8 @@ class Tensor : public CompileTimeTensorDesc {
   StorageShape& GetShape() { return shape_; }
   const Shape& GetOriginShape() const { return shape_.GetOriginShape(); }
   const Shape& GetStorageShape() const { return shape_.GetStorageShape(); }
+  Shape& MutableOriginShape() { return shape_.MutableOriginShape(); }
+  Shape& MutableStorageShape() { return shape_.MutableStorageShape(); }
   int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
   size_t GetSize() const { return ge::GetSizeInBytes(GetShapeSize(), GetDataType()); }
   TensorPlacement GetPlacement() const { return data_ == nullptr ? kOnDeviceHbm : kOnHost; }
@@ -106,6 +149,10 @@ class Tensor : public CompileTimeTensorDesc {
   template <class T>
   const T* GetData() const {
     return static_cast<const T*>(data_);
+  }
+  template <class T>
+  T* GetData() {
+    return static_cast<T*>(data_);
   }
 
  private:
@@ -118,6 +165,8 @@ class Range {
  public:
   Range() = default;
   Range(T* min, T* max) : min_(min), max_(max) {}
+  explicit Range(T* only) : min_(only), max_(only) {}
+  bool operator==(const Range& other) const { return *min_ == *other.min_ && *max_ == *other.max_; }
   const T* GetMin() const { return min_; }
   const T* GetMax() const { return max_; }
   T* GetMin() { return min_; }
@@ -185,6 +234,7 @@ class RuntimeAttrs {
   const ContinuousVectorVector* GetListListInt(size_t index) const {
     return GetAttrPointer<ContinuousVectorVector>(index);
   }
+  const ContinuousVectorVector* GetListListFloat(size_t index) const { return GetListListInt(index); }
 
  private:
   const void* const* values_ = nullptr;

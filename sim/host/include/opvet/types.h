@@ -26,12 +26,18 @@ using float64_t = double;
 constexpr graphStatus GRAPH_SUCCESS = 0;
 constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF;
 constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
+constexpr graphStatus GRAPH_NOT_CHANGED = 1343242304;
+constexpr Status PARAM_INVALID = 145000;
 constexpr Status SUCCESS = GRAPH_SUCCESS;
 constexpr Status FAILED = GRAPH_FAILED;
 
 constexpr int64_t UNKNOWN_DIM = -1;
 constexpr int64_t UNKNOWN_DIM_NUM = -2;
+inline const std::vector<int64_t> UNKNOWN_SHAPE = {UNKNOWN_DIM};
+inline const std::vector<int64_t> UNKNOWN_RANK = {UNKNOWN_DIM_NUM};
+constexpr int64_t SHAPE_RANGE_LOWER_LIMIT = 0;
 constexpr int32_t kDataTypeSizeBitOffset = 1000;
+constexpr uint32_t kBitNumOfOneByte = 8;
 
 #define OPVET_DATA_TYPE(name, code, bits) DT_##name = (code),
 #define OPVET_FORMAT(name) FORMAT_##name,
@@ -43,6 +49,18 @@ int GetSizeByDataType(DataType type);
 // -1 for a negative count, an overflow or a type with no size.
 int64_t GetSizeInBytes(int64_t count, DataType type);
 inline int32_t GetPrimaryFormat(int32_t format) { return format & 0xff; }
+inline int32_t GetSubFormat(int32_t format) { return (format >> 8) & 0xffff; }
+inline bool HasSubFormat(int32_t format) { return GetSubFormat(format) > 0; }
+const char* GetFormatName(Format format);
+
+template <class Left, class Right, class Result>
+bool MulOverflow(Left left, Right right, Result& result) {
+  return __builtin_mul_overflow(left, right, &result);
+}
+template <class Left, class Right, class Result>
+bool AddOverflow(Left left, Right right, Result& result) {
+  return __builtin_add_overflow(left, right, &result);
+}
 
 class AscendString {
  public:
@@ -50,6 +68,9 @@ class AscendString {
   AscendString(const char* text) : text_(text) {}
   const char* GetString() const { return text_.c_str(); }
   size_t GetLength() const { return text_.size(); }
+  bool operator==(const AscendString& other) const { return text_ == other.text_; }
+  bool operator!=(const AscendString& other) const { return text_ != other.text_; }
+  bool operator<(const AscendString& other) const { return text_ < other.text_; }
 
  private:
   std::string text_;
@@ -60,6 +81,8 @@ class TypeUtils {
   static bool GetDataTypeLength(DataType type, uint32_t& length);
   static std::string DataTypeToSerialString(DataType type);
   static std::string FormatToSerialString(Format format);
+  static DataType SerialStringToDataType(const std::string& name);
+  static Format SerialStringToFormat(const std::string& name);
   static AscendString DataTypeToAscendString(DataType type);
   static AscendString FormatToAscendString(Format format);
 };
@@ -70,6 +93,7 @@ class Shape {
   explicit Shape(const std::vector<int64_t>& dims);
   size_t GetDimNum() const;
   int64_t GetDim(size_t index) const;
+  graphStatus SetDim(size_t index, int64_t value);
   std::vector<int64_t> GetDims() const;
   int64_t GetShapeSize() const;
 

@@ -62,7 +62,10 @@ json describe(const Registry& registry, const std::string& type) {
                            {"outputs", describe_parameters(definition.outputs, config.outputs,
                                                            "shape_from_data", functions.shapes_from_data)}};
   }
-  for (const ops::OpAttrDef& attribute : definition.attributes) {
+  std::deque<ops::OpAttrDef> attributes = definition.attributes;
+  attributes.insert(attributes.end(), functions.private_attributes.begin(),
+                    functions.private_attributes.end());
+  for (const ops::OpAttrDef& attribute : attributes) {
     reply["attributes"].push_back({{"name", attribute.name},
                                    {"kind", attribute.kind},
                                    {"required", attribute.required},

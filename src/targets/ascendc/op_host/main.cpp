@@ -79,9 +79,19 @@ void limit_processor_time(int seconds) {
   setitimer(ITIMER_VIRTUAL, &limit, nullptr);
 }
 
+json unprovided(std::set<std::string> symbols) {
+  std::erase_if(symbols, [](const std::string& symbol) {
+    // The linker supplies these two.
+    return symbol == "_GLOBAL_OFFSET_TABLE_" || symbol == "__dso_handle" ||
+           dlsym(RTLD_DEFAULT, symbol.c_str()) != nullptr;
+  });
+  return {{"symbols", symbols}};
+}
+
 class Operators {
  public:
   json handle(const json& request) {
+    if (request.at("call") == "unprovided") return unprovided(request.at("symbols"));
     const Registry& registry = load(request.at("library"));
     const std::string type = request.at("type");
     const auto found = registry.operators.find(type);
@@ -117,7 +127,7 @@ class Operators {
     const auto [entry, is_new] = registries_.try_emplace(library);
     ambient().registry = &entry->second;
     try {
-      if (is_new) ascendc::load_library(library);
+      if (is_new) ascendc::load_library(library, RTLD_LAZY);
     } catch (...) {
       registries_.erase(entry);
       throw;

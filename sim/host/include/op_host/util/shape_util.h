@@ -1,1 +1,0 @@
-#include "opvet/host.h"

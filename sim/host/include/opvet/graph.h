@@ -1,0 +1,43 @@
+#pragma once
+
+// The graph engine's view of an operator. Host files often hold its format checks and its prototype beside
+// the definition. They must compile, and only the engine calls them.
+
+#include "opvet/registry.h"
+
+namespace ge {
+
+class TensorDesc {
+ public:
+  Shape GetShape() const { return {}; }
+  Shape GetOriginShape() const { return {}; }
+  Format GetFormat() const { return FORMAT_ND; }
+  Format GetOriginFormat() const { return FORMAT_ND; }
+  DataType GetDataType() const { return DT_UNDEFINED; }
+};
+
+class Operator {
+ public:
+  template <class... Arguments>
+  graphStatus GetAttr(const Arguments&... /*arguments*/) const {
+    return GRAPH_FAILED;
+  }
+  graphStatus GetName(AscendString& /*name*/) const { return GRAPH_FAILED; }
+  graphStatus GetOpType(AscendString& /*type*/) const { return GRAPH_FAILED; }
+  std::string GetName() const { return {}; }
+  size_t GetInputsSize() const { return 0; }
+  size_t GetOutputsSize() const { return 0; }
+
+#define OPVET_DESCRIPTION(Getter)                              \
+  template <class... Arguments>                                \
+  TensorDesc Getter(const Arguments&... /*arguments*/) const { \
+    return {};                                                 \
+  }
+  OPVET_DESCRIPTION(GetInputDesc)
+  OPVET_DESCRIPTION(GetInputDescByName)
+  OPVET_DESCRIPTION(GetDynamicInputDesc)
+  OPVET_DESCRIPTION(GetOutputDesc)
+  OPVET_DESCRIPTION(GetOutputDescByName)
+};
+
+}  // namespace ge

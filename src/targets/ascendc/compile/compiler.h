@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "host/process.h"
+#include "targets/ascendc/source/includes.h"
+#include "targets/ascendc/source/project.h"
+
+namespace opvet::ascendc {
+
+using Arguments = std::vector<std::string>;
+
+// Compiles operators' sources through the build cache. Code that needs what the simulator lacks is a Skip
+// that names it; any other failure is an Error.
+class Compiler {
+ public:
+  Compiler(const TargetSettings& settings, int thread_count);
+
+  Includes includes(const Repository& repository, Side side, const std::filesystem::path& source,
+                    const ChipModel& chip) const;
+
+  // Host code is built with the sanitizers.
+  std::filesystem::path host_object(const std::filesystem::path& source, const Includes& includes) const;
+  std::filesystem::path link_host(const Paths& objects) const;
+  // The process that can load such libraries.
+  const Command& host_process() const { return host_process_; }
+
+  // `unit` is generated text that includes the kernel's source.
+  std::filesystem::path kernel_library(const std::string& unit, const ChipModel& chip,
+                                       const Includes& includes, const Arguments& flags) const;
+  std::string preprocess_kernel(const std::string& unit, const ChipModel& chip,
+                                const Includes& includes) const;
+
+  const int threads;
+
+ private:
+  Arguments kernel_command(const ChipModel& chip) const;
+
+  Arguments host_compiler_;
+  Arguments kernel_compiler_;
+  Arguments macros_;  // The user's own.
+  Paths named_folders_;
+  Command host_process_;
+};
+
+}  // namespace opvet::ascendc

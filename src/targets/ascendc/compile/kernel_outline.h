@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "opvet/template_key.h"
+
+namespace opvet::ascendc {
+
+// What a kernel's preprocessed source declares about how it is to be built.
+class KernelOutline {
+ public:
+  // Goes before the kernel's source, and leaves the declarations unexpanded.
+  static std::string preamble();
+  // Throws Error for a declaration that cannot be evaluated.
+  explicit KernelOutline(const std::string& preprocessed);
+  KernelOutline(const KernelOutline&) = delete;
+  KernelOutline& operator=(const KernelOutline&) = delete;
+
+  // The values of the entry's template parameters; nothing when no selected combination has this key.
+  std::optional<std::vector<std::uint64_t>> template_values(std::uint64_t key) const;
+
+  // The type of this key's tiling data, where the source gives keys their own; else empty.
+  std::string struct_for(std::uint64_t key) const;
+
+  struct Entry {
+    std::string name;
+    bool is_template;
+  };
+  std::vector<Entry> entries;
+  op::TemplateParameters parameters;
+  std::string tiling_struct;      // The one that the entry registers or reads; empty when it names none.
+  std::set<std::string> structs;  // Every one that the source defines.
+
+ private:
+  struct Selection {
+    std::map<std::string, std::vector<std::uint64_t>> values;
+    std::string tiling_struct;
+  };
+  const Selection* selection_of(const std::vector<std::uint64_t>& values) const;
+
+  std::vector<std::pair<std::string, std::string>>
+      conditional_structs_;       // A condition on the key, and a type.
+  std::list<std::string> names_;  // `parameters` point into these.
+  std::vector<Selection> selections_;
+};
+
+}  // namespace opvet::ascendc

@@ -1,0 +1,81 @@
+#include "targets/ascendc/compile/kernel_rewrites.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/files.h"
+#include "host/build_cache.h"
+#include "targets/ascendc/source/source_text.h"
+
+namespace opvet::ascendc {
+namespace {
+
+constexpr std::string_view kKeyTest = "TILING_KEY_IS";
+
+// The condition on one line and as a constant; empty unless it tests nothing but the key.
+std::string constant_condition(Tokens condition) {
+  std::string text;
+  for (std::size_t index = 0; index < condition.size(); ++index) {
+    const std::string_view token = condition[index];
+    if (token == kKeyTest && index + 2 < condition.size()) {
+      const std::string_view last = condition[index + bracketed(condition, index + 1).size() + 2];
+      const std::string arguments(condition[index + 1].data(), last.data() + last.size());
+      if (arguments.find('\n') != std::string::npos) return {};
+      text += "OPVET_KEY_IS" + arguments;
+      index += bracketed(condition, index + 1).size() + 2;
+    } else if (std::string_view("()|&!").find(token) != std::string_view::npos) {
+      text += token;
+    } else if (token != "\\") {
+      return {};
+    }
+  }
+  return text;
+}
+
+// The code of other keys is then neither instantiated nor compiled. The original test stays, since the
+// simulator reports a key that nothing tests for. An entry loses `extern "C"`, as one named `abs` would clash
+// with the C library's.
+std::string with_constant_keys(const std::string& text) {
+  const std::vector<std::string_view> tokens = tokenize(text);
+  std::string result;
+  const char* copied = text.data();
+  const auto copy_to = [&](const char* place) { result.append(std::exchange(copied, place), place); };
+  for (std::size_t index = 0; index + 2 < tokens.size(); ++index) {
+    if (tokens[index] == "extern" && tokens[index + 1] == "\"C\"" && tokens[index + 2] == "__global__") {
+      copy_to(tokens[index].data());
+      copied = tokens[index + 1].data() + tokens[index + 1].size();
+    }
+    const std::size_t open = index + (tokens[index + 1] == "constexpr" ? 2 : 1);
+    if (tokens[index] != "if" || tokens[open] != "(") continue;
+    const Tokens condition = bracketed(tokens, open);
+    const std::string constant = constant_condition(condition);
+    if (constant.empty() || open + condition.size() + 1 >= tokens.size()) continue;
+    copy_to(tokens[open].data());
+    if (open == index + 1) result += " constexpr ";
+    copy_to(tokens[open + condition.size() + 1].data());
+    result += "; " + constant;
+  }
+  copy_to(text.data() + text.size());
+  return result;
+}
+
+bool mentions(const std::string& text, std::string_view word) { return text.find(word) != std::string::npos; }
+
+}  // namespace
+
+KernelRewrites::KernelRewrites(const Includes& includes) {
+  nlohmann::json replaced = nlohmann::json::array();
+  for (const std::filesystem::path& file : includes.files()) {
+    const std::string original = read_file(file);
+    std::string text = original;
+    if (mentions(text, kKeyTest) || mentions(text, "__global__")) text = with_constant_keys(text);
+    depends_on_key |= mentions(text, "OPVET_KEY_IS") || mentions(text, "TILING_KEY_VAR");
+    if (text == original) continue;
+    replaced.push_back(
+        {{"type", "file"}, {"name", file}, {"external-contents", cached_source(text, file.filename())}});
+  }
+  if (replaced.empty()) return;
+  const nlohmann::json overlay = {{"version", 0}, {"use-external-names", false}, {"roots", replaced}};
+  flags = {"-ivfsoverlay", cached_source(overlay.dump(), "overlay.json")};
+}
+
+}  // namespace opvet::ascendc

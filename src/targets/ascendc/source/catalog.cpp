@@ -1,0 +1,183 @@
+#include "targets/ascendc/source/catalog.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+#include <limits>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "targets/ascendc/source/source_text.h"
+
+namespace opvet::ascendc {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool holds_operators(const fs::path& folder) {
+  std::error_code unreadable;
+  return fs::is_directory(folder / "op_host", unreadable) &&
+         fs::is_directory(folder / "op_kernel", unreadable);
+}
+
+void read_operators(const fs::path& folder, std::vector<OperatorSource>& found) {
+  for (const fs::path& file : files_in(folder / "op_host", {".cpp", ".cc"})) {
+    const std::string text = read_file(file);
+    if (text.find("OP_ADD") == std::string::npos) continue;
+    const std::vector<std::string_view> tokens = tokenize(text);
+    std::vector<std::string> socs;
+    for (const auto& call : calls_of(tokens, "AddConfig")) {
+      if (call[0][0].starts_with('"')) socs.emplace_back(unquoted(call[0][0]));
+    }
+    for (const auto& call : calls_of(tokens, "OP_ADD")) {
+      const std::string type(call[0][0]);
+      // Authors disagree about where the underscores of "KLDivV2" go.
+      const bool named_by_folder = loose_name(folder.filename().string()) == loose_name(type);
+      found.push_back({folder, type, named_by_folder ? folder.filename().string() : snake_case(type), socs});
+    }
+  }
+}
+
+void search(const fs::path& folder, std::vector<OperatorSource>& found) {
+  if (holds_operators(folder)) return read_operators(folder, found);
+  std::error_code unreadable;
+  std::vector<fs::path> children;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
+    if (entry.path().filename().string().starts_with('.') || !entry.is_directory(unreadable)) continue;
+    if (entry.path().filename() == "third_party") continue;
+    // A link is followed only to an operator, so that no loop is.
+    if (!entry.is_symlink() || holds_operators(entry)) children.push_back(entry);
+  }
+  std::sort(children.begin(), children.end());
+  for (const fs::path& child : children) search(child, found);
+}
+
+// The operator's folder that a table lies in; empty when there is none.
+fs::path folder_around(const Case& c) {
+  if (c.source.file.empty()) return {};
+  fs::path folder = fs::weakly_canonical(fs::absolute(c.source.file));
+  while (folder.has_relative_path() && !holds_operators(folder)) folder = folder.parent_path();
+  return folder.has_relative_path() ? folder : fs::path();
+}
+
+fs::path existing_folder(const fs::path& folder) {
+  if (!fs::is_directory(folder)) throw Error("{} is not a folder", folder.string());
+  return fs::canonical(folder);
+}
+
+const ChipModel* chip_named_by(const Case& c, const std::vector<const ChipModel*>& declared) {
+  std::vector<const ChipModel*> named;
+  named.reserve(c.soc_series.size() + 1);
+  for (const std::string& series : c.soc_series) named.push_back(find_chip(series));
+  named.push_back(sim::chip_of_folder(fs::path(c.source.file).parent_path().filename().string()));
+  const auto found = std::find_first_of(named.begin(), named.end(), declared.begin(), declared.end());
+  return found == named.end() ? nullptr : *found;
+}
+
+}  // namespace
+
+sim::Chip configured_chip(const ChipModel& model, const TargetSettings& settings) {
+  if (settings.sim_ub_bytes > std::numeric_limits<std::int32_t>::max()) {
+    throw Error("a buffer of {} bytes is more than a core can address", settings.sim_ub_bytes);
+  }
+  sim::Chip chip = sim::find_part(settings.soc).value_or(sim::default_chip(model.soc));
+  if (settings.sim_cores > 0) chip.vector_cores = settings.sim_cores;
+  if (settings.sim_ub_bytes > 0) chip.ub_bytes = settings.sim_ub_bytes;
+  return chip;
+}
+
+std::string snake_case(std::string_view type) {
+  const auto upper = [&](std::size_t index) {
+    return std::isupper(static_cast<unsigned char>(type[index])) != 0;
+  };
+  std::string name;
+  for (std::size_t index = 0; index < type.size(); ++index) {
+    const bool ends_capitals =
+        index + 1 < type.size() && std::islower(static_cast<unsigned char>(type[index + 1])) != 0;
+    if (index > 0 && upper(index) && type[index - 1] != '_' && (!upper(index - 1) || ends_capitals))
+      name += '_';
+    name += type[index];
+  }
+  return to_lower(name);
+}
+
+const std::vector<OperatorSource>& Catalog::under(const fs::path& root) {
+  if (const auto known = found_.find(root); known != found_.end()) return known->second;
+  std::vector<OperatorSource> found;
+  search(root, found);
+  if (found.empty()) {
+    throw Error("{} has no Ascend C operator: a folder with op_kernel/, and with OP_ADD in op_host/",
+                root.string());
+  }
+  return found_[root] = std::move(found);
+}
+
+std::vector<const OperatorSource*> Catalog::all() {
+  std::vector<const OperatorSource*> sources;
+  for (const std::string& root : settings_.op_dirs) {
+    for (const OperatorSource& source : under(existing_folder(root))) {
+      const auto same = [&](const OperatorSource* other) {
+        return other->folder == source.folder && other->type == source.type;
+      };
+      if (std::none_of(sources.begin(), sources.end(), same)) sources.push_back(&source);
+    }
+  }
+  return sources;
+}
+
+const OperatorSource& Catalog::find(const std::string& name, const Case& c) {
+  const Value* stated = c.options.find("op_dir");
+  const fs::path near =
+      stated != nullptr && !stated->is_none() ? existing_folder(stated->as_text()) : folder_around(c);
+  std::vector<const OperatorSource*> sources = all();
+  if (sources.empty() && near.empty()) {
+    throw Error("name the folder that holds the sources of {} with {}", name,
+                settings_.ttk_command ? "--op-dir" : "--op");
+  }
+  if (sources.empty()) {
+    for (const OperatorSource& source : under(near)) sources.push_back(&source);
+  }
+
+  std::vector<const OperatorSource*> matches;
+  std::vector<std::string> names;
+  for (const OperatorSource* source : sources) {
+    names.push_back(source->name);
+    const bool alone = under(source->folder).size() == 1;
+    if (loose_name(source->type) != loose_name(name) && !(alone && source->folder.filename() == name))
+      continue;
+    if (source->folder == near) return *source;
+    matches.push_back(source);
+  }
+  if (matches.size() == 1) return *matches.front();
+  if (matches.empty())
+    throw Error("there is no operator '{}' in those sources{}", name, suggestion(name, names));
+  throw Error("both {} and {} define {}; name one of them, or add an op_dir column",
+              matches[0]->folder.string(), matches[1]->folder.string(), name);
+}
+
+const ChipModel& Catalog::chip_for(const OperatorSource& source, const Case& c) const {
+  std::vector<const ChipModel*> declared;
+  for (const std::string& soc : source.socs) {
+    if (const ChipModel* model = find_chip(soc)) declared.push_back(model);
+  }
+  // Chips that are not named by literals are checked once the definition has been compiled.
+  if (source.socs.empty()) declared = {find_chip("910b"), find_chip("950")};
+  if (!settings_.soc.empty()) {
+    const ChipModel* asked = find_chip(settings_.soc);
+    if (asked == nullptr) throw Error("the simulator has Ascend910B and Ascend950, not '{}'", settings_.soc);
+    if (std::find(declared.begin(), declared.end(), asked) != declared.end()) return *asked;
+    throw Skip("{} is for {}, not {}", source.type, fmt::join(source.socs, ", "), asked->name);
+  }
+  if (declared.empty()) {
+    throw Skip("{} is for {}, and the simulator has Ascend910B and Ascend950", source.type,
+               fmt::join(source.socs, ", "));
+  }
+  if (const ChipModel* named = chip_named_by(c, declared)) return *named;
+  return **std::max_element(
+      declared.begin(), declared.end(),
+      [](const ChipModel* left, const ChipModel* right) { return left->architecture < right->architecture; });
+}
+
+}  // namespace opvet::ascendc

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "targets/ascendc/source/catalog.h"
+#include "targets/ascendc/source/repository.h"
+
+namespace opvet::ascendc {
+
+// What an operator's own build files say about compiling it for one chip.
+struct Project {
+  Repository repository;
+  Paths host_files;
+  std::vector<std::string> siblings;  // The names of the folders that it depends on.
+  std::string kernel_file;            // Relative to op_kernel/; empty when the build does not name it.
+  bool auto_sync = true;
+};
+
+Project read_project(const OperatorSource& source, const ChipModel& chip, const TargetSettings& settings);
+
+// Whether the file lies in a folder such as "arch22" that is not this chip's.
+bool is_for_another_chip(const std::filesystem::path& file, const ChipModel& chip);
+
+}  // namespace opvet::ascendc
