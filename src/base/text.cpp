@@ -7,28 +7,11 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <numeric>
-#include <utility>
+
+#include "base/spelling.h"
 
 namespace opvet {
 namespace {
-
-// Two letters that changed places count as one edit.
-std::size_t edit_distance(std::string_view left, std::string_view right) {
-  std::vector<std::size_t> row(right.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  std::vector<std::size_t> last = row;
-  for (std::size_t i = 1; i <= left.size(); ++i) {
-    const std::vector<std::size_t> before_last = std::exchange(last, row);
-    row[0] = i;
-    for (std::size_t j = 1; j <= right.size(); ++j) {
-      row[j] = std::min({last[j - 1] + (left[i - 1] == right[j - 1] ? 0 : 1), last[j] + 1, row[j - 1] + 1});
-      if (i > 1 && j > 1 && left[i - 1] == right[j - 2] && left[i - 2] == right[j - 1])
-        row[j] = std::min(row[j], before_last[j - 2] + 1);
-    }
-  }
-  return row.back();
-}
 
 bool is_plain(char letter, std::string_view punctuation) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||

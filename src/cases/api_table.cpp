@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cases/literal.h"
+#include "cases/ttk_row.h"
 
 namespace opvet {
 namespace {
@@ -135,6 +136,17 @@ Value parameter_value(const std::string& text) {
   }
 }
 
+// Spreadsheets separate cells by semicolons where the comma is the decimal mark. "1,000" stays as it is, and
+// is refused: it may be a thousand.
+std::string with_decimal_points(std::string text) {
+  const auto is_plain = [](const std::string& part) {
+    return part.find(',') == std::string::npos ||
+           (has_decimal_comma(part) && (!part.ends_with(",000") || part == "0,000"));
+  };
+  if (std::ranges::all_of(split(text, ';'), is_plain)) std::ranges::replace(text, ',', '.');
+  return text;
+}
+
 class ApiTable : public CaseFile {
  public:
   explicit ApiTable(Table table) : table_(std::move(table)) {
@@ -251,19 +263,22 @@ class ApiTable : public CaseFile {
   void read_cell(std::size_t column, Case& c) const {
     const std::string& name = (*table_.columns)[column];
     const std::string& text = c.source.cells[column];
+    const auto value = [&] {
+      return parameter_value(table_.separator == ';' ? with_decimal_points(text) : text);
+    };
     if (uses_[column] == Use::standard || uses_[column] == Use::tolerance) c.tolerances.resize(1);
     switch (uses_[column]) {
-      case Use::parameter: c.attributes.set(name, parameter_value(text)); break;
+      case Use::parameter: c.attributes.set(name, value()); break;
       case Use::function: c.op = text; break;
       case Use::expect: c.expect = text; break;
-      case Use::seed: c.data_seed = static_cast<std::uint64_t>(parameter_value(text).as_integer()); break;
+      case Use::seed:
+        c.data_seed = static_cast<std::uint64_t>(ttk::without_fraction(value()).as_integer());
+        break;
       case Use::api: c.options.set(kApiOption, Value::text(description_named(text))); break;
       case Use::probe: c.options.set(name, Value::text(text)); break;
       case Use::contract: c.contract = parse_contract(text); break;
       case Use::standard: c.tolerances[0].standard = text; break;
-      case Use::tolerance:
-        c.tolerances[0].parameters[name] = static_cast<double>(parameter_value(text).as_number());
-        break;
+      case Use::tolerance: c.tolerances[0].parameters[name] = static_cast<double>(value().as_number()); break;
       default: break;
     }
   }

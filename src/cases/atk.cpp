@@ -1,12 +1,11 @@
 // ATK cases: a list of arguments in call order, with no outputs.
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <utility>
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "cases/arithmetic.h"
+#include "cases/atk_range.h"
 #include "cases/json_case.h"
 #include "cases/ttk_tensors.h"
 
@@ -39,34 +38,6 @@ bool is_word(const Value& value, std::string_view word) {
   return value.kind() == Kind::text && value.as_text() == word;
 }
 
-// "inf", "-inf" and "nan" are written as text.
-Value number_in(const Value& value) {
-  return value.kind() == Kind::text ? apply_conversion("float", {value}) : value;
-}
-
-std::pair<long double, long double> ends_of(const Value& range) {
-  if (range.is_sequence() && range.items().size() != 2)
-    throw Error("expected a value or [low, high], found {}", range.brief());
-  const long double first = number_in(range.is_sequence() ? range.items()[0] : range).as_number();
-  const long double second = number_in(range.is_sequence() ? range.items()[1] : range).as_number();
-  return second < first ? std::pair(second, first) : std::pair(first, second);
-}
-
-DataSpec data_in(const Value& range, DType dtype) {
-  if (range.kind() == Kind::dict) {
-    if (!is_word(range.at("name"), "nd")) throw Error("unknown distribution {}", range.at("name").brief());
-    return {.kind = DataSpec::Kind::normal,
-            .mean = ends_of(range.at("mean")),
-            .deviation = ends_of(range.at("std"))};
-  }
-  const auto [low, high] = ends_of(range);
-  const bool with_ends = is_integral(dtype) || !std::isfinite(low) || !std::isfinite(high) || low == high;
-  return {.kind = with_ends ? DataSpec::Kind::range : DataSpec::Kind::uniform,
-          .stated = true,
-          .low = low,
-          .high = high};
-}
-
 DType dtype_in(const Value& entry) {
   const std::string written = text_in(entry, "dtype");
   if (written == "int") return DType::int64;
@@ -93,17 +64,6 @@ TensorSpec read_tensor(const Value& entry) {
   return tensor;
 }
 
-// `lot` lies in [0, 1).
-Value drawn_number(const Value& range, bool integral, double lot) {
-  if (!range.is_sequence()) return number_in(range);
-  const auto [low, high] = ends_of(range);
-  const long double drawn = integral
-                                ? std::floor(std::ceil(low) + (std::floor(high) - std::ceil(low) + 1) * lot)
-                                : low + (high - low) * lot;
-  if (!std::isfinite(drawn)) throw Error("no value can be drawn from {}", range.brief());
-  return integral ? ttk::bound_value(drawn) : Value::real(static_cast<double>(drawn));
-}
-
 Value read_attribute(const Value& entry, double lot) {
   const std::string type = text_in(entry, "dtype");
   const Value& range = range_in(entry);
@@ -120,10 +80,7 @@ Value read_attribute(const Value& entry, double lot) {
   const DType dtype = type == "attr_bool" ? DType::boolean
                       : type == "int"     ? DType::int64
                                           : in_field("dtype", [&] { return parse_dtype(excerpt(plain)); });
-  const std::string_view conversion = dtype == DType::boolean ? "bool" : is_integral(dtype) ? "int" : "float";
-  return in_field("range_values", [&] {
-    return apply_conversion(conversion, {drawn_number(range, is_integral(dtype), lot)});
-  });
+  return in_field("range_values", [&] { return drawn_value(range, dtype, lot); });
 }
 
 class ArgumentReader {
@@ -204,7 +161,9 @@ Tolerance read_standard(const Value& accuracy) {
     if (option == "type") {
       tolerance.level = value->as_text();
     } else if (!value->is_none()) {
-      tolerance.parameters[option] = static_cast<double>(number_in(*value).as_number());
+      const Value& stated = *value;
+      tolerance.parameters[option] =
+          in_field(option, [&] { return static_cast<double>(number_in(stated).as_number()); });
     }
   }
   return tolerance;
@@ -236,7 +195,7 @@ void read_case(const Value& object, Case& c) {
       throw Error("{}: opvet does not read this field, and it changes the case; set it to null", key);
   }
   if (const Value& seed = object.get("default_seed"); !seed.is_none())
-    c.data_seed = in_field("default_seed", [&] { return seed.as_int64(); });
+    c.data_seed = in_field("default_seed", [&] { return ttk::without_fraction(number_in(seed)).as_int64(); });
   if (const Value& accuracy = object.get("standard").get("acc"); !accuracy.is_none())
     c.tolerances = {in_field("standard.acc", [&] { return read_standard(accuracy); })};
   ArgumentReader arguments(c);

@@ -238,6 +238,13 @@ class Parser {
     return Value::text(std::move(text));
   }
 
+  // Python joins them. In JSON, a comma is missing.
+  Value adjacent_strings() {
+    std::string text = string(false).as_text();
+    while (json_line_ == 0 && (peek() == '\'' || peek() == '"')) text += string(false).as_text();
+    return Value::text(std::move(text));
+  }
+
   Value number() {
     const std::size_t start = at_;
     const bool hexadecimal = to_lower(text_.substr(at_, 2)) == "0x";
@@ -301,7 +308,7 @@ class Parser {
       items_until(']', items);
       return Value::sequence(Kind::list, std::move(items));
     }
-    if (letter == '\'' || letter == '"') return string(false);
+    if (letter == '\'' || letter == '"') return adjacent_strings();
     if (is_digit(letter) || letter == '.') return number();
     if (in_identifier(letter)) return word();
     unexpected();

@@ -51,6 +51,13 @@ std::string column_name(std::string_view written) {
   return name;
 }
 
+bool has_decimal_comma(std::string_view cell) {
+  if (cell.ends_with('%')) cell = cell.substr(0, cell.find_last_of("0123456789") + 1);
+  return std::count(cell.begin(), cell.end(), ',') == 1 && !cell.ends_with(',') &&
+         cell.find_first_not_of("0123456789,eE+-") == std::string_view::npos &&
+         cell.find_first_of("eE") > cell.find(',');
+}
+
 std::vector<Table> read_tables(const std::filesystem::path& file, const ReadOptions& options,
                                std::vector<std::string>& warnings) {
   const std::string extension = to_lower(file.extension().string());

@@ -40,6 +40,9 @@ struct Table {
 // "Input Shapes" gives "input_shapes".
 std::string column_name(std::string_view written);
 
+// "1,5E-08" or "0,10%", as a spreadsheet saves a number where the comma is the decimal mark.
+bool has_decimal_comma(std::string_view cell);
+
 // A csv or a workbook gives one table, and a zip one for each csv in it. The header is the first row with one
 // of the columns op_name, api_name, testcase_name, function and case_name. Throws Error.
 std::vector<Table> read_tables(const std::filesystem::path& file, const ReadOptions& options,

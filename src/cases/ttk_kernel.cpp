@@ -75,14 +75,20 @@ std::size_t tensor_at(const SlotColumns& side, std::int64_t flat, std::string_vi
   return *order[flat];
 }
 
-void read_output_marks(const Row& row, const SlotColumns& inputs, SlotColumns& outputs) {
+void read_output_marks(const Row& row, const SlotColumns& inputs, SlotColumns& outputs, Contract& contract) {
   constexpr std::string_view kInPlace = "output_inplace_indexes";
   constexpr std::string_view kUnknown = "output_shape_unknown_indexes";
   const auto reused = row.integers(kInPlace);
+  const std::size_t listed = flat_order(outputs.slots).size();
   for (std::size_t output = 0; output < reused.size(); ++output) {
     if (!reused[output]) continue;
-    outputs.tensors[tensor_at(outputs, output, kInPlace, "output")].reuses =
-        tensor_at(inputs, *reused[output], kInPlace, "input");
+    const std::size_t input = tensor_at(inputs, *reused[output], kInPlace, "input");
+    if (output < listed) {
+      outputs.tensors[tensor_at(outputs, output, kInPlace, "output")].reuses = input;
+    } else {
+      // An optimiser also updates its state, which its definition does not list among the outputs.
+      contract.updates.insert(std::to_string(inputs.tensors[input].slot));
+    }
   }
   for (const auto& output : row.integers(kUnknown)) {
     if (output) outputs.tensors[tensor_at(outputs, *output, kUnknown, "output")].shape_from_data = true;
@@ -108,7 +114,7 @@ void read_kernel_tensors(const Row& row, Case& c) {
     throw RowProblem{"output_shapes", "STC_OUTPUT_NOT_SPECIFIED", "give the shapes, or ELEWISE or REDUCE"};
   }
   SlotColumns outputs = read_outputs(row, inputs, c, host_only ? Dims::any : Dims::or_inferred_rank);
-  read_output_marks(row, inputs, outputs);
+  read_output_marks(row, inputs, outputs, c.contract);
   c.golden_files = outputs.paths("manual_golden_binaries", "MANUAL_OUTPUT_BINARIES_INVALID");
   c.third_party_files = outputs.paths("manual_xpu_binaries", "MANUAL_OUTPUT_BINARIES_INVALID");
   append(c, outputs, Role::output);

@@ -73,11 +73,36 @@ std::vector<Value> flattened(const Value& column, Leaf leaf) {
   return values;
 }
 
+namespace {
+
+// A column that lists the members of tensor lists without nesting them, nested. An absent slot counts once.
+std::vector<Value> nested(std::vector<Value> flat, Leaf leaf, const std::vector<std::size_t>& counts) {
+  std::size_t total = 0;
+  for (const std::size_t count : counts) total += std::max<std::size_t>(count, 1);
+  if (flat.size() != total ||
+      std::ranges::any_of(flat, [&](const Value& one) { return is_group(one, leaf); }))
+    return flat;
+  std::vector<Value> slots;
+  auto next = flat.begin();
+  for (const std::size_t count : counts) {
+    const auto end = next + static_cast<std::ptrdiff_t>(std::max<std::size_t>(count, 1));
+    slots.push_back(count > 1 ? Value::sequence(Value::Kind::tuple, {next, end}) : *next);
+    next = end;
+  }
+  return slots;
+}
+
+}  // namespace
+
 std::vector<Value> spread(const Value& column, Leaf leaf, const std::vector<std::size_t>& counts,
                           Padding padding) {
   std::vector<Value> given = entries(column, leaf);
   const std::size_t slots = counts.size();
-  if (given.size() <= 1) given.resize(1);
+  if (given.size() > slots) given = nested(std::move(given), leaf, counts);
+  // Too many dtypes suggest that a shape is missing, but one format or tolerance too often says nothing else.
+  const bool repeated = given.size() > slots && padding == Padding::defaults &&
+                        std::ranges::count(given, given[0]) == std::ssize(given);
+  if (given.size() <= 1 || repeated) given.resize(1);
   const bool shared = given.size() == 1;
   if (!shared && (given.size() > slots || (given.size() < slots && padding == Padding::none))) {
     throw Error(

@@ -7,19 +7,14 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "cases/ttk_columns.h"
 
 namespace opvet {
 namespace {
 
-// "1,5E-08" or "0,10%", as a spreadsheet saves a number where the comma is the decimal mark.
-bool has_decimal_comma(std::string_view cell) {
-  if (cell.ends_with('%')) cell = cell.substr(0, cell.find_last_of("0123456789") + 1);
-  return std::count(cell.begin(), cell.end(), ',') == 1 && !cell.ends_with(',') &&
-         cell.find_first_not_of("0123456789,eE+-") == std::string_view::npos &&
-         cell.find_first_of("eE") > cell.find(',');
-}
+constexpr std::size_t kShortestSureName = 8;
 
 // Read as a pair, 1,0E-4 would allow an error of 1. Some spreadsheets separate cells by commas even where
 // that is the decimal mark, but they put no brackets round a positive number.
@@ -65,11 +60,24 @@ class TtkTable : public CaseFile {
     Case c = case_from_row(kind, std::move(source));
     if (std::string problem = ambiguous_tolerance(c.source, table_.separator); !problem.empty())
       c.problem = std::move(problem);
+    if (std::string problem = misspelling(c); !problem.empty()) c.problem = std::move(problem);
     if (dropped_.contains(index)) c.enabled = false;
     return c;
   }
 
  private:
+  // The row would otherwise run without what that cell asks for.
+  std::string misspelling(const Case& c) const {
+    for (const auto& [column, meant] : misspelt_) {
+      // A plugin's `describe` may well take `probs` or `expert`.
+      const bool described = c.options.find("describe") != nullptr && meant.size() < kShortestSureName;
+      if (described || c.source.cell(column).empty()) continue;
+      return fmt::format("{}: column {} looks like a misspelling of {}; correct it, or name it otherwise",
+                         c.source.place(), excerpt(column), meant);
+    }
+    return {};
+  }
+
   void check_header() {
     const std::string place = table_.place(table_.header.line);
     const std::vector<std::string>& known = ttk::known_columns(kernel_);
@@ -84,6 +92,8 @@ class TtkTable : public CaseFile {
         if (std::count(columns.begin(), columns.end(), column) > 1)
           throw Error("{}: column {} is there twice", place, column);
       } else if (!ttk::is_ignored_column(column)) {
+        if (const std::string* meant = misspelt_name(column, missing); meant != nullptr && *meant != "remark")
+          misspelt_.emplace_back(column, *meant);
         const std::string hint = suggestion(excerpt(column), missing);
         unknown.push_back(excerpt(table_.header.cells[index]) +
                           (hint.empty() ? "" : " (" + hint.substr(2) + ")"));
@@ -132,6 +142,7 @@ class TtkTable : public CaseFile {
   Table table_;
   std::optional<CaseKind> kind_;
   bool kernel_ = false;
+  std::vector<std::pair<std::string, std::string>> misspelt_;  // As written, and as meant.
   std::vector<std::string> names_;
   std::unordered_set<std::size_t> dropped_;
 };

@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Held = std::map<std::string, Tensor>;
+using Held = std::map<std::string, NamedTensor>;
 
 // The files of one name on both sides. A side that lacks it is empty.
 struct FilePair {
@@ -50,9 +50,11 @@ std::map<std::string, FilePair> pair_files(const fs::path& actual, const fs::pat
 Held read_typed(const fs::path& file) {
   Held held;
   if (!is_tensor_file(file)) return held;
-  std::vector<NamedTensor> tensors = read_tensor_file(file);
+  std::vector<NamedTensor> tensors = read_tensor_file_in_part(file);
   if (tensors.empty()) throw Error("{} holds no tensor", file.string());
-  for (NamedTensor& named : tensors) held[named.name] = std::move(named.tensor);
+  if (tensors.size() == 1 && !tensors[0].problem.empty())
+    throw Error("{}: {}", file.string(), tensors[0].problem);
+  for (const NamedTensor& named : tensors) held[named.name] = named;
   return held;
 }
 
@@ -60,12 +62,12 @@ Held read_typed(const fs::path& file) {
 Held read_raw(const fs::path& file, std::optional<DType> dtype, std::optional<Shape> shape,
               const Held& other) {
   if (other.size() == 1) {
-    dtype = dtype.value_or(other.begin()->second.dtype);
-    shape = shape.value_or(other.begin()->second.shape);
+    dtype = dtype.value_or(other.begin()->second.tensor.dtype);
+    shape = shape.value_or(other.begin()->second.tensor.shape);
   }
   if (!dtype) throw Error("{} is read as raw bytes, so it needs --dtype", file.string());
   if (!shape) shape = Shape{static_cast<std::int64_t>(fs::file_size(file)) * 8 / info(*dtype).packed_bits};
-  return {{"", read_tensor_as(file, *dtype, *shape)}};
+  return {{"", {"", read_tensor_as(file, *dtype, *shape)}}};
 }
 
 std::pair<Held, Held> read_pair(const FilePair& files, const CompareSettings& settings) {
@@ -97,8 +99,12 @@ Record named_record(const std::string& name, const std::string& problem = "") {
           .reason = problem};
 }
 
-Record judge_tensors(const std::string& name, const Tensor& actual, const Tensor& expected,
+Record judge_tensors(const std::string& name, const NamedTensor& ours, const NamedTensor& theirs,
                      const CompareSettings& settings, const Columns& columns, Session& session) {
+  if (!ours.problem.empty() || !theirs.problem.empty())
+    return named_record(name, ours.problem.empty() ? theirs.problem : ours.problem);
+  const Tensor& actual = ours.tensor;
+  const Tensor& expected = theirs.tensor;
   const Evidence evidence{.outputs = {{.actual = actual, .expected = expected}},
                           .contract = settings.contract,
                           .reference_promoted = size_of(expected.dtype) > size_of(actual.dtype)};

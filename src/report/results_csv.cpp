@@ -9,6 +9,8 @@ namespace {
 class CsvReport : public Report {
  public:
   explicit CsvReport(const std::filesystem::path& folder) : file_(folder / "results.csv") {
+    // Without a byte-order mark, Excel reads the file in the system's own encoding.
+    file_.stream << "\ufeff";
     write({"id", "case", "op", "dtype", "status", "values", "findings", "message", "warnings", "metrics",
            "median_us", "spread_us", "gigabytes_per_second", "replay"});
   }

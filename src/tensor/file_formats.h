@@ -8,10 +8,26 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.h"
 #include "tensor/file_bytes.h"
 #include "tensor/tensor_file.h"
 
 namespace opvet {
+
+// It spoils one tensor, where any other Error spoils the file.
+class UnknownElements : public Error {
+ public:
+  using Error::Error;
+};
+
+template <class Read>
+NamedTensor read_member(std::string_view name, const Read& read) {
+  try {
+    return {std::string(name), read()};
+  } catch (const UnknownElements& unknown) {
+    return {std::string(name), {}, unknown.what()};
+  }
+}
 
 // NumPy stores the types that it lacks as opaque bytes; `opaque_dtype` says what those are.
 Tensor parse_npy(const FileBytes& bytes, std::optional<DType> opaque_dtype = {});

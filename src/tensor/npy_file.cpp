@@ -48,7 +48,8 @@ std::string_view value_of(std::string_view header, std::string_view key) {
 
 std::string_view descr_of(std::string_view header) {
   const std::string_view value = value_of(header, "descr");
-  if (!value.starts_with('\'') && !value.starts_with('"')) throw Error("it holds records, not numbers");
+  if (!value.starts_with('\'') && !value.starts_with('"'))
+    throw UnknownElements("it holds records, not numbers");
   return value.substr(1, value.find(value[0], 1) - 1);
 }
 
@@ -58,10 +59,11 @@ DType dtype_of(std::string_view descr, std::optional<DType> opaque_dtype) {
   for (const Code& known : kCodes) {
     if (known.text == code) return known.dtype;
   }
-  if (code.starts_with('O')) throw Error("it holds pickled Python objects, which opvet never loads");
+  if (code.starts_with('O'))
+    throw UnknownElements("it holds pickled Python objects, which opvet never loads");
   if (code.starts_with('V'))
-    throw Error("it holds opaque elements ('{:.16}') whose dtype is not stated", descr);
-  throw Error("its elements ('{:.16}') are not of a dtype that opvet knows", descr);
+    throw UnknownElements("it holds opaque elements ('{:.16}') whose dtype is not stated", descr);
+  throw UnknownElements("its elements ('{:.16}') are not of a dtype that opvet knows", descr);
 }
 
 Shape shape_of(std::string_view header) {
@@ -110,8 +112,8 @@ std::vector<NamedTensor> parse_npz(const FileBytes& bytes, std::optional<DType> 
   for (const ZipEntry& entry : read_zip(bytes)) {
     if (!entry.name.ends_with(".npy")) continue;
     try {
-      tensors.push_back(
-          {std::string(entry.name.substr(0, entry.name.size() - 4)), parse_npy(entry.content, opaque_dtype)});
+      tensors.push_back(read_member(entry.name.substr(0, entry.name.size() - 4),
+                                    [&] { return parse_npy(entry.content, opaque_dtype); }));
     } catch (const Error& error) {
       throw Error("{}: {}", entry.name, error.what());
     }

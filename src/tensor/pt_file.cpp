@@ -51,7 +51,7 @@ DType dtype_of(const Node& node) {
   for (const TorchType& type : kTorchTypes) {
     if (is_global(node, "torch", type.global)) return type.dtype;
   }
-  throw Error("opvet does not know its dtype {:.64}.{:.64}", node.module, node.text);
+  throw UnknownElements("opvet does not know its dtype {:.64}.{:.64}", node.module, node.text);
 }
 
 // Finds the tensors in what torch.save wrote: one, or any nesting of lists and dicts of them.
@@ -95,10 +95,18 @@ class Checkpoint {
     return numbers;
   }
 
+  // Other metadata, such as torch_npu's notes on the layout that it had on the device, leaves the bytes
+  // plain.
+  bool is_lazy_view(const Node& metadata) const {
+    return std::ranges::any_of(metadata.items, [&](std::size_t member) {
+      return pickle_.nodes[member].text == "conj" || pickle_.nodes[member].text == "neg";
+    });
+  }
+
   Tensor rebuild(const Node& arguments, bool has_dtype) const {
     const Node& storage = item(item(arguments, 0), 0);
     const std::size_t metadata = has_dtype ? 7 : 6;
-    if (arguments.items.size() > metadata && !item(arguments, metadata).items.empty()) {
+    if (arguments.items.size() > metadata && is_lazy_view(item(arguments, metadata))) {
       throw Error("it is a lazily conjugated or negated view; save tensor.resolve_conj().resolve_neg()");
     }
     return entry("data/" + std::string(item(storage, 2).text))
@@ -111,7 +119,7 @@ class Checkpoint {
       return is_global(function, "torch._utils", helper);
     };
     if (is_helper("_rebuild_tensor_v2") || is_helper("_rebuild_tensor_v3")) {
-      found_.push_back({name, rebuild(arguments, function.text.ends_with('3'))});
+      found_.push_back(read_member(name, [&] { return rebuild(arguments, function.text.ends_with('3')); }));
     } else if (is_helper("_rebuild_parameter") || is_helper("_rebuild_parameter_with_state")) {
       collect(item(arguments, 0), name, depth + 1);
     } else if (is_global(function, "torch._tensor", "_rebuild_from_type_v2") && depth < kDeepestNesting) {

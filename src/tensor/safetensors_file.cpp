@@ -36,7 +36,7 @@ DType dtype_of(std::string_view code) {
   for (const auto& [text, dtype] : kSafetensorsCodes) {
     if (text == code) return dtype;
   }
-  throw Error("opvet does not know its dtype '{:.16}'", code);
+  throw UnknownElements("opvet does not know its dtype '{:.16}'", code);
 }
 
 Shape integers(simdjson::dom::element entry, const char* key) {
@@ -84,10 +84,11 @@ std::vector<NamedTensor> parse_safetensors(const FileBytes& bytes) {
   const FileBytes data = bytes.from(8 + length);
   std::size_t unclaimed = data.size();
   std::vector<NamedTensor> tensors;
-  for (const auto [name, entry] : header) {
+  for (const simdjson::dom::key_value_pair member : header) {
+    const std::string_view name = member.key;
     if (name == "__metadata__") continue;
     try {
-      tensors.push_back({std::string(name), read_entry(entry, data, unclaimed)});
+      tensors.push_back(read_member(name, [&] { return read_entry(member.value, data, unclaimed); }));
     } catch (const Error& error) {
       throw Error("tensor '{}': {}", name, error.what());
     }

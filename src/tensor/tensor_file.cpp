@@ -3,6 +3,7 @@
 #include <array>
 #include <cerrno>
 #include <fstream>
+#include <random>
 #include <system_error>
 
 #include "base/error.h"
@@ -87,6 +88,14 @@ void write_raw(const Path& file, const Tensor& dense) {
   write_parts(file, "", packed);
 }
 
+std::vector<NamedTensor> all_readable(std::vector<NamedTensor> tensors) {
+  for (const NamedTensor& named : tensors) {
+    if (named.problem.empty()) continue;
+    throw Error("{}{}", named.name.empty() ? "" : fmt::format("tensor '{}': ", named.name), named.problem);
+  }
+  return tensors;
+}
+
 Tensor only_tensor_as(const std::vector<NamedTensor>& tensors, DType dtype, const Shape& shape) {
   if (tensors.size() != 1) throw Error("it holds {} tensors, not one", tensors.size());
   Tensor tensor = tensors[0].tensor;
@@ -114,7 +123,7 @@ auto naming(const Path& file, const Work& work) {
 
 bool is_tensor_file(const Path& file) { return find_format(file) != nullptr; }
 
-std::vector<NamedTensor> read_tensor_file(const Path& file) {
+std::vector<NamedTensor> read_tensor_file_in_part(const Path& file) {
   return naming(file, [&] {
     const Format* format = find_format(file);
     if (format == nullptr) throw Error("it is not a .npy, .npz, .pt or .safetensors file");
@@ -122,11 +131,16 @@ std::vector<NamedTensor> read_tensor_file(const Path& file) {
   });
 }
 
+std::vector<NamedTensor> read_tensor_file(const Path& file) {
+  std::vector<NamedTensor> tensors = read_tensor_file_in_part(file);
+  return naming(file, [&] { return all_readable(std::move(tensors)); });
+}
+
 Tensor read_tensor_as(const Path& file, DType dtype, const Shape& shape) {
   return naming(file, [&] {
     const FileBytes bytes = FileBytes::open(file);
     const Format* format = find_format(file);
-    return format != nullptr ? only_tensor_as(format->read(bytes, dtype), dtype, shape)
+    return format != nullptr ? only_tensor_as(all_readable(format->read(bytes, dtype)), dtype, shape)
                              : read_raw(bytes, dtype, shape);
   });
 }
@@ -136,7 +150,15 @@ void write_tensor_file(const Path& file, const Tensor& tensor) {
     std::error_code problem;  // A folder that is still missing shows in the write's own error.
     std::filesystem::create_directories(file.parent_path(), problem);
     const Format* format = find_format(file);
-    (format != nullptr ? format->write : write_raw)(file, densify(tensor));
+    const Path partial = file.parent_path() / fmt::format(".partial-{:08x}", std::random_device()());
+    try {
+      (format != nullptr ? format->write : write_raw)(partial, densify(tensor));
+      std::filesystem::rename(partial, file, problem);
+      if (problem) throw Error("cannot write it: {}", problem.message());
+    } catch (const Error&) {
+      std::filesystem::remove(partial, problem);
+      throw;
+    }
   });
 }
 

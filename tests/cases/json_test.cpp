@@ -153,11 +153,34 @@ TEST(Atk, RangeForms) {
            {"int32", "[0, 9]", "range 0..9"},
            {"bool", "[true, false]", "range 0..1"},
            {"fp32", R"(["-inf", "inf"])", "range -inf..inf"},
+           {"bool", R"(["true", "False"])", "range 0..1"},
+           {"fp32", R"(["2**-1", "1e1"])", "uniform 0.5..10"},
+           {"fp16", "\"(0, 1)\"", "uniform 6.103515625e-05..0.9990234375"},
+           {"bf16", R"("( -5, 3 ]")", "uniform -4.96875..3"},
+           {"int8", "\"[0, 4)\"", "range 0..3"},
+           {"fp16", "\"[1, inf)\"", "uniform 1..65504"},
+           {"fp32", "[3, 1, 2]", "range 1..3 +2"},
            {"fp32", R"("nan")", "range nan..nan"},
            {"fp32", R"({"name": "nd", "mean": [-100, 100], "std": [1, 25]})", "normal -100..100 1..25"}}) {
     EXPECT_EQ(data_text(atk_case(entry("tensor", dtype, range)).tensors.at(0).data), wanted);
   }
   EXPECT_EQ(slots_text(atk_case(entry("tensor", "fp32", R"(["null"])"))), "float32[0]");
+}
+
+TEST(Atk, NumbersMayBeText) {
+  const auto value = [](const std::string& dtype, const std::string& range) {
+    const Case c = atk_case(entry("attr", dtype, range));
+    return c.problem.empty() ? c.arguments.at(0).at("value").repr() : c.problem;
+  };
+  EXPECT_EQ(value("bool", R"("false")"), "False");
+  EXPECT_EQ(value("int", "\"(1, 3)\""), "2");
+  EXPECT_EQ(value("int8", R"(["-inf"])"), "-128");
+  EXPECT_THAT(value("int", "\"(1, 2)\""), HasSubstr("no int64 lies in"));
+  EXPECT_THAT(value("double", R"("half")"), HasSubstr("'half' is not a number"));
+  const Case c = atk_case(
+      "", R"("id": 1, "default_seed": 1.0, "standard": {"acc": {"single_bm": {"fp32_error": "2**-12"}}})");
+  EXPECT_EQ(c.tolerances.at(0).parameters.at("fp32_error"), 0x1p-12);
+  EXPECT_EQ(c.data_seed, 1);
 }
 
 TEST(Atk, AnAttributeIsDrawnFromItsWholeInterval) {

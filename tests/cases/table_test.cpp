@@ -98,9 +98,17 @@ TEST(ApiTables, MultiplyListsOut) {
                           "t:trans=T,n=1 {'trans': 'T', 'n': 1}", "t:trans=T,n=2 {'trans': 'T', 'n': 2}"));
 }
 
-TEST(ApiTables, ADecimalCommaIsNotGuessed) {
-  EXPECT_THAT(summaries("name;function;alpha\na;f;0,5\nb;f;5.00E-01\n"),
-              ElementsAre(HasSubstr("cases.csv:2: column alpha: '0,5' is ambiguous"), "b {'alpha': 0.5}"));
+TEST(ApiTables, ADecimalCommaIsReadOnlyBetweenSemicolons) {
+  EXPECT_THAT(summaries("name;function;alpha\na;f;0,5\nb;f;-5,00E-01\nc;f;\"1,5;2\"\nd;f;1,000\n"),
+              ElementsAre("a {'alpha': 0.5}", "b {'alpha': -0.5}", HasSubstr("1.5"),
+                          HasSubstr("cases.csv:5: column alpha: '1,000' is ambiguous")));
+  EXPECT_THAT(summaries("name\tfunction\talpha\na\tf\t0,5\n"), ElementsAre(HasSubstr("'0,5' is ambiguous")));
+}
+
+TEST(ApiTables, ASeedMayHaveAZeroFraction) {
+  const auto cases = read_cases("function,seed\nf,1.0\nf,1.5\n");
+  EXPECT_EQ(cases.at(0).data_seed, 1);
+  EXPECT_THAT(cases.at(1).problem, HasSubstr("column seed"));
 }
 
 TEST(ApiTables, ANegativeNumberIsNeverReadAsPositive) {

@@ -42,10 +42,20 @@ TEST(TtkSlots, ColumnsThatDoNotFitAreAmbiguous) {
        std::vector<Cells>{{{"input_dtypes", "('f32',)*3"}},
                           {{"input_dtypes", "(('f32','f16'),)"}},
                           {{"input_shapes", "((1,),)*3"}, {"input_dtypes", "('f32','f32')"}},
-                          {{"precision_tolerances", "((0,0),(0,0))"}},
+                          {{"precision_tolerances", "((0,0),(0.1,0))"}},
                           {{"batch_axis", "0"}}}) {
     EXPECT_EQ(kernel_row(cells).problem_word, "CASE_FIELD_AMBIGUOUS") << cells.begin()->second;
   }
+}
+
+TEST(TtkSlots, SurplusEntriesAreTakenWhereTheyCanMeanOneThing) {
+  EXPECT_EQ(kernel_row({{"output_formats", "('NCHW','NCHW')"}}).tensors.at(2).format, "NCHW");
+  EXPECT_EQ(kernel_row({{"output_formats", "('NCHW','ND')"}}).problem_word, "CASE_FIELD_AMBIGUOUS");
+  const Case c = kernel_row({{"input_shapes", "(None,((2,),(3,)),(4,))"},
+                             {"input_dtypes", "(None,'s8','u8','f16')"},
+                             {"input_data_ranges", "(None,(0,1),(0,2),(0,3))"}});
+  EXPECT_EQ(slots_text(c), "None (int8[2] uint8[3]) float16[4] out:float32[2, 3]");
+  EXPECT_EQ(data_text(c.tensors.at(1).data) + data_text(c.tensors.at(2).data), "range 0..2range 0..3");
 }
 
 TEST(TtkSlots, UnknownOriginalDimsMatterOnlyWhenTheFormatChanges) {
@@ -97,6 +107,27 @@ TEST(TtkColumns, InPlaceIndexesCountAbsentInputs) {
   const Case c = kernel_row({{"input_shapes", "(None,(2,3))"}, {"output_inplace_indexes", "(1,)"}});
   EXPECT_EQ(c.tensors.at(1).reuses, 0);
   EXPECT_THAT(kernel_row({{"output_inplace_indexes", "(2,)"}}).problem, HasSubstr("there is no input 2"));
+}
+
+TEST(TtkColumns, InPlaceIndexesBeyondTheOutputsAreUpdatedInputs) {
+  const Case c = kernel_row({{"input_shapes", "((2,3),)*3"}, {"output_inplace_indexes", "(0,2)"}});
+  EXPECT_EQ(c.tensors.at(3).reuses, 0);
+  EXPECT_THAT(c.updated_inputs(), ElementsAre(false, false, true, false));
+}
+
+TEST(TtkColumns, AMisspeltOneSpoilsTheRowsThatFillIt) {
+  for (const std::string column :
+       {"atributes", "input_data_range", "precison_tolerance", "isenabled", "contrcat"})
+    EXPECT_THAT(kernel_row({{column, "1"}}).problem, HasSubstr(column + " looks like a misspelling"));
+  EXPECT_EQ(kernel_row({{"atributes", ""}}).problem, "");
+  for (const std::string column : {"remarks", "input_ori_dtypes", "op_type", "precision", "one_core"})
+    EXPECT_EQ(kernel_row({{column, "1"}}).problem, "") << column;
+  EXPECT_EQ(read_row({{"api_name", "f"}, {"probs", "4"}}, {}).problem, "");
+}
+
+TEST(TtkColumns, AdjacentStringsAreJoined) {
+  EXPECT_EQ(kernel_row({{"attributes", "{'a': 'relu''', 'b': 'x' \"y\"}"}}).attributes.repr(),
+            "{'a': 'relu', 'b': 'xy'}");
 }
 
 TEST(TtkColumns, LegacyNamesAndListCounts) {

@@ -69,7 +69,9 @@ void read_ends(const Tensor& tensor) {
 }
 
 void read_all(const std::vector<NamedTensor>& tensors) {
-  for (const NamedTensor& named : tensors) read_ends(named.tensor);
+  for (const NamedTensor& named : tensors) {
+    if (named.problem.empty()) read_ends(named.tensor);
+  }
 }
 
 void npy(std::string_view bytes) {
