@@ -38,6 +38,15 @@ struct VectorState {
   std::uint64_t control = kControlAtStart;
   std::array<std::uint8_t, kBlock> comparison = {};
   std::array<std::uint8_t, kBlock> comparison_undefined = {};
+
+  // For register code.
+  int live_registers = 0;
+  int vector_scopes = 0;
+  bool function_is_open = false;  // It has accesses that UB's history does not know yet.
+  std::optional<std::int64_t> squeezed_bytes;
+  std::optional<std::int64_t> store_offset;  // The AR register.
+
+  bool is_in_function() const { return live_registers > 0 || vector_scopes > 0; }
 };
 
 struct CopyState {
@@ -81,7 +90,12 @@ extern Core* running_core;
 // Ends the running core's turn, until that many cores have done the same.
 void wait_for_cores(std::int64_t cores);
 
+// See registers/function.h.
+void end_vector_function(Core& core);
+void access_in_vector_function(const void* pointer, std::int64_t size, Access access);
+
 inline Core& enter(const Call& call) {
+  if (running_core->vector.function_is_open) end_vector_function(*running_core);
   running_core->reporter.enter(call);
   return *running_core;
 }

@@ -115,6 +115,8 @@ void access_by_pointer(Core& core, std::int64_t address, std::int64_t size, Acce
   core.reporter.enter({"a direct access"});
   const std::int64_t in_ub = address - reinterpret_cast<std::int64_t>(core.local.start());
   if (in_ub >= -kNearUb && in_ub < core.local.size() + kNearUb) {
+    if (core.vector.is_in_function())
+      return access_in_vector_function(core.local.start() + in_ub, size, access);
     const Local tensor = core.local.view_at(in_ub);
     core.pipes.issue(Pipe::scalar, size, !core.local.buffer(tensor).has_pointer);
     if (access == Access::read) {

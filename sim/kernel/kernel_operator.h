@@ -10,5 +10,6 @@
 #include "opvet/lists.h"
 #include "opvet/queues.h"
 #include "opvet/reductions.h"
+#include "opvet/registers.h"
 #include "opvet/selection.h"
 #include "opvet/sync.h"
