@@ -11,7 +11,7 @@ foreach(source ${sources})
 endforeach()
 target_include_directories(opvet_sim PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE kernel)
 # AddressSanitizer does not know the cores' stacks, and would leave stale red zones there after an exception.
-target_compile_options(opvet_sim PRIVATE -O2 -fno-omit-frame-pointer
+target_compile_options(opvet_sim PRIVATE -O2 -fno-omit-frame-pointer -fno-math-errno
                        "$<$<CXX_COMPILER_ID:GNU>:--param=asan-stack=0;-fvect-cost-model=dynamic>")
 target_link_libraries(opvet_sim PRIVATE fmt::fmt PkgConfig::dw ${CMAKE_DL_LIBS})
 

@@ -25,7 +25,7 @@ struct Distribution {
   }
 
   std::int64_t alignment() const { return std::min(bytes, kBlock); }
-  std::int64_t count() const { return bytes / width; }
+  std::int64_t count() const { return over_width(bytes, width); }
 
   Spread spread;
   std::int64_t width;

@@ -12,17 +12,8 @@
 namespace opvet::sim {
 namespace {
 
-template <typename Number>
-bool holds_for(Comparison comparison, Number a, Number b) {
-  switch (comparison) {
-    case Comparison::less: return a < b;
-    case Comparison::greater: return a > b;
-    case Comparison::equal: return a == b;
-    case Comparison::less_equal: return a <= b;
-    case Comparison::greater_equal: return a >= b;
-    default: return a != b;
-  }
-}
+// For each comparison, a bit for each outcome under which it holds: unordered, less, equal and greater.
+constexpr std::array kHoldsUnder = {0b0010, 0b1000, 0b0100, 0b0110, 0b1100, 0b1011};
 
 // The bytes that a cast moves as one: with a 4-bit type, two numbers.
 std::int64_t unit_of(const Vector& vector, const Vector& other) {
@@ -37,14 +28,10 @@ void compute_lanes(const char* name, Operation operation, const Predicate* mask,
   if (!is_defined_for(operation, type))
     enter_within(name).reporter.stop(Kind::status, "{} does not take {}", sim::name(type));
   const LaneMask lanes(mask, stride_of(to));
-  const std::array given = {&a, &b, &c};
-  std::array<std::optional<Dense>, 3> values;
-  Sources sources = {};
+  const Dense first(a), second(b), third(c);
+  const Sources sources = {&first, b.parts != 0 ? &second : nullptr, c.parts != 0 ? &third : nullptr};
   Origins origins = {};
-  for (std::size_t at = 0; at < given.size() && given[at]->parts != 0; ++at) {
-    sources[at] = &values[at].emplace(*given[at]);
-    inherit(origins, *given[at], lanes.extent());
-  }
+  for (const Vector* source : {&a, &b, &c}) inherit(origins, *source, lanes.extent());
   const Dense result(to.element, size_of(to));
   compute(operation, result, sources, saturation_of_arithmetic(*running_core));
   // Kernels clear a register by taking it from itself. That fails for floats, which may be NaN.
@@ -105,21 +92,28 @@ void compare_lanes(const char* name, Comparison comparison, const Predicate& mas
   const LaneMask lanes(&mask, stride);
   const Dense left(a);
   const Dense right(b);
-  const bool is_tainted = left.any_undefined() || right.any_undefined() || lanes.any_unsure();
+  const int holds_under = kHoldsUnder[static_cast<std::size_t>(comparison)];
+  const std::int64_t in_word = 64 / stride;
   Predicate result = empty_mask();
   with_number_type(a.element.type, [&](auto zero) {
     std::array<decltype(zero), kChunk> x, y;
     left.get(0, left.count(), x.data());
     right.get(0, right.count(), y.data());
-    lanes.each_run(true, [&](Range run) {
-      for (std::int64_t lane = run.begin; lane < run.end; ++lane) {
-        const bool is_unknown =
-            is_tainted && (left.is_undefined(lane) || right.is_undefined(lane) || lanes.is_unsure(lane));
-        set_bit(is_unknown ? result.undefined : result.bits, lane * stride,
-                is_unknown || holds_for(comparison, x[lane], y[lane]));
+    for (int word = 0; word < 4; ++word) {
+      std::uint64_t bits = 0;
+      for (std::int64_t lane = (word + 1) * in_word - 1; lane >= word * in_word; --lane) {
+        const int outcome = (x[lane] <= y[lane]) + (x[lane] == y[lane]) + 3 * (x[lane] > y[lane]);
+        bits = bits << stride | ((holds_under >> outcome) & 1);
       }
-    });
+      result.bits[word] = bits & mask.bits[word];
+    }
   });
+  const bool is_tainted = left.any_undefined() || right.any_undefined() || lanes.any_unsure();
+  for (std::int64_t lane = 0; is_tainted && lane < left.count(); ++lane) {
+    set_bit(
+        result.undefined, lane * stride,
+        lanes.has(lane) && (left.is_undefined(lane) || right.is_undefined(lane) || lanes.is_unsure(lane)));
+  }
   consume(a, lanes.extent());
   consume(b, lanes.extent());
   to = result;

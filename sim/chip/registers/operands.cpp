@@ -51,8 +51,9 @@ void repeat_element(Bytes to, Bytes element, std::int64_t width, std::int64_t si
 }
 
 Dense::Dense(const Vector& vector)
-    : Values(vector.element, size_of(vector) / vector.element.bytes,
+    : Values(vector.element, over_width(size_of(vector), vector.element.bytes),
              is_one_register(vector) ? bytes_of(*vector.registers) : Bytes{data_, undefined_}) {
+  if (vector.parts == 0) return;
   if (vector.registers == nullptr) {
     fill_words(data_, &vector.scalar, vector.element.bytes, size());
     mark_all_defined();
@@ -79,6 +80,7 @@ LaneMask::LaneMask(const Predicate* mask, int stride, int shift) : stride_(strid
 }
 
 void LaneMask::apply(const Values& values, const Values* others) const {
+  if (has_all() && !any_unsure()) return;
   const std::int64_t width = values.size() / lanes();
   each_run(false, [&](Range run) {
     const Bytes place = values.bytes() + run.begin * width;
@@ -91,6 +93,12 @@ void LaneMask::apply(const Values& values, const Values* others) const {
 }
 
 void write_register(const Vector& to, Bytes result, const Origins& origins) {
+  if (to.parts == 1) {
+    std::memcpy(to.registers->data, result.data, kRegisterBytes);
+    std::memcpy(to.registers->undefined, result.undefined, kRegisterBytes);
+    to.registers->origins = origins;
+    return;
+  }
   const std::int64_t piece = stride_of(to);
   for (int part = 0; part < to.parts; ++part) {
     copy_elements(bytes_of(to.registers[part]), 1, result + part * piece, to.parts, piece,

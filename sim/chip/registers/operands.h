@@ -14,9 +14,14 @@ namespace opvet::sim {
 
 inline constexpr std::int64_t kMostVectorBytes = 2 * kRegisterBytes;
 
+// Widths are powers of two, and a division would be the slowest step of most calls.
+constexpr std::int64_t over_width(std::int64_t bytes, std::int64_t width) {
+  return bytes >> __builtin_ctzll(width);
+}
+
 inline std::int64_t size_of(const Vector& vector) { return std::int64_t{kRegisterBytes} * vector.parts; }
 // The mask bits for each lane.
-inline int stride_of(const Vector& vector) { return vector.element.bytes / vector.parts; }
+inline int stride_of(const Vector& vector) { return vector.element.bytes >> (vector.parts - 1); }
 inline Bytes bytes_of(Register& one) { return {one.data, one.undefined}; }
 
 // Copies `count` elements of `width` bytes. The steps are in elements.
@@ -30,7 +35,8 @@ void repeat_element(Bytes to, Bytes element, std::int64_t width, std::int64_t si
 class Dense : public Values {
  public:
   // With arbitrary contents.
-  Dense(Element element, std::int64_t size) : Values(element, size / element.bytes, {data_, undefined_}) {}
+  Dense(Element element, std::int64_t size)
+      : Values(element, over_width(size, element.bytes), {data_, undefined_}) {}
   // It may be the register itself, so it is only to be read.
   explicit Dense(const Vector& vector);
   Dense(const Dense&) = delete;
@@ -43,7 +49,9 @@ class Dense : public Values {
 
 // The bits of a word that lanes of `stride` bytes look at.
 constexpr std::uint64_t lane_bits(int stride) {
-  return ~std::uint64_t{0} / ((std::uint64_t{1} << stride) - 1);
+  std::uint64_t bits = 1;
+  for (; stride < 64; stride *= 2) bits |= bits << stride;
+  return bits;
 }
 inline bool bit_at(const std::uint64_t* words, std::int64_t bit) {
   return ((words[bit / 64] >> (bit % 64)) & 1) != 0;
@@ -62,7 +70,7 @@ class LaneMask {
   bool is_unsure(std::int64_t lane) const { return bit_at(unsure_.data(), lane * stride_); }
   bool any_unsure() const { return (unsure_[0] | unsure_[1] | unsure_[2] | unsure_[3]) != 0; }
   bool has_all() const { return is_prefix_ && extent_ == kRegisterBytes; }
-  std::int64_t lanes() const { return kRegisterBytes / stride_; }
+  std::int64_t lanes() const { return over_width(kRegisterBytes, stride_); }
   // The bytes of a register up to the end of the last lane that is on.
   int extent() const { return extent_; }
 
@@ -70,7 +78,8 @@ class LaneMask {
   template <typename Visit>
   void each_run(bool on, Visit visit) const {
     if (is_prefix_) {
-      const Range run = on ? Range{0, extent_ / stride_} : Range{extent_ / stride_, lanes()};
+      const std::int64_t enabled = over_width(extent_, stride_);
+      const Range run = on ? Range{0, enabled} : Range{enabled, lanes()};
       if (!run.empty()) visit(run);
       return;
     }

@@ -33,7 +33,7 @@ struct AddressRegister {
 
 template <typename U>
 Vector lanes_of(const U& tensor) {
-  return {const_cast<typename U::RegType*>(tensor.reg), kElement<typename U::ActualT>, U::REG_NUM};
+  return {const_cast<typename U::RegType*>(tensor.reg), kElement<typename U::ActualT>, U::REG_NUM, 0};
 }
 
 // A scalar in each lane of a register like U.
