@@ -36,6 +36,10 @@ struct VectorState {
   bool mask_counts = false;
   std::optional<float> dequantize_scale;
   std::uint64_t control = kControlAtStart;
+  // What the last reduction and the last merge have left in registers. An undefined result leaves nothing.
+  std::optional<std::uint64_t> sum;
+  std::optional<std::array<std::uint64_t, 2>> extreme_and_index;
+  std::array<std::int64_t, 4> merged = {};
   std::array<std::uint8_t, kBlock> comparison = {};
   std::array<std::uint8_t, kBlock> comparison_undefined = {};
 

@@ -89,22 +89,4 @@ void elementwise_cast(const Call& call, Operation operation, Rounding rounding, 
   });
 }
 
-void library_call(const Call& call, Operation operation, std::int64_t count, const Local* scratch,
-                  const Local& to, const Local& first, const Local& second, const Local& third) {
-  Core& core = enter(call);
-  const Lanes lanes =
-      issue_vector(core, {Extent::Form::count, static_cast<std::uint64_t>(count)}, to.element.bytes);
-  const std::array<Operand, 3> sources = {{{first}, {second}, {third}}};
-  if (count > 0) {
-    // How much scratch a function uses is the vendor's secret, but it is at least a block.
-    if (scratch != nullptr && scratch->bytes > 0) clobber(core, *scratch, kBlock);
-    if (scratch == nullptr && !core.is_950()) core.local.require_unallocated(kBlock, Kind::warning);
-    if (to.address == first.address) {
-      core.reporter.report(Kind::warning, "{} may not work in place, as it is asked to in {}",
-                           core.local.buffer(to).name);
-    }
-  }
-  run(core, operation, lanes, {to}, {sources.data(), &sources[1], &sources[2]});
-}
-
 }  // namespace opvet::sim

@@ -96,7 +96,7 @@ KERNEL(leaves_select_no_room) {
 }
 
 KERNEL(leaves_library_no_room) {
-  buffer(196608 - 2 * kBytes - (faulty ? 0 : 32));
+  buffer(196608 - 2 * kBytes - (faulty ? 0 : 768));
   load(a);
   Sin(b, a, kCount);  // here
 }

@@ -52,7 +52,7 @@ REGISTER_KERNEL(reg_squeezes_by_undefined_mask) {
   MaskReg mask;
   if (!faulty) mask = all;
   LoadAlign(lanes, in);
-  Squeeze<float, GatherMaskMode::STORE_REG>(lanes, lanes, mask);  // here
+  Squeeze<float, Reg::GatherMaskMode::STORE_REG>(lanes, lanes, mask);  // here
 }
 
 REGISTER_KERNEL(reg_forgets_to_clear_offset) {
@@ -60,7 +60,7 @@ REGISTER_KERNEL(reg_forgets_to_clear_offset) {
   UnalignReg storing;
   if (!faulty) ClearSpr<SpecialPurposeReg::AR>();
   LoadAlign(lanes, in);
-  Squeeze<float, GatherMaskMode::STORE_REG>(lanes, lanes, all);
+  Squeeze<float, Reg::GatherMaskMode::STORE_REG>(lanes, lanes, all);
   StoreUnAlign(out, lanes, storing);  // here
 }
 
@@ -69,7 +69,7 @@ REGISTER_KERNEL(reg_stores_without_squeeze) {
   UnalignReg storing;
   ClearSpr<SpecialPurposeReg::AR>();
   LoadAlign(lanes, in);
-  if (!faulty) Squeeze<float, GatherMaskMode::STORE_REG>(lanes, lanes, all);
+  if (!faulty) Squeeze<float, Reg::GatherMaskMode::STORE_REG>(lanes, lanes, all);
   StoreUnAlign(out, lanes, storing);  // here
 }
 

@@ -235,7 +235,7 @@ REGISTER_KERNEL(reg_squeeze) {
     ClearSpr<SpecialPurposeReg::AR>();
     for (int start = 0; start < 128; start += kLanes) {
       LoadAlign(lanes, in + start);
-      Squeeze<float, GatherMaskMode::STORE_REG>(lanes, lanes, third);
+      Squeeze<float, Reg::GatherMaskMode::STORE_REG>(lanes, lanes, third);
       StoreUnAlign(out, lanes, storing);
     }
     StoreUnAlignPost(out, storing);

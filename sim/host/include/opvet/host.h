@@ -28,11 +28,11 @@
 
 #include "opvet/definition.h"
 #include "opvet/graph.h"
+#include "opvet/library_tiling.h"
 #include "opvet/log.h"
 #include "opvet/secure_c.h"
 #include "opvet/template_argument.h"
 #include "opvet/tiling_data.h"
-#include "opvet/utilities.h"
 
 #define ASC_DEVKIT_MAJOR 9
 #define ASC_DEVKIT_MINOR 1

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "chip/lanes.h"
+#include "chip/calls/dense.h"
 
 namespace opvet::sim {
 namespace {
@@ -83,15 +83,17 @@ void compare(const Call& call, Comparison comparison, const Extent& extent, cons
   core.local.access(*bits, 0, result.size(), Access::write).copy_from(packed, result.size());
 }
 
-void select(const Call& call, bool same_bits_each_repeat, const Extent& extent, const Operand& to,
-            const Local* bits, const Operand& if_set, const Operand& if_clear) {
-  Core& core = enter(call);
+namespace {
+
+// Ascend910B passes a scalar, or the address of the bits, through the end of UB unless the kernel has put it
+// in the comparison register itself.
+void select_by(Core& core, bool same_bits_each_repeat, bool is_given_by_register, const Extent& extent,
+               const Operand& to, const Local* bits, const Operand& if_set, const Operand& if_clear) {
   const Element element = to.tensor.element;
-  if (bits == nullptr && !same_bits_each_repeat)
-    throw Unsupported{describe(call) + " with its bits at an address set by SetCmpMask"};
   require_on_910b(core, element.type, {Type::float16, Type::float32});
-  if (core.is_950() ? bits == nullptr : !same_bits_each_repeat)
+  if (!core.is_950() && !same_bits_each_repeat && !is_given_by_register) {
     core.local.require_unallocated(kSelectScratch);
+  }
   const Lanes lanes = issue_vector(core, extent, element.bytes);
   if (lanes.count == 0) return;
 
@@ -114,11 +116,41 @@ void select(const Call& call, bool same_bits_each_repeat, const Extent& extent, 
   });
 }
 
+std::uint64_t register_contents(Core& core, std::int64_t size) {
+  const Bytes held = comparison_register(core);
+  if (any_set(held.undefined, size)) {
+    core.reporter.stop(Kind::uninitialized, "{} reads a comparison register that SetCmpMask has not filled");
+  }
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, held.data, size);
+  return bits;
+}
+
+}  // namespace
+
+void select(const Call& call, bool same_bits_each_repeat, const Extent& extent, const Operand& to,
+            const Local* bits, const Operand& if_set, const Operand& if_clear) {
+  Core& core = enter(call);
+  if (bits != nullptr || same_bits_each_repeat) {
+    return select_by(core, same_bits_each_repeat, false, extent, to, bits, if_set, if_clear);
+  }
+  const Local addressed = view_of_address(core, register_contents(core, 4));
+  select_by(core, false, true, extent, to, &addressed, if_set, if_clear);
+}
+
+void select_or_register(const Call& call, const Extent& extent, const Operand& to, const Local& bits,
+                        const Operand& if_set) {
+  Core& core = enter(call);
+  const Element element = to.tensor.element;
+  const Operand if_clear = {{element}, 1, kContiguous, true, register_contents(core, element.bytes)};
+  select_by(core, false, true, extent, to, &bits, if_set, if_clear);
+}
+
 void move_comparison_register(const Call& call, const Local& tensor, bool to_register) {
   Core& core = enter(call);
   constexpr std::int64_t kSize = 16;
   core.pipes.issue(Pipe::vector, kSize);
-  core.local.require_aligned(tensor);
+  core.local.require_aligned(tensor, kSize);
   const Bytes bytes = core.local.access(tensor, 0, kSize, to_register ? Access::read : Access::write);
   if (to_register) {
     comparison_register(core).copy_from(bytes, kSize);

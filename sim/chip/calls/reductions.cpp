@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <cmath>
 
+#include "chip/conversion.h"
 #include "chip/lanes.h"
 
 namespace opvet::sim {
@@ -118,12 +120,70 @@ void write_result(Bytes to, Result result, const Values& value, std::uint64_t in
   if (result != Result::value) (to + (result == Result::value_index ? width : 0)).fill(&index, width, width);
 }
 
-void use_scratch(Core& core, const Reduction& reduction, const Lanes& lanes, Element element,
-                 bool sums_in_order) {
-  // Ascend950 reduces in registers where it can, and how much it spills is not documented.
-  if (reduction.scratch == nullptr || sums_in_order || core.is_950()) return;
-  const std::int64_t per_repeat = reduction.how == Combine::sum ? 1 : 2;
-  clobber(core, *reduction.scratch, round_up(lanes.repeats() * per_repeat * element.bytes, kBlock));
+// The bytes of scratch that ReduceSum, ReduceMax or ReduceMin fills with partial results.
+std::int64_t scratch_needed(const Core& core, const Reduction& reduction, const Lanes& lanes,
+                            std::int64_t width, bool is_counted) {
+  const std::int64_t repeats = lanes.repeats();
+  if (reduction.how == Combine::sum) {
+    const bool stays_in_registers =
+        core.is_950() ? width == 8 || repeats <= (is_counted ? 4 : 1) : is_counted;
+    return stays_in_registers ? 0 : round_up(repeats * width, kBlock);
+  }
+  if (core.is_950()) return 0;
+  // Each round leaves a value and an index for every repeat. Only a search for the index keeps earlier
+  // rounds.
+  std::int64_t round = 2 * repeats * width;
+  std::int64_t total = round_up(round, kBlock);
+  while (reduction.result != Result::value && round > 2 * width) {
+    round = 2 * width * round_up(round, kRepeatBytes) / kRepeatBytes;
+    total += round_up(round, kBlock);
+  }
+  return total;
+}
+
+std::int64_t destination_alignment(Scope scope, std::int64_t result_size) {
+  return scope == Scope::pair ? kBlock : scope == Scope::block ? 8 * result_size : result_size;
+}
+
+// Ascend950 also writes results for the blocks and pairs that the mask leaves out.
+void fill_left_out(Core& core, const Reduction& reduction, const Local& to, std::int64_t repeats,
+                   std::int64_t per_repeat) {
+  const Values identity(to.element, 1);
+  identity.put(0, reduction.how == Combine::sum       ? 0
+                  : reduction.how == Combine::maximum ? -HUGE_VAL
+                                                      : HUGE_VAL);
+  const std::int64_t size = per_repeat * to.element.bytes;
+  for (std::int64_t repeat = 0; repeat < repeats; ++repeat) {
+    core.local.access(to, repeat * reduction.destination_stride * size, size, Access::write)
+        .fill(identity.bytes().data, to.element.bytes, size);
+  }
+}
+
+Values widened(const Values& values, Element element) {
+  Values wide(element, values.count());
+  convert(values, wide, Rounding::none);
+  return wide;
+}
+
+std::uint64_t bits_in(const Values& value) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, value.bytes().data, value.element().bytes);
+  return bits;
+}
+
+template <typename Number>
+void remember_extreme(Core& core, const Reducer<Number>& reducer, const Values& values, const Lanes& lanes,
+                      Combine how) {
+  core.vector.extreme_and_index.reset();
+  if (values.any_undefined()) return;
+  const std::int64_t winner = reducer.winner({0, lanes.count}, how);
+  core.vector.extreme_and_index = {bits_in(Values(values.element(), 1, values.at(winner))),
+                                   static_cast<std::uint64_t>(lane_at(lanes, winner))};
+}
+
+void report_no_result(Core& core) {
+  core.reporter.report(Kind::uninitialized,
+                       "{} reads a register in which no reduction has left a defined result");
 }
 
 }  // namespace
@@ -131,23 +191,31 @@ void use_scratch(Core& core, const Reduction& reduction, const Lanes& lanes, Ele
 void reduce(const Call& call, const Reduction& reduction, const Extent& extent, const Local& to,
             const Operand& from) {
   Core& core = enter(call);
-  const Element element = from.tensor.element;
+  const std::int64_t width = from.tensor.element.bytes;
+  const Element element = to.element;
   require_number(core, element.type);
   require_on_910b(core, element.type, {Type::float16, Type::float32});
   const bool is_all = reduction.scope == Scope::all;
-  const Lanes lanes = issue_vector(core, extent, element.bytes, is_all ? 65535 : kMostRepeats);
+  const Lanes lanes = issue_vector(core, extent, width, is_all ? INT32_MAX / kRepeatBytes : kMostRepeats);
   if (lanes.count == 0) return;
-  const Values values = load(core, from, lanes);
-  const bool sums_in_order =
-      reduction.how == Combine::sum && from.repeat_stride == kContiguous && !core.is_950();
-  use_scratch(core, reduction, lanes, element, sums_in_order);
+  Values values = load(core, from, lanes);
+  if (element.bytes != width) values = widened(values, element);
+  const bool is_counted = from.repeat_stride == kContiguous;
+  const bool sums_in_order = reduction.how == Combine::sum && is_counted && !core.is_950();
+  if (const std::int64_t bytes = is_all ? scratch_needed(core, reduction, lanes, width, is_counted) : 0) {
+    clobber(core, *reduction.scratch, bytes);
+  }
 
   const std::int64_t group_size = reduction.scope == Scope::pair    ? 2
-                                  : reduction.scope == Scope::block ? kBlock / element.bytes
+                                  : reduction.scope == Scope::block ? kBlock / width
                                                                     : lanes.per_repeat;
   const std::int64_t per_repeat = lanes.per_repeat / group_size;
   const std::vector<Group> parts = groups_of(lanes, group_size);
   const std::int64_t size = result_size(reduction.result, element);
+  core.local.require_aligned(to, destination_alignment(reduction.scope, size));
+  if (core.is_950() && per_repeat > 1 && is_float(element.type) && !core.vector.mask_counts) {
+    fill_left_out(core, reduction, to, lanes.repeats(), per_repeat);
+  }
   const Values value(element, 1);
   with_number_type(element.type, [&](auto zero) {
     Reducer<decltype(zero)> reducer(values);
@@ -168,7 +236,30 @@ void reduce(const Call& call, const Reduction& reduction, const Extent& extent, 
         std::memset(result.undefined, kAllBits, size);
       }
     }
+    if (reduction.how != Combine::sum && per_repeat == 1 && !core.is_950()) {
+      remember_extreme(core, reducer, values, lanes, reduction.how);
+    }
   });
+  if (!is_all) return;
+  const bool leaves_sum = reduction.how == Combine::sum && is_counted;
+  if (leaves_sum) core.vector.sum = values.any_undefined() ? std::nullopt : std::optional(bits_in(value));
+  // These hand their result over through the scalar unit, which waits for it.
+  if (leaves_sum || (reduction.how != Combine::sum && !core.is_950())) {
+    core.pipes.wait(Pipe::scalar, core.pipes.signal(Pipe::vector));
+  }
+}
+
+std::uint64_t last_sum(const Call& call) {
+  Core& core = enter(call);
+  if (!core.vector.sum) report_no_result(core);
+  return core.vector.sum.value_or(0);
+}
+
+std::uint64_t last_extreme(const Call& call, bool its_index) {
+  Core& core = enter(call);
+  if (core.vector.extreme_and_index) return (*core.vector.extreme_and_index)[its_index ? 1 : 0];
+  report_no_result(core);
+  return 0;
 }
 
 }  // namespace opvet::sim

@@ -1,0 +1,64 @@
+// An operator that makes whichever of the kernel's calls its attribute names.
+
+#include "register/op_def_registry.h"
+#include "tiling/tiling_api.h"
+
+namespace optiling {
+
+BEGIN_TILING_DATA_DEF(CallsTilingData)
+TILING_DATA_FIELD_DEF_ARR(uint8_t, 32, name)
+TILING_DATA_FIELD_DEF(uint32_t, scratch_bytes)
+TILING_DATA_FIELD_DEF(uint32_t, sort_bytes)
+TILING_DATA_FIELD_DEF_STRUCT(SoftMaxTiling, softmax)
+TILING_DATA_FIELD_DEF_STRUCT(LogSoftMaxTiling, log_softmax)
+TILING_DATA_FIELD_DEF_STRUCT(TopkTiling, top_k)
+TILING_DATA_FIELD_DEF_STRUCT(LayerNormTiling, layer_norm)
+TILING_DATA_FIELD_DEF_STRUCT(LayerNormSeparateTiling, separate_layer_norm)
+TILING_DATA_FIELD_DEF_STRUCT(RmsNormTiling, rms_norm)
+END_TILING_DATA_DEF
+REGISTER_TILING_DATA_CLASS(Calls, CallsTilingData)
+
+static ge::graphStatus tile(gert::TilingContext* context) {
+  using namespace AscendC;
+  CallsTilingData data;
+  std::snprintf(reinterpret_cast<char*>(data.get_name()), 32, "%s", context->GetAttrs()->GetStr(0));
+  uint32_t most = 0;
+  uint32_t least = 0;
+  GetLgammaMaxMinTmpSize(ge::Shape({128}), 2, false, most, least);
+  data.set_scratch_bytes(least);
+  GetSortMaxMinTmpSize(ge::Shape({100}), ge::DT_FLOAT, ge::DT_UINT32, false,
+                       {SortType::RADIX_SORT, false, false, true}, most, least);
+  data.set_sort_bytes(least);
+
+  // Matrices have 4 rows of 32 elements, of which 29 count.
+  SoftMaxTilingFunc(ge::Shape({4, 32}), 4, data.get_scratch_bytes(), data.softmax);
+  LogSoftMaxTilingFunc(ge::Shape({4, 32}), 4, data.get_scratch_bytes(), data.log_softmax);
+  GetLayerNormNDTilingInfo(ge::Shape({2, 2, 32, 29}), data.get_scratch_bytes(), 4, false, data.layer_norm);
+  GetLayerNormNDTilingInfo(ge::Shape({4, 29}), data.get_scratch_bytes(), 4, false, true,
+                           data.separate_layer_norm);
+  const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
+  if (!GetRmsNormTilingInfo(ge::Shape({2, 2, 32}), ge::Shape({2, 2, 29}), data.get_scratch_bytes(), 4,
+                            data.rms_norm) ||
+      !TopKTilingFunc(platform, 32, 4, 5, 4, false, TopKMode::TOPK_NORMAL, true, data.top_k)) {
+    return ge::GRAPH_FAILED;
+  }
+  data.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
+  context->GetRawTilingData()->SetDataSize(data.GetDataSize());
+  return context->SetBlockDim(1);
+}
+
+}  // namespace optiling
+
+namespace ops {
+
+struct Calls : OpDef {
+  explicit Calls(const char* name) : OpDef(name) {
+    Input("x").DataType({ge::DT_FLOAT});
+    Output("y").DataType({ge::DT_FLOAT});
+    Attr("call").AttrType(REQUIRED).String();
+    AICore().SetTiling(optiling::tile).AddConfig("ascend910b").AddConfig("ascend950");
+  }
+};
+OP_ADD(Calls);
+
+}  // namespace ops
