@@ -65,6 +65,7 @@ def check(
         raise ValueError(f"ranges has {len(ranges)} entries for {len(call.tensors)} array arguments")
     folder = Path(out or tempfile.mkdtemp(prefix="opvet-check-")).resolve()
     folder.mkdir(parents=True, exist_ok=True)
+    _refuse_to_overwrite(folder)
     caller = sys._getframe(1).f_globals
     _portable.save((fn, reference, call.constants), caller, folder / f"{_MODULE}.pickle")
     (folder / f"{_MODULE}.py").write_text(call.source(caller), encoding="utf-8")
@@ -85,6 +86,13 @@ def check(
     _conclude(list(_program.read_journal(folder).records.values()), done.returncode, done.stdout)
     if out is None:
         shutil.rmtree(folder)
+
+
+def _refuse_to_overwrite(folder: Path) -> None:
+    table = folder / "cases.csv"
+    ours = table.exists() and f"{_MODULE}.fn".encode() in table.read_bytes()
+    for file in [] if ours else [*folder.glob("cases.csv"), *folder.glob("input_*.bin")]:
+        raise ValueError(f"{file} would be overwritten, and opvet did not write it; give another `out`")
 
 
 def _conclude(records: list[_program.Record], status: int, printed: str) -> None:

@@ -20,7 +20,7 @@ class DumpCommand : public Subcommand {
   void declare_session(Flags& flags, dumps::SessionSettings& settings, Contract& contract) {
     flags.value("-k,--match", "GLOB", settings.patterns,
                 "Only tensors and calls whose name matches; repeatable");
-    flags.value("--out", "DIR", out_, "For the journal and reports (opvet-out)");
+    flags.value("--out", "DIR", folder_into(out_), "For the journal and reports (opvet-out)");
     flags.value("-j,--jobs", "N", jobs_, "Threads (one per core)");
     flags.heading(kVerdictFlags);
     flags.value("--standard", "NAME", settings.judge.standard, "How values are judged (auto)");
@@ -37,6 +37,7 @@ class DumpCommand : public Subcommand {
     if (!settings.judge.standard.empty()) check_standard_name(settings.judge.standard);
     if (!(settings.timeout_seconds > 0)) throw Error("--timeout must be above 0");
     if (!out_.empty()) settings.out = out_;
+    withdraw_reports(settings.out, arguments);
     settings.arguments = arguments;
     settings.judge.threads = jobs_ > 0 ? jobs_ : core_count();
     settings.judge.weak_case_warnings = false;
@@ -49,7 +50,7 @@ class DumpCommand : public Subcommand {
   std::vector<std::string> paths_;
 
  private:
-  std::string out_;
+  std::filesystem::path out_;
   int jobs_ = 0;
 };
 
@@ -183,6 +184,8 @@ class ReplayCommand : public DumpCommand {
     if (emit_) {
       const std::filesystem::path given = emit_->empty() ? settings_.out : std::filesystem::path(*emit_);
       settings_.emit = given.extension() == ".csv" ? given : given / "cases.csv";
+      require_own_file(settings_.emit, "attributes,input_data_ranges,manual_tensor_binaries,contract\n",
+                       "--emit");
     }
     return dumps::replay(settings_);
   }

@@ -31,7 +31,7 @@ class ExploreCommand : public Subcommand {
     catch_interrupts();
     if (cases_ == kCasesUnset) cases_ = seconds_ > 0 ? 0 : kDefaultCases;
     explore(rows(), shared_.settings, {cases_, seconds_}, arguments);
-    return report_run(shared_.settings.out, true);
+    return report_run(shared_.settings.out, shared_.settings.allow_unchecked);
   }
 
  private:

@@ -95,6 +95,7 @@ void Flags::value(const std::string& names, const std::string& value_name, const
 void Flags::heading(const std::string& title) { state_->heading = title; }
 
 bool Flags::parse(const std::vector<std::string>& arguments) {
+  arguments_ = arguments;
   try {
     state_->app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {

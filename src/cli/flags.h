@@ -37,6 +37,8 @@ class Flags {
 
   // False when it printed the help. Throws Error.
   bool parse(const std::vector<std::string>& arguments);
+  // What parse() was given.
+  const std::vector<std::string>& arguments() const { return arguments_; }
   // Every use of the flags under this heading, as words of a command line.
   std::vector<std::string> given_under(const std::string& title) const;
   // Every spelling, with its dashes.
@@ -45,6 +47,7 @@ class Flags {
  private:
   struct State;
   std::unique_ptr<State> state_;
+  std::vector<std::string> arguments_;
 };
 
 }  // namespace opvet

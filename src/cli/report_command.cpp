@@ -14,7 +14,7 @@ class ReportCommand : public Subcommand {
  public:
   void declare(Flags& flags) override {
     flags.value("folders", "DIR", folders_, "The --out folders of earlier runs");
-    flags.value("--out", "DIR", out_,
+    flags.value("--out", "DIR", folder_into(out_),
                 "For the merged journal and reports (opvet-out; for one folder, itself)");
   }
 
@@ -24,7 +24,7 @@ class ReportCommand : public Subcommand {
     folders.reserve(folders_.size());
     for (const fs::path given : folders_)
       folders.push_back(given.filename() == kJournalName ? fs::absolute(given).parent_path() : given);
-    const fs::path out = !out_.empty() ? fs::path(out_) : folders.size() == 1 ? folders[0] : "opvet-out";
+    const fs::path out = !out_.empty() ? out_ : folders.size() == 1 ? folders[0] : "opvet-out";
     const RunHeader header = merged_header(folders);
 
     std::vector<std::string> problems;
@@ -49,7 +49,7 @@ class ReportCommand : public Subcommand {
 
  private:
   std::vector<std::string> folders_;
-  std::string out_;
+  fs::path out_;
 };
 
 }  // namespace

@@ -62,6 +62,13 @@ Flags::Setter one_of(std::vector<std::string> choices, Flags::Setter set) {
   };
 }
 
+Flags::Setter folder_into(std::filesystem::path& folder) {
+  return [&folder](const std::string& text) {
+    if (text.empty()) throw Error("it is empty; name a folder");
+    folder = text;
+  };
+}
+
 Flags::Setter list_into(std::vector<std::string>& items) {
   return [&items](const std::string& list) {
     for (std::string& item : split(list, ',')) items.push_back(std::move(item));
@@ -72,9 +79,7 @@ void RunFlags::declare_reading(Flags& flags) {
   flags.heading("Options");
   flags.value("-k", "GLOB", selection.patterns,
               "Only cases whose name or operator matches; an exact name wins");
-  flags.value(
-      "--out", "DIR", [this](const std::string& folder) { settings.out = folder; },
-      "For the journal and reports (opvet-out)");
+  flags.value("--out", "DIR", folder_into(settings.out), "For the journal and reports (opvet-out)");
   flags.heading(kVerdictFlags);
   flags.value("--api", "NAME_OR_FILE", settings.targets.api,
               "A C API description: cblas, cublas, ..., or a YAML file");
@@ -102,6 +107,7 @@ void RunFlags::declare_additions(Flags& flags) {
   flags.value("--dependency", "DIR", targets.dependencies,
               "A source tree that Ascend C operators include and link; repeatable");
   flags.toggle("--allow-missing", targets.allow_missing, "Skip rows whose symbol the library lacks");
+  flags.toggle("--allow-unchecked", settings.allow_unchecked, "Exit with 0 even when values went unchecked");
   flags.value("--sim-cores", "N", targets.sim_cores, "The simulated chip's cores");
   flags.value(
       "--sim-ub", "BYTES",
@@ -156,7 +162,6 @@ void RunFlags::declare_running(Flags& flags) {
               "How values are judged (the case's own, else auto)");
   flags.toggle("--xfail-precision", settings.xfail_precision,
                "White-box rule: wrong floating-point values are xfail");
-  flags.toggle("--allow-unchecked", settings.allow_unchecked, "Exit with 0 even when values went unchecked");
   const auto add_graph = one_of({"static", "dynamic"}, [this](const std::string& kind) {
     selection.variants.emplace_back(kind == "static" ? "graph_cst" : "graph_dyn");
   });
@@ -215,6 +220,7 @@ void RunFlags::declare_data(Flags& flags) {
 }
 
 void RunFlags::finish(const Flags& flags) {
+  if (!only_checks && settings.command != "check") withdraw_reports(settings.out, flags.arguments());
   settings.replay_flags = flags.given_under(kVerdictFlags);
   selection.soc = settings.targets.soc;
   selection.sample_seed = settings.targets.seed;

@@ -25,7 +25,7 @@ class RunFlags {
   void declare_data(Flags& flags);
   // Those of declare_running that TTK's commands have no word for.
   void declare_additions(Flags& flags);
-  // After parsing.
+  // After parsing. Unless rows are only to be checked, the reports of an earlier run go at once.
   void finish(const Flags& flags);
 
   // Runs the plan here or on Slurm, writes the reports, and returns the exit status.
@@ -40,6 +40,7 @@ class RunFlags {
   Selection selection;
   RunRequest request;
   SlurmRequest slurm;
+  bool only_checks = false;
 };
 
 // Prints the failures and totals of the journal in `out`, writes its reports, and returns the exit status.
@@ -48,6 +49,8 @@ int report_run(const std::filesystem::path& out, bool allow_unchecked, const std
 
 // A setter that takes one of `choices`, in any letter case.
 Flags::Setter one_of(std::vector<std::string> choices, Flags::Setter set);
+// A setter for `--out`, which refuses the empty text of an unset variable.
+Flags::Setter folder_into(std::filesystem::path& folder);
 // A setter that adds the items of a comma-separated list.
 Flags::Setter list_into(std::vector<std::string>& items);
 

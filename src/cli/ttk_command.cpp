@@ -37,17 +37,20 @@ class TtkCommand : public Subcommand {
   int run(const Flags& flags, const std::vector<std::string>& arguments) override {
     ttk_.finish(flags);
     RunFlags& shared = ttk_.shared;
-    const Plan plan({ttk_.input}, shared.reading, shared.selection);
-
     TtkCsv& csv = ttk_.csv;
-    if (shared.request.shards > 1) {
-      // Shards run side by side, so each keeps its part in its own folder.
-      csv.file = shared.settings.out / "result.csv";
-    } else if (csv.file.empty() && !csv.validate_only) {
-      const bool workbook =
-          to_lower(ttk_.input).ends_with(".xlsx") || to_lower(ttk_.input).ends_with(".xlsm");
-      csv.file = default_ttk_result_path(ttk_.input, workbook ? plan.load(0).source.sheet : "");
-    }
+    // Shards run side by side, so each keeps its part in its own folder.
+    if (shared.request.shards > 1) csv.file = shared.settings.out / "result.csv";
+    const auto claim_result_file = [&](const std::string& sheet) {
+      if (csv.file.empty() && !csv.validate_only) csv.file = default_ttk_result_path(ttk_.input, sheet);
+      if (std::error_code missing; std::filesystem::equivalent(csv.file, ttk_.input, missing))
+        throw Error("the results would overwrite their own table, {}; use another -o", ttk_.input);
+      if (!csv.file.empty()) withdraw_ttk_results(csv);
+    };
+    // A workbook's result file is named after a sheet, which is known only once it has been read.
+    const bool workbook = to_lower(ttk_.input).ends_with(".xlsx") || to_lower(ttk_.input).ends_with(".xlsm");
+    if (!workbook) claim_result_file("");
+    const Plan plan({ttk_.input}, shared.reading, shared.selection);
+    if (workbook) claim_result_file(plan.load(0).source.sheet);
     attach_inputs(plan, csv);
     const auto result_file = make_ttk_csv_report(csv);
     std::vector<Report*> extra;

@@ -23,6 +23,7 @@ Flags::Setter boolean(bool& target) {
 
 constexpr std::string_view kAddedFlags =
     "--out --encoding --expand-ranges --target --reference --python --library --include --allow-missing "
+    "--allow-unchecked "
     "--sim-ub --probe --third-party-device --algorithms --require --timeout --memory-limit --jobs --standard "
     "--soc --op-dir --resume --rerun-failed --shard --slurm --sbatch";
 
@@ -41,8 +42,7 @@ TtkFlags::TtkFlags(std::string mode) {
                         : mode == "aclnn" ? CaseKind::aclnn
                                           : CaseKind::framework;
   settings.command = mode;
-  settings.targets.ttk_command = settings.judge.ttk_rules = settings.allow_unchecked =
-      settings.bench.enabled = true;
+  settings.targets.ttk_command = settings.judge.ttk_rules = settings.bench.enabled = true;
   settings.targets.timeout_seconds = 3600;
   settings.tensor_limit_bytes = 30 * kGibibyte;
   settings.bench.repeats = 3;
@@ -276,7 +276,9 @@ void TtkFlags::finish(const Flags& flags) {
     if (given)
       throw Error("{} needs Ascend hardware and the vendor's toolkit, and opvet does not support it", name);
   }
+  shared.only_checks = csv.validate_only;
   shared.finish(flags);
+  csv.allow_unchecked = shared.settings.allow_unchecked;
   choose_devices();
   choose_variants();
   RunSettings& settings = shared.settings;

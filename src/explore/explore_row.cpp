@@ -20,6 +20,8 @@ namespace opvet {
 namespace {
 
 constexpr double kMostBytesForAllSteps = 1 << 20;
+constexpr double kLeastCaseLimitBytes = 1 << 30;
+constexpr double kMostGrowth = 4;
 constexpr std::size_t kMostRejectedInARow = 400;
 constexpr std::size_t kMostDeclinedShown = 6;
 constexpr const char* kNanStep = "special:nan_rows";
@@ -85,6 +87,10 @@ class RowExplorer {
     if (!bound) first.record = run_case(worker, family_.row);
     ++cases_;
     if (first.rejected()) return report_(std::move(first));
+    // Small inputs can have a vast result, as a column times a row has.
+    const double need = bound ? memory_need(bound->c).likely : 0;
+    worker.workspace.memory.case_limit = std::max(kLeastCaseLimitBytes, kMostGrowth * need);
+    row_is_checked_ = first.failed() || first.record.values_checked;
     const bool hangs = first.failed() && first.kind() == FindingKind::timeout;
     if (bound && !is_fixed(bound->c) && !hangs && (!alone || first.failed())) learn_family(bound->c);
 
@@ -101,7 +107,7 @@ class RowExplorer {
     run_schedule();
   }
 
-  std::vector<Fault> take_faults() { return std::move(faults_.distinct); }
+  std::vector<Fault> take_faults() { return faults_.take(); }
 
  private:
   bool is_over() const { return laboratory_.out_of_time() || faults_.enough(); }
@@ -201,8 +207,12 @@ class RowExplorer {
         point.steps = schedule.steps();
         attempt = laboratory_.run(point, next_name());
       }
-      rejected = attempt.rejected() ? rejected + 1 : 0;
-      if (attempt.rejected()) continue;
+      // A made case that cannot be checked where its row can, as in a dtype that has no wider one, is left
+      // out.
+      const bool dropped =
+          attempt.rejected() || (row_is_checked_ && !attempt.failed() && !attempt.record.values_checked);
+      rejected = dropped ? rejected + 1 : 0;
+      if (dropped) continue;
       ++cases_;
       if (attempt.failed()) {
         schedule.drop_step(attempt.step());
@@ -225,6 +235,7 @@ class RowExplorer {
   const RowBudget& budget_;
   const std::function<void(Attempt)>& report_;
   std::size_t cases_ = 0;
+  bool row_is_checked_ = false;
   std::vector<std::string> declined_;
   std::set<std::string> probed_keys_;
 };
@@ -233,6 +244,7 @@ class RowExplorer {
 
 std::vector<Fault> explore_row(Worker& worker, const Case& row, const RowBudget& budget,
                                const std::function<void(Attempt)>& report) {
+  worker.workspace.memory.case_limit = INFINITY;
   RowExplorer explorer(worker, row, budget, report);
   try {
     explorer.explore();

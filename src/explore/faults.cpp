@@ -98,6 +98,7 @@ void Faults::shrink_or_fold(Point& point, Attempt& attempt) {
   if (folds(point, attempt)) return;
   keep_failed_step();
   const bool confirmed = confirm(point, attempt);
+  if (attempt.record.details.contains("tensors")) saved_.push_back(attempt.record.details["tensors"]);
   if (folds(point, attempt)) return;
   Fault fault{attempt, attempt, point};
   if (confirmed) {
@@ -115,6 +116,15 @@ void Faults::shrink_or_fold(Point& point, Attempt& attempt) {
     return same;
   });
   distinct.push_back(std::move(fault));
+}
+
+std::vector<Fault> Faults::take() {
+  for (const Fault& fault : distinct) {
+    const auto& details = fault.found.record.details;
+    if (details.contains("tensors")) std::erase(saved_, details.at("tensors"));
+  }
+  for (const std::string& of_duplicate : saved_) remove_saved_tensors(of_duplicate);
+  return std::move(distinct);
 }
 
 bool Faults::enough() const {

@@ -24,6 +24,8 @@ class Faults {
   void add(Point point, Attempt attempt);
   // More cases would show nothing new, or take too long.
   bool enough() const;
+  // The distinct faults. Only they keep their saved tensors.
+  std::vector<Fault> take();
 
   std::vector<Fault> distinct;
 
@@ -35,6 +37,7 @@ class Faults {
 
   const Laboratory& laboratory_;
   std::vector<std::string> steps_;
+  std::vector<std::string> saved_;  // Folders of tensors.
   std::size_t failures_ = 0;
   std::size_t shrunk_ = 0;
 };

@@ -73,6 +73,8 @@ std::optional<BoundCase> bind_case(Worker& worker, Case c, bool with_path) {
     throw;
   } catch (const Error&) {
     return std::nullopt;
+  } catch (const OverMemory&) {
+    return std::nullopt;
   } catch (const Skip&) {
     return std::nullopt;
   }

@@ -5,26 +5,27 @@
 #include <algorithm>
 #include <set>
 
-#include "base/files.h"
 #include "base/text.h"
 #include "cases/api_table.h"
 #include "cases/case_file.h"
+#include "run/case_parts.h"
 #include "run/probes.h"
 #include "run/run_files.h"
 
 namespace opvet {
 namespace {
 
-constexpr std::size_t kKinds = 5;
-
 RunHeader explore_header(const RunSettings& settings, const std::vector<std::string>& arguments) {
   RunHeader header = make_header("explore", arguments);
   header.inputs = {{"seed", std::to_string(settings.targets.seed)}};
+  header.allow_unchecked = settings.allow_unchecked;
   return header;
 }
 
-std::string table_name(std::string_view stem, std::size_t number) {
-  return number == 0 ? fmt::format("{}.csv", stem) : fmt::format("{}-{}.csv", stem, number + 1);
+std::vector<std::string> data_files_of(const std::vector<Case>& rows) {
+  std::vector<std::string> files;
+  for (const Case& row : rows) std::ranges::copy(data_files(row), std::back_inserter(files));
+  return files;
 }
 
 // "float16 [1, 33], float16 [33], eps=0.001, probe special:nan"
@@ -68,35 +69,28 @@ void name_code_folder(const TargetSettings& settings, Case& c) {
   if (folder.has_relative_path() && settings.op_dirs.empty()) name_it(folder);
 }
 
-void write_table(const std::string& file, const std::multimap<std::size_t, Case>& by_row) {
-  std::vector<Case> cases;
-  cases.reserve(by_row.size());
-  for (const auto& entry : by_row) cases.push_back(entry.second);
-  write_file(file, case_table_text(cases));
-}
-
 }  // namespace
 
 ExploreResults::ExploreResults(const RunSettings& settings, const std::vector<Case>& rows,
                                const std::vector<std::string>& arguments)
-    : settings_(settings), journal_(settings.out, explore_header(settings, arguments)) {
+    : settings_(settings),
+      journal_(settings.out, explore_header(settings, arguments), Journal::Mode::fresh, data_files_of(rows)),
+      files_(settings.out, CommandInputs(arguments)) {
   settings_.command = "run";
   std::set<std::string> taken;
   for (const Case& row : rows) {
     std::string& name = names_.emplace_back(row.variant.empty() ? row.name : row.name + "_" + row.variant);
     while (!taken.insert(name).second) name += fmt::format("_row{}", names_.size());
-    if (std::ranges::count(kinds_, row.kind) == 0) kinds_.push_back(row.kind);
-  }
-  std::filesystem::remove_all(settings.out / kFailuresFolder);
-  for (std::size_t number = 0; number < kKinds; ++number) {
-    for (const char* stem : {"shrunk", "explored"})
-      std::filesystem::remove(settings.out / table_name(stem, number));
+    if (shrunk_files_.contains(row.kind)) continue;
+    shrunk_files_[row.kind] = files_.reserve("shrunk");
+    explored_files_[row.kind] = files_.reserve("explored");
   }
 }
 
-// A table holds one kind of case.
-std::string ExploreResults::table_path(std::string_view stem, CaseKind kind) const {
-  return settings_.out / table_name(stem, std::ranges::find(kinds_, kind) - kinds_.begin());
+void ExploreResults::write_table(const std::string& file, const Tables& tables) {
+  std::vector<Case> cases;
+  for (const auto& entry : tables.at(file)) cases.push_back(entry.second);
+  files_.write(file, case_table_text(cases));
 }
 
 std::string ExploreResults::replay(Case c, const std::string& table) const {
@@ -106,7 +100,7 @@ std::string ExploreResults::replay(Case c, const std::string& table) const {
 
 void ExploreResults::add(std::size_t row, Attempt attempt) {
   const std::lock_guard lock(mutex_);
-  const std::string table = table_path("explored", attempt.c.kind);
+  const std::string& table = explored_files_.at(attempt.c.kind);
   const bool as_written = attempt.rejected() && !attempt.c.source.file.empty();
   attempt.record.replay = replay(attempt.c, as_written ? attempt.c.source.file : table);
   journal_.append(attempt.record);
@@ -119,7 +113,7 @@ void ExploreResults::add(std::size_t row, Attempt attempt) {
 void ExploreResults::add(Worker& worker, std::size_t row, Fault fault) {
   Case& smallest = fault.smallest.c;
   Record& record = fault.found.record;
-  Shrunk shrunk{.summary = summary_of(smallest), .table = table_path("shrunk", smallest.kind)};
+  Shrunk shrunk{.summary = summary_of(smallest), .table = shrunk_files_.at(smallest.kind)};
   if (const std::optional<BoundCase> bound = bind_case(worker, smallest)) {
     for (const TensorSpec& spec : bound->c.tensors) shrunk.shapes.push_back(spec.shape);
   }
@@ -135,7 +129,7 @@ void ExploreResults::add(Worker& worker, std::size_t row, Fault fault) {
   if (is_new) {
     name_code_folder(settings_.targets, smallest);
     shrunk_[shrunk.table].emplace(row, std::move(smallest));
-    write_table(shrunk.table, shrunk_[shrunk.table]);
+    write_table(shrunk.table, shrunk_);
   }
   record.shrunk = std::move(shrunk);
   journal_.append(record);
@@ -154,7 +148,7 @@ void ExploreResults::finish(bool complete) {
     for (const auto& [key, cases] : keys) counts.push_back(fmt::format("{} in {}", key, cases));
     fmt::print("{}: tiling keys that ran, and in how many cases: {}\n", op, fmt::join(counts, ", "));
   }
-  for (const auto& [file, cases] : explored_) write_table(file, cases);
+  for (const auto& table : explored_) write_table(table.first, explored_);
   if (complete) journal_.finish();
 }
 

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "explore/faults.h"
+#include "explore/table_files.h"
 #include "record/journal.h"
 
 namespace opvet {
@@ -25,15 +26,18 @@ class ExploreResults {
   // By file, then by row.
   using Tables = std::map<std::string, std::multimap<std::size_t, Case>>;
 
-  std::string table_path(std::string_view stem, CaseKind kind) const;
+  void write_table(const std::string& file, const Tables& tables);
   std::string replay(Case c, const std::string& table) const;
 
   void count_key(const Record& record);
 
   RunSettings settings_;
   std::vector<std::string> names_;
-  std::vector<CaseKind> kinds_;
   Journal journal_;
+  TableFiles files_;
+  // A table holds one kind of case.
+  std::map<CaseKind, std::string> shrunk_files_;
+  std::map<CaseKind, std::string> explored_files_;
   Tables shrunk_;
   Tables explored_;
   std::map<std::string, std::string> shrunk_names_;  // By operator, finding and summary.

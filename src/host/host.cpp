@@ -12,9 +12,11 @@
 #include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "host/process_facts.h"
 #include "host/wire.h"
 
 namespace opvet {
@@ -29,6 +31,8 @@ constexpr std::size_t kScratchBytes = std::size_t{1} << 20;
 constexpr std::size_t kKeptOutputBytes = 16384;
 constexpr std::size_t kShownOutputBytes = 2000;
 constexpr Seconds kStartTimeout(600);
+// A process fills some tens of megabytes in this time.
+constexpr std::chrono::milliseconds kWatchInterval(20);
 // For a request marked "imports": a short --timeout is meant for the operator, not for loading its framework.
 constexpr Seconds kLeastImportTimeout(60);
 
@@ -58,7 +62,8 @@ struct Host::State {
     std::ofstream(fmt::format("/proc/{}/oom_score_adj", process->pid())) << 1000;
     buffer = {};
     try {
-      next_message(Clock::now(), kStartTimeout);
+      next_message(Clock::now(), kStartTimeout, false);
+      look(false);
     } catch (const HostDied& death) {
       throw Error("a worker could not start: {}", death.what());
     }
@@ -67,6 +72,32 @@ struct Host::State {
   void stop() {
     if (process) ++generation;
     process.reset();
+    if (memory != nullptr) memory->add(-std::exchange(grown, 0));
+    seen = {};
+  }
+
+  // Growth that is not `counted` is the cost of having the process at all.
+  void look(bool counted) {
+    if (!process || memory == nullptr) return;
+    const Footprint now = footprint_of(process->pid());
+    if (now.library_bytes != seen.library_bytes) {
+      for (std::string& file : libraries_of(process->pid())) loaded.insert(std::move(file));
+    }
+    const std::int64_t growth = counted ? std::max(now.own_bytes - seen.own_bytes, -grown) : 0;
+    grown += growth;
+    memory->add(growth);
+    seen = now;
+  }
+
+  void hold_to_limit() {
+    if (memory == nullptr) return;
+    look(true);
+    try {
+      memory->check(result_bytes);
+    } catch (const OverMemory&) {
+      stop();
+      throw;
+    }
   }
 
   // False once it has all that is there for now.
@@ -98,9 +129,13 @@ struct Host::State {
     throw HostDied(text, !hang.empty(), hang.empty() && WIFSIGNALED(status) ? WTERMSIG(status) : 0);
   }
 
-  json next_message(Clock::time_point started, Seconds limit) {
+  json next_message(Clock::time_point started, Seconds limit, bool watched) {
     json message;
-    while (!buffer.take(message)) {
+    for (Clock::time_point looked = started; !buffer.take(message);) {
+      if (watched && Clock::now() - looked >= kWatchInterval) {
+        hold_to_limit();
+        looked = Clock::now();
+      }
       const double left = Seconds(limit - (Clock::now() - started)).count();
       if (left <= 0)
         died(fmt::format("no answer after {} s (--timeout), so the worker was stopped", limit.count()));
@@ -108,7 +143,7 @@ struct Host::State {
                                       {output_pipe.get(), POLLIN, 0},
                                       {exit_watch.get(), POLLIN, 0},
                                       {interrupt_descriptor(), POLLIN, 0}}};
-      if (poll(waits.data(), waits.size(), static_cast<int>(std::min(left, 60.0) * 1000) + 1) <= 0) continue;
+      if (poll(waits.data(), waits.size(), kWatchInterval.count()) <= 0) continue;
       if (waits[3].revents != 0) {
         stop();
         throw Interrupted();
@@ -132,6 +167,7 @@ struct Host::State {
   Arena& arena;
   Launcher launcher;
   Seconds timeout;
+  MemoryWatch* memory;
   std::unique_ptr<Process> process;
   Descriptor socket;
   Descriptor output_pipe;
@@ -139,15 +175,20 @@ struct Host::State {
   MessageBuffer buffer;
   std::string output;
   int generation = 0;
+  Footprint seen;
+  std::int64_t grown = 0;
+  std::size_t result_bytes = 0;  // Of this call.
+  bool settled = true;
+  std::set<std::string> loaded;
   std::map<std::int64_t, std::weak_ptr<const Storage>> known;  // By slot offset.
   std::vector<std::shared_ptr<const Storage>> copies;          // Made by send() for the next call.
   std::vector<std::shared_ptr<const Storage>> results;         // What the last reply may point into.
 };
 
-Host::Host(Arena& arena, Launcher launcher, Seconds timeout)
-    : state_(new State{arena, std::move(launcher), timeout}) {}
+Host::Host(Arena& arena, Launcher launcher, Seconds timeout, MemoryWatch* memory)
+    : state_(new State{arena, std::move(launcher), timeout, memory}) {}
 
-Host::~Host() = default;
+Host::~Host() { state_->stop(); }
 
 json Host::call(json request) {
   State& state = *state_;
@@ -155,13 +196,17 @@ json Host::call(json request) {
   state.output.clear();
   if (!state.process) state.start();
   const auto started = Clock::now();
-  const Seconds limit =
-      std::max(state.timeout, request.contains("imports") ? kLeastImportTimeout : Seconds(0));
+  const bool imports = request.contains("imports");
+  const Seconds limit = std::max(state.timeout, imports ? kLeastImportTimeout : Seconds(0));
+  state.result_bytes = 0;
+  state.settled = false;
   request["scratch"] = state.lend(kScratchBytes);
   for (json message = std::move(request);;) {
     if (!send_message(state.socket.get(), message)) state.died();
-    json reply = state.next_message(started, limit);
+    json reply = state.next_message(started, limit, !imports);
     if (const auto bytes = reply.find("allocate"); bytes != reply.end()) {
+      state.result_bytes += bytes->get<std::size_t>();
+      state.hold_to_limit();
       try {
         message = {{"slot", state.lend(bytes->get<std::size_t>())}};
       } catch (const Error&) {
@@ -170,7 +215,11 @@ json Host::call(json request) {
       }
       continue;
     }
-    if (reply.contains("retire") && reply["retire"] == true) state.stop();
+    if (imports) state.look(false);
+    if (const auto files = reply.find("loaded"); files != reply.end() && files->is_array()) {
+      for (const json& file : *files) state.loaded.insert(file.get<std::string>());
+    }
+    if (reply.contains("retire") && reply["retire"] == true) restart();
     if (reply.contains("error")) throw Error("{}", reply["error"].get<std::string>());
     if (reply.contains("skip")) throw Skip("{}", reply["skip"].get<std::string>());
     return reply;
@@ -197,6 +246,18 @@ int Host::generation() const { return state_->generation; }
 
 const std::string& Host::last_output() const { return state_->output; }
 
-void Host::restart() { state_->stop(); }
+void Host::settle() {
+  if (!std::exchange(state_->settled, true)) state_->look(true);
+}
+
+std::vector<std::string> Host::take_loaded_files() {
+  const std::set<std::string> files = std::exchange(state_->loaded, {});
+  return {files.begin(), files.end()};
+}
+
+void Host::restart() {
+  settle();
+  state_->stop();
+}
 
 }  // namespace opvet

@@ -6,7 +6,9 @@
 #include <nlohmann/json_fwd.hpp>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
+#include "host/memory_watch.h"
 #include "host/process.h"
 #include "tensor/arena.h"
 
@@ -30,12 +32,12 @@ class Host {
  public:
   using Launcher = std::function<std::unique_ptr<Process>(const ChildDescriptors&)>;
 
-  Host(Arena& arena, Launcher launcher, std::chrono::duration<double> timeout);
+  Host(Arena& arena, Launcher launcher, std::chrono::duration<double> timeout, MemoryWatch* memory = nullptr);
   ~Host();
   Host(const Host&) = delete;
   Host& operator=(const Host&) = delete;
 
-  // Throws HostDied, Error, Skip or Interrupted.
+  // Throws HostDied, OverMemory, Error, Skip or Interrupted.
   nlohmann::json call(nlohmann::json request);
 
   // A tensor as messages carry it; null for an absent one. One outside the arena is copied there first, and
@@ -48,6 +50,10 @@ class Host {
   int generation() const;
   // The end of what the process printed during the last call.
   const std::string& last_output() const;
+  // Brings what is known of its memory and its libraries up to date, after calls too short to be watched.
+  void settle();
+  // The libraries, and the files that replies listed as "loaded", since this was last asked.
+  std::vector<std::string> take_loaded_files();
   // The next call gets a fresh process.
   void restart();
 

@@ -10,6 +10,7 @@
 #include <unordered_map>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "record/lines.h"
 
 namespace opvet {
@@ -35,12 +36,14 @@ std::size_t for_each_whole_line(
   return offset;
 }
 
+[[noreturn]] void refuse_to_continue(const fs::path& folder, std::string_view what) {
+  throw Error(
+      "cannot continue the run in {}: {} changed since it started. Start a new run, or use another --out",
+      folder.string(), what);
+}
+
 void require_same_run(const RunHeader& before, const RunHeader& now, const fs::path& folder) {
-  const auto refuse = [&](std::string_view what) {
-    throw Error(
-        "cannot continue the run in {}: {} changed since it started. Start a new run, or use another --out",
-        folder.string(), what);
-  };
+  const auto refuse = [&](std::string_view what) { refuse_to_continue(folder, what); };
   if (before.command != now.command) refuse("the command");
   if (before.shard != now.shard || before.shards != now.shards) refuse("the shard");
   for (const auto& [what, value] : now.inputs) {
@@ -50,13 +53,32 @@ void require_same_run(const RunHeader& before, const RunHeader& now, const fs::p
 }
 
 // Throws for a file that is not a journal of ours, which is then left as it is.
-bool may_be_replaced(const fs::path& folder) {
+std::optional<JournalReader> earlier_journal(const fs::path& folder) {
+  if (std::string first; !std::getline(std::ifstream(folder / kJournalName), first) ||
+                         first.size() + 1 > fs::file_size(folder / kJournalName)) {
+    // A run may have been killed before its first line was whole.
+    require_own_file(folder / kJournalName, R"({"format":)", "--out");
+    return std::nullopt;
+  }
   try {
-    const JournalReader before(folder);
-    return before.finished() || before.size() == 0;
+    return JournalReader(folder);
   } catch (const Error& error) {
     throw Error("{}. Move that file, or use another --out", error.what());
   }
+}
+
+// Those that any line of a journal names, also one that a later record has replaced.
+void remove_tensors_of(const fs::path& journal, const fs::path& failures, const CommandInputs& inputs) {
+  if (!fs::is_directory(failures) || inputs.has(failures)) return;
+  for_each_whole_line(journal, [&](const std::string& line, std::size_t) {
+    const auto record =
+        line.find("\"tensors\"") == std::string::npos ? std::nullopt : parse_record_line(line);
+    if (!record || !record->details.contains("tensors")) return;
+    const fs::path saved = failures / fs::path(record->details.at("tensors")).filename();
+    if (!inputs.has_any_in(saved)) remove_saved_tensors(saved);
+  });
+  std::error_code not_empty;
+  if (!fs::is_symlink(failures)) fs::remove(failures, not_empty);
 }
 
 void move_aside(const fs::path& file) {
@@ -71,7 +93,41 @@ void move_aside(const fs::path& file) {
       kept.string());
 }
 
+// Makes room for a journal of `command` in `folder`. Tensors are saved under `out`, and never move.
+void retire_journal(const fs::path& folder, const fs::path& out, const std::string& command,
+                    const CommandInputs& inputs) {
+  const std::optional<JournalReader> before = earlier_journal(folder);
+  if (!before || before->size() == 0) return;
+  const std::string& kind = before->header().command;
+  if (!before->finished()) return move_aside(folder / kJournalName);
+  // What `check` found is quickly found again.
+  if (kind == command || kind == "check" || folder != out)
+    return remove_tensors_of(folder / kJournalName, out / kFailuresFolder, inputs);
+
+  const fs::path kept = out / ("earlier-" + safe_file_name(kind));
+  if (inputs.has_any_in(kept))
+    throw Error("the command names {}, where the last results of `opvet {}` go; use another --out",
+                kept.string(), kind);
+  remove_reports(kept);
+  retire_journal(kept, out, kind, inputs);
+  fs::create_directories(kept);
+  fs::rename(out / kJournalName, kept / kJournalName);
+  std::error_code missing;
+  for (const std::string_view name : {kLockName, LoadedFiles::kName}) fs::remove(kept / name, missing);
+  fs::rename(out / LoadedFiles::kName, kept / LoadedFiles::kName, missing);
+  fmt::print(stderr, "opvet: the results of `opvet {}` are now in {}\n", kind, kept.string());
+}
+
+bool is_held(const Descriptor& lock) {
+  return flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
 }  // namespace
+
+void withdraw_reports(const fs::path& folder, const std::vector<std::string>& arguments) {
+  const Descriptor lock(open((folder / kLockName).c_str(), O_RDWR | O_CLOEXEC));
+  if (!lock || !is_held(lock)) remove_reports(folder, CommandInputs(arguments));
+}
 
 std::string_view opvet_version() { return OPVET_VERSION; }
 
@@ -82,23 +138,29 @@ RunHeader make_header(std::string command, std::vector<std::string> arguments) {
           .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))};
 }
 
-Journal::Journal(const fs::path& folder, const RunHeader& header, Mode mode) : file_(folder / kJournalName) {
+Journal::Journal(const fs::path& folder, const RunHeader& header, Mode mode,
+                 const std::vector<std::string>& data_files)
+    : file_(folder / kJournalName), loaded_(folder) {
   std::error_code ignored;
   fs::create_directories(folder, ignored);
+  require_own_file(folder / kLockName, std::string_view("\0", 1), "--out");
   lock_ = Descriptor(open((folder / kLockName).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (!lock_) throw Error("cannot write in {}: {}", folder.string(), std::strerror(errno));
-  if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  if (is_held(lock_))
     throw Error("another run is writing to {}; give this one its own --out", folder.string());
-  }
 
-  std::size_t lines = 0;
-  std::size_t kept = for_each_whole_line(file_, [&](const std::string&, std::size_t) { ++lines; });
-  if (mode == Mode::resume && lines > 0) {
-    require_same_run(JournalReader(folder).header(), header, folder);
+  CommandInputs inputs(header.arguments);
+  for (const std::string& file : data_files) inputs.add(file);
+  remove_reports(folder, inputs);
+  const std::size_t kept =
+      mode == Mode::fresh ? 0 : for_each_whole_line(file_, [](const std::string&, std::size_t) {});
+  if (kept == 0) {
+    retire_journal(folder, folder, header.command, inputs);
   } else {
-    if (lines > 0 && !may_be_replaced(folder)) move_aside(file_);
-    kept = 0;
+    require_same_run(JournalReader(folder).header(), header, folder);
   }
+  if (kept == 0 || mode == Mode::mend) loaded_.forget();
+  if (const std::string changed = loaded_.resume(); !changed.empty()) refuse_to_continue(folder, changed);
   descriptor_ = Descriptor(open(file_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
   if (!descriptor_ || ftruncate(descriptor_.get(), static_cast<off_t>(kept)) != 0 ||
       ftruncate(lock_.get(), 1) != 0) {

@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "base/descriptor.h"
+#include "record/loaded_files.h"
+#include "record/out_folder.h"
 #include "record/record.h"
 
 namespace opvet {
@@ -40,12 +42,18 @@ RunHeader make_header(std::string command, std::vector<std::string> arguments);
 class Journal {
  public:
   enum class Mode : std::uint8_t {
-    fresh,   // Replaces a finished journal; an unfinished one is first moved aside.
-    resume,  // Continues one whose `inputs` match, dropping a torn last line. Starts one if there is none.
+    fresh,   // Replaces a finished journal of the same command; any other is first moved aside.
+    resume,  // Continues one whose `inputs` and loaded files match. Starts one if there is none.
+    mend,    // The same, but the loaded files may have changed.
   };
 
-  Journal(const std::filesystem::path& folder, const RunHeader& header, Mode mode = Mode::fresh);
+  // The folder's reports are removed, since they no longer hold. Neither the paths among the header's
+  // arguments nor `data_files` are touched.
+  Journal(const std::filesystem::path& folder, const RunHeader& header, Mode mode = Mode::fresh,
+          const std::vector<std::string>& data_files = {});
 
+  // Files on which the next records depend. Thread-safe.
+  void watch(const std::vector<std::string>& files) { loaded_.add(files); }
   // Thread-safe. The line is with the system when this returns. Throws Error when the disk is full.
   void append(const Record& record);
   // Marks the run as complete.
@@ -55,11 +63,16 @@ class Journal {
   void write_line(const std::string& line);
 
   std::filesystem::path file_;
+  LoadedFiles loaded_;
   Descriptor lock_;
   Descriptor descriptor_;
   int failure_ = 0;  // The errno of the write that failed.
   std::mutex mutex_;
 };
+
+// Removes the reports in a folder that no run holds, ahead of all that may stop a command before its journal
+// starts. Throws as remove_reports does.
+void withdraw_reports(const std::filesystem::path& folder, const std::vector<std::string>& arguments);
 
 // A journal on disk. Records are read as they are visited, so memory does not grow with their size.
 class JournalReader {

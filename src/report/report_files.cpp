@@ -16,6 +16,7 @@ constexpr std::size_t kBatchRecords = 512;
 }  // namespace
 
 ReportFiles::ReportFiles(const std::filesystem::path& folder, const RunHeader& header) {
+  remove_reports(folder);
   for (const auto& make : kReportFiles) files_.push_back(make(folder, header));
 }
 

@@ -97,7 +97,10 @@ class TerminalReport : public Report {
       if (count > 0) counts += fmt::format(", {} {}", count, label);
     }
     if (totals.unfinished && totals.missing == 0) counts += ", and the run did not finish";
-    fmt::print("{}. Report: {}\n", coloured(counts, exit_status(totals, true) == 0 ? kGreen : kRed),
+    fmt::print("{}. Report: {}\n",
+               coloured(counts, exit_status(totals, true) != 0 ? kRed
+                                : totals.unchecked > 0         ? kYellow
+                                                               : kGreen),
                (folder_ / "report.html").string());
     std::fflush(stdout);
   }

@@ -97,9 +97,44 @@ std::string metrics_dict(const Record& record) {
   return fmt::format("{{{}}}", fmt::join(outputs, ", "));
 }
 
+std::string first_line(const std::filesystem::path& file) {
+  std::string line;
+  std::getline(std::ifstream(file), line);
+  return std::string(trim(line.starts_with("\ufeff") ? line.substr(3) : line));
+}
+
 class TtkCsvReport : public Report {
  public:
   explicit TtkCsvReport(TtkCsv options) : options_(std::move(options)) {
+    choose_columns();
+    if (!options_.append) return;
+    const std::string header = first_line(options_.file);
+    continues_ = !header.empty();
+    if (continues_ && header != trim(csv_line(columns_))) {
+      throw Error(
+          "{} has other columns than these results; append to another file, or choose them with --title",
+          options_.file.string());
+    }
+  }
+
+  void add(const Record& record) override {
+    const std::string variant = detail(record, "variant");
+    const std::string row =
+        record.id.substr(0, record.id.size() - (variant.empty() ? 0 : variant.size() + 2));
+    std::vector<Record>& records = waiting_[row];
+    records.push_back(record);
+    if (records.size() < options_.variants) return;
+    write_row(records);
+    waiting_.erase(row);
+  }
+
+  void finish(const Totals& /*totals*/) override {
+    for (auto& [row, records] : waiting_) write_row(records);
+    file().close();
+  }
+
+ private:
+  void choose_columns() {
     if (options_.validate_only) {
       columns_ = {"testcase_name", "api_name", "status", "fail_reason"};
       return;
@@ -120,32 +155,11 @@ class TtkCsvReport : public Report {
     if (!options_.titles.empty()) columns_ = options_.titles;
   }
 
-  void add(const Record& record) override {
-    const std::string variant = detail(record, "variant");
-    const std::string row =
-        record.id.substr(0, record.id.size() - (variant.empty() ? 0 : variant.size() + 2));
-    std::vector<Record>& records = waiting_[row];
-    records.push_back(record);
-    if (records.size() < options_.variants) return;
-    write_row(records);
-    waiting_.erase(row);
-  }
-
-  void finish(const Totals& /*totals*/) override {
-    for (auto& [row, records] : waiting_) write_row(records);
-    file().close();
-  }
-
- private:
-  // Opened late, since with `--rerun` the results may replace the table that they came from.
+  // Opened late, so that a run that is killed leaves no file that looks whole.
   ReportFile& file() {
     if (file_) return *file_;
-    const std::string header = csv_line(columns_);
-    std::string existing;
-    std::getline(std::ifstream(options_.file), existing);
-    const bool continues = options_.append && trim(existing) == trim(header);
-    file_.emplace(options_.file, continues ? std::ios::app : std::ios::trunc);
-    if (!continues) file_->stream << header;
+    file_.emplace(options_.file, continues_ ? std::ios::app : std::ios::trunc);
+    if (!continues_) file_->stream << csv_line(columns_);
     return *file_;
   }
 
@@ -175,7 +189,11 @@ class TtkCsvReport : public Report {
   }
 
   void add_results(const std::vector<Record>& records, const Record& worst, Cells& cells) const {
-    cells["precision_status"] = status_word(worst);
+    const bool unchecked =
+        std::ranges::any_of(records, [](const Record& one) { return !one.values_checked; });
+    cells["precision_status"] = worst.status == Status::pass && unchecked && !options_.allow_unchecked
+                                    ? "UNCHECKED"
+                                    : status_word(worst);
     cells["precision"] = precision_cell(worst);
     cells["opvet_findings"] = explanation(worst);
     cells["soc"] = options_.soc;
@@ -238,10 +256,21 @@ class TtkCsvReport : public Report {
   std::vector<std::string> columns_;
   std::vector<std::string> kept_inputs_;
   std::map<std::string, std::vector<Record>> waiting_;
+  bool continues_ = false;
   std::optional<ReportFile> file_;
 };
 
 }  // namespace
+
+void withdraw_ttk_results(const TtkCsv& options) {
+  // What `--title` chose, or a column that only results have.
+  const std::string header = first_line(options.file);
+  std::string mark = header.find("fail_reason") != std::string::npos ? "fail_reason" : "precision_status";
+  if (!options.titles.empty() && header == trim(csv_line(options.titles))) mark = header;
+  require_own_file(options.file, mark, options.append ? "-a" : "-o");
+  if (!options.append && std::filesystem::is_regular_file(options.file))
+    std::filesystem::resize_file(options.file, 0);
+}
 
 std::unique_ptr<Report> make_ttk_csv_report(TtkCsv options) {
   return std::make_unique<TtkCsvReport>(std::move(options));

@@ -12,7 +12,8 @@ namespace opvet {
 struct TtkCsv {
   std::string mode;  // "kernel", "geir", "aclnn" or "e2e".
   std::filesystem::path file;
-  bool append = false;              // Unless its header differs.
+  bool append = false;
+  bool allow_unchecked = false;
   bool validate_only = false;       // The four columns of `--validate`.
   std::vector<std::string> titles;  // Only these columns; empty for all.
   std::string soc;
@@ -23,7 +24,10 @@ struct TtkCsv {
   std::function<std::map<std::string, std::string>(const Record&)> input_cells;
 };
 
-// TTK's result file. Throws Error.
+// Empties an earlier result file, unless it is to be appended to. Throws Error for any other file.
+void withdraw_ttk_results(const TtkCsv& options);
+
+// TTK's result file. Throws Error, also when it is to be appended to and has other columns.
 std::unique_ptr<Report> make_ttk_csv_report(TtkCsv options);
 
 // Where TTK writes the results of this table when no flag says.

@@ -1,6 +1,7 @@
 #include "run/case_parts.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "inputs/formats.h"
 #include "inputs/overrides.h"
@@ -48,6 +49,20 @@ void drop_size_bound_options(Case& c) {
                              "output_shape_ranges", "expect_tiling"}) {
     c.options.erase(option);
   }
+}
+
+std::vector<std::string> data_files(const Case& c) {
+  std::vector<std::string> files = c.golden_files;
+  files.insert(files.end(), c.third_party_files.begin(), c.third_party_files.end());
+  for (const TensorSpec& tensor : c.tensors) {
+    if (!tensor.manual_file.empty()) files.push_back(tensor.manual_file);
+  }
+  std::erase(files, "");
+  for (std::string& file : files) {
+    if (std::error_code missing; !std::filesystem::exists(file, missing))
+      file = std::filesystem::path(c.source.file).parent_path() / file;
+  }
+  return files;
 }
 
 }  // namespace opvet

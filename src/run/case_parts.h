@@ -19,4 +19,7 @@ void open_output_shapes(Case& c);
 // Batch slices, shape ranges and an expected tiling fit only the row's own sizes.
 void drop_size_bound_options(Case& c);
 
+// The files of inputs and results that the row names.
+std::vector<std::string> data_files(const Case& c);
+
 }  // namespace opvet

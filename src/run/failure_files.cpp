@@ -36,9 +36,13 @@ void FailureFiles::save(const Tensors& inputs, const Tensors& outputs,
                     byte_size_text(kBytesPerRun));
     return;
   }
-  // The same name may come from several files and variants.
-  const auto folder =
-      folder_ / fmt::format("{}-{}", safe_file_name(record.case_name), content_hash(record.id).substr(0, 6));
+  // The same name may come from several files and variants, and from results that are kept.
+  const std::string name =
+      fmt::format("{}-{}", safe_file_name(record.case_name), content_hash(record.id).substr(0, 6));
+  std::filesystem::path folder = folder_ / name;
+  std::error_code unreadable;
+  for (int number = 2; exists(folder, unreadable); ++number)
+    folder = folder_ / fmt::format("{}-{}", name, number);
   try {
     for (const NamedTensor& file : files) write_tensor_file(folder / file.name, file.tensor);
     record.details["tensors"] = folder.string();

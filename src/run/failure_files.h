@@ -4,11 +4,10 @@
 #include <filesystem>
 #include <optional>
 
+#include "record/out_folder.h"
 #include "targets/reference.h"
 
 namespace opvet {
-
-inline constexpr std::string_view kFailuresFolder = "failures";
 
 // Saves the tensors of failing cases as .npy files, within a size budget. Thread-safe.
 class FailureFiles {

@@ -55,6 +55,8 @@ void run_step(const ProbeStep& step, ProbeRun& run) {
     throw;
   } catch (const Error& error) {
     run.warn(fmt::format("not run: {}", error.what()));
+  } catch (const OverMemory& over) {
+    run.warn(fmt::format("not run: {}", over.what()));
   } catch (const Skip& skip) {
     run.warn(fmt::format("not run: {}", skip.what()));
   }
@@ -95,7 +97,7 @@ std::vector<std::string> probe_steps(const std::vector<std::string>& probes) {
 bool wants_probes(const Trial& trial) { return !probes_of(trial).empty(); }
 
 void run_probes(Trial& trial, const Tensors& inputs, const Execution& plain,
-                const std::optional<Expected>& expected, Record& record) {
+                const std::optional<Expected>& expected, bool keep_failure, Record& record) {
   const std::vector<std::string> probes = probes_of(trial);
   const int level = deterministic_level(trial);
   ProbeRun run(trial, inputs, plain, expected, record);
@@ -105,8 +107,14 @@ void run_probes(Trial& trial, const Tensors& inputs, const Execution& plain,
   for (const ProbeStep& step : all_steps()) {
     if (!selects(probes, step.name) || failed.contains(probe_of(step.name))) continue;
     const std::size_t earlier = record.findings.size();
+    if (keep_failure && earlier == 0) trial.worker.trail.emplace();
     run_step(step, run);
+    const std::optional<ProbeTrail> trail = std::exchange(trial.worker.trail, {});
     if (record.findings.size() == earlier) continue;
+    if (trail) {
+      const ExecutionTensors& seen = trail->last_faulty ? *trail->last_faulty : trail->last;
+      trial.worker.run.failures.save(seen.inputs, seen.outputs, seen.expected, record);
+    }
     failed.insert(probe_of(step.name));
     if (step.name == "repeat" || record.findings.back().kind == FindingKind::timeout) break;
   }

@@ -25,9 +25,9 @@ std::vector<std::string> probe_steps(const std::vector<std::string>& probes);
 bool wants_probes(const Trial& trial);
 
 // The extra runs of a case whose plain run was clean. Adds findings, warnings and details to `record`; the
-// caller sets the status.
+// caller sets the status. `keep_failure` saves the tensors of the first step that fails.
 void run_probes(Trial& trial, const Tensors& inputs, const Execution& plain,
-                const std::optional<Expected>& expected, Record& record);
+                const std::optional<Expected>& expected, bool keep_failure, Record& record);
 
 // The records that carry this detail take part in the check across cases below.
 inline constexpr const char* kBatchHashesDetail = "batch_hashes";

@@ -76,7 +76,7 @@ void run_trial(Trial& trial, bool keep_failure, Record& record) {
 
   if (!plain_run_failed && execution.completed && !trial.call->traits().expects_refusal &&
       !trial.call->traits().host_only) {
-    if (wants_probes(trial)) run_probes(trial, inputs, execution, expected, record);
+    if (wants_probes(trial)) run_probes(trial, inputs, execution, expected, keep_failure, record);
     if (settings.bench.enabled && record.findings.empty()) time_case(trial, inputs, execution, record);
   }
   dump_data(trial, inputs, execution, expected, record);
@@ -86,21 +86,7 @@ void run_trial(Trial& trial, bool keep_failure, Record& record) {
     throw Skip("--golden-mode Disable compares nothing");
 }
 
-}  // namespace
-
-Record blank_record(const Case& c) {
-  Record record{.id = c.id(), .case_name = c.name, .op = c.op};
-  if (!c.tensors.empty()) record.dtype = name(c.tensors[0].dtype);
-  if (!c.variant.empty()) record.details["variant"] = c.variant;
-  if (!c.problem.empty()) {
-    record.status = Status::error;
-    record.reason = c.problem;
-    if (!c.problem_word.empty()) record.details["problem"] = c.problem_word;
-  }
-  return record;
-}
-
-Record run_case(Worker& worker, const Case& c, bool keep_failure) {
+Record run_once(Worker& worker, const Case& c, bool keep_failure) {
   Record record = blank_record(c);
   if (record.status == Status::error) return record;
   if (!worker.workspace.device.empty()) record.details["device"] = worker.workspace.device;
@@ -123,6 +109,36 @@ Record run_case(Worker& worker, const Case& c, bool keep_failure) {
     if (!record.reason.empty()) record.warnings.push_back(std::exchange(record.reason, {}));
     record.status = worker.settings.xfail_precision && only_imprecise(record) ? Status::xfail : Status::fail;
   }
+  return record;
+}
+
+}  // namespace
+
+Record blank_record(const Case& c) {
+  Record record{.id = c.id(), .case_name = c.name, .op = c.op};
+  if (!c.tensors.empty()) record.dtype = name(c.tensors[0].dtype);
+  if (!c.variant.empty()) record.details["variant"] = c.variant;
+  if (!c.problem.empty()) {
+    record.status = Status::error;
+    record.reason = c.problem;
+    if (!c.problem_word.empty()) record.details["problem"] = c.problem_word;
+  }
+  return record;
+}
+
+Record run_case(Worker& worker, const Case& c, bool keep_failure) {
+  Workspace& workspace = worker.workspace;
+  workspace.memory.begin_case(false);
+  Record record = run_once(worker, c, keep_failure);
+  if (workspace.memory.crowded_out() && record.findings.empty()) {
+    workspace.restart_hosts();
+    const MemoryBudget::Share everything = worker.run.memory.take(worker.run.memory.limit());
+    workspace.memory.begin_case(true);
+    record = run_once(worker, c, keep_failure);
+  }
+  worker.trail.reset();
+  workspace.settle_hosts();
+  workspace.memory.begin_case(false);
   return record;
 }
 

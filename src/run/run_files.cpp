@@ -13,6 +13,7 @@
 #include "base/hash.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "run/case_parts.h"
 #include "run/probes.h"
 #include "run/trial.h"
 #include "targets/capi/capi_target.h"
@@ -108,6 +109,18 @@ void drop_recorded(const Plan& plan, const fs::path& out, const RunRequest& requ
   });
 }
 
+// A row may take its data from the tensors of an earlier failure.
+std::vector<std::string> data_files_at_risk(const Plan& plan, const fs::path& out) {
+  const auto names_files = [](const std::string& column) {
+    return column.starts_with("manual_") || column == "details";
+  };
+  std::vector<std::string> files;
+  if (!fs::exists(out / kFailuresFolder) || std::ranges::none_of(plan.columns(), names_files)) return files;
+  for (std::size_t item = 0; item < plan.size(); ++item)
+    std::ranges::copy(data_files(plan.load(item)), std::back_inserter(files));
+  return files;
+}
+
 // The device of this run that a `device_ids` cell names; empty when the run's devices have no numbers.
 std::string pinned_device(const Case& c, const RunSettings& settings) {
   if (c.device_ids.empty() || settings.devices.empty()) return {};
@@ -159,6 +172,11 @@ RunHeader run_header(const Plan& plan, const RunSettings& settings, const RunReq
   return header;
 }
 
+Journal::Mode journal_mode(const RunRequest& request) {
+  if (request.resume) return Journal::Mode::resume;
+  return request.rerun_failed ? Journal::Mode::mend : Journal::Mode::fresh;
+}
+
 void run_plan(const Plan& plan, const RunSettings& settings, const RunRequest& request) {
   std::vector<std::size_t> items = plan.shards(request.shards)[request.shard];
   RunHeader header = run_header(plan, settings, request, items.size());
@@ -176,12 +194,9 @@ void run_plan(const Plan& plan, const RunSettings& settings, const RunRequest& r
     throw Error("this run would overwrite its baseline in {}; give it another --out",
                 settings.bench.baseline);
   }
-  Journal journal(settings.out, header, continues ? Journal::Mode::resume : Journal::Mode::fresh);
-  if (continues) {
-    drop_recorded(plan, settings.out, request, items);
-  } else if (ran_before) {
-    fs::remove_all(settings.out / kFailuresFolder);
-  }
+  if (!request.progress_file.empty()) require_own_file(request.progress_file, "StartAt: ", "--po");
+  Journal journal(settings.out, header, journal_mode(request), data_files_at_risk(plan, settings.out));
+  if (continues) drop_recorded(plan, settings.out, request, items);
 
   std::map<std::size_t, std::string> pinned;
   for (std::size_t i = 0; i < items.size(); ++i) {
@@ -196,6 +211,8 @@ void run_plan(const Plan& plan, const RunSettings& settings, const RunRequest& r
     if (interrupted()) throw Interrupted();
     record.replay = replay_command(c, settings);
     if (record.details.contains(kBatchHashesDetail)) has_batches = true;
+    journal.watch(data_files(c));
+    journal.watch(worker.workspace.take_loaded_files());
     journal.append(record);
     progress.count(record);
   };

@@ -24,6 +24,8 @@ struct RunRequest {
 RunHeader run_header(const Plan& plan, const RunSettings& settings, const RunRequest& request,
                      std::size_t planned);
 
+Journal::Mode journal_mode(const RunRequest& request);
+
 // Runs the request's shard into the journal in settings.out. After an interrupt the journal is valid, and
 // unfinished. Throws Error.
 void run_plan(const Plan& plan, const RunSettings& settings, const RunRequest& request);

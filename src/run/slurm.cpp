@@ -2,9 +2,11 @@
 
 #include <fmt/ranges.h>
 #include <poll.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
+#include <map>
 #include <set>
 
 #include "base/error.h"
@@ -25,7 +27,8 @@ constexpr int kMostSilentQueries = 60;
 
 struct Shard {
   fs::path folder;
-  std::string job;  // Empty when none is queued or running.
+  std::string job;      // Empty when none is queued or running.
+  std::string cluster;  // Empty for the local one.
   std::size_t lines = 0;
   std::streamoff bytes_counted = 0;
   std::size_t lines_at_submission = 0;
@@ -39,6 +42,19 @@ struct Shard {
   }
 };
 
+// squeue or scancel. The user's own filters, such as SQUEUE_PARTITION, would hide live ones.
+Command job_command(const std::string& program, const std::string& cluster) {
+  Command command{{"env"}};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    if (variable.starts_with("SQUEUE_") || variable.starts_with("SCANCEL_"))
+      command.arguments.push_back(fmt::format("--unset={}", variable.substr(0, variable.find('='))));
+  }
+  command.arguments.push_back(program);
+  if (!cluster.empty()) command.arguments.push_back("--clusters=" + cluster);
+  return command;
+}
+
 class Cluster {
  public:
   Cluster(const SlurmRequest& slurm, const fs::path& out)
@@ -50,13 +66,16 @@ class Cluster {
 
   // However the run ends, no job outlives it.
   ~Cluster() {
-    Command cancel{.arguments = active_jobs(), .ignores_interrupts = true};
-    if (cancel.arguments.empty()) return;
-    cancel.arguments.insert(cancel.arguments.begin(), "scancel");
-    try {
-      run_command(cancel);
-    } catch (const Error& error) {
-      fmt::print(stderr, "opvet: the jobs were not cancelled: {}\n", error.what());
+    for (const auto& [cluster, jobs] : active_jobs()) {
+      Command cancel = job_command("scancel", cluster);
+      cancel.arguments.insert(cancel.arguments.end(), jobs.begin(), jobs.end());
+      cancel.ignores_interrupts = true;
+      try {
+        const CommandResult result = run_command(cancel);
+        if (result.exit_code != 0) throw Error("{}", trim(result.output));
+      } catch (const Error& error) {
+        fmt::print(stderr, "opvet: the jobs were not cancelled: {}\n", error.what());
+      }
     }
   }
 
@@ -82,22 +101,27 @@ class Cluster {
       waiting = shards_to_submit_again();
       std::size_t done = 0;
       for (const Shard& shard : shards_) done += std::max<std::size_t>(shard.lines, 1) - 1;
-      bar.show(done, fmt::format("job {}", fmt::join(active_jobs(), ",")));
+      std::string jobs;
+      for (const auto& on_cluster : active_jobs())
+        jobs += fmt::format(" {}", fmt::join(on_cluster.second, ","));
+      bar.show(done, "job" + jobs);
     }
   }
 
  private:
-  std::vector<std::string> active_jobs() const {
-    std::set<std::string> jobs;
+  // By cluster, since `--clusters=a,b` may send each to another.
+  std::map<std::string, std::set<std::string>> active_jobs() const {
+    std::map<std::string, std::set<std::string>> jobs;
     for (const Shard& shard : shards_) {
-      if (!shard.job.empty()) jobs.insert(shard.job);
+      if (!shard.job.empty()) jobs[shard.cluster].insert(shard.job);
     }
-    return {jobs.begin(), jobs.end()};
+    return jobs;
   }
 
   void write_script() const {
     std::string command = shell_word(fs::read_symlink("/proc/self/exe").string());
     for (const std::string& argument : slurm_.task_arguments) command += ' ' + shell_word(argument);
+    require_own_file(out_ / "job.sh", " || exit\nexec ", "--out");
     // A task always resumes, so one that Slurm requeues loses nothing.
     write_file(out_ / "job.sh", fmt::format("#!/bin/sh\ncd {} || exit\nexec {} --resume --shard "
                                             "\"$SLURM_ARRAY_TASK_ID\"/{} --out {}\"$SLURM_ARRAY_TASK_ID\"\n",
@@ -117,36 +141,48 @@ class Cluster {
         {"--parsable", fmt::format("--array={}", fmt::join(indexes, ",")), "--open-mode=append",
          fmt::format("--output={}/shard-%a/slurm.log", log_pattern), out_ / "job.sh"});
     const CommandResult result = run_command(sbatch);
-    const std::vector<std::string> lines = split(result.output, '\n');
+    std::vector<std::string> lines = split(result.output, '\n');
+    // Warnings may stand on either side of "ID" or "ID;CLUSTER".
+    std::erase_if(lines, [](const std::string& line) {
+      return line[0] == ';' || line.find_first_not_of("0123456789") != line.find(';');
+    });
     if (result.exit_code != 0 || lines.empty())
       throw Error("sbatch refused the job: {}", trim(result.output));
-    const std::string job = lines.back().substr(0, lines.back().find(';'));
+    const std::vector<std::string> answer = split(lines.back(), ';');
+    const std::string& job = answer[0];
     fmt::print(stderr, "opvet: submitted job {} for shard{} {}\n", job, indexes.size() > 1 ? "s" : "",
                fmt::join(indexes, ","));
     for (const std::size_t index : indexes) {
       shards_[index].job = job;
+      shards_[index].cluster = answer.size() > 1 ? answer[1] : "";
       shards_[index].count_new_lines();
       shards_[index].lines_at_submission = shards_[index].lines;
     }
   }
 
   std::vector<std::size_t> shards_to_submit_again() {
-    const CommandResult queue = run_command({{"squeue", "--noheader", "--array", "--format=%F_%K",
-                                              fmt::format("--jobs={}", fmt::join(active_jobs(), ","))}});
-    // Slurm forgets a job some minutes after it ends, and then calls its number invalid.
-    if (queue.exit_code != 0 && queue.output.find("Invalid job id") == std::string::npos) {
-      if (++silent_queries_ > kMostSilentQueries)
-        throw Error("squeue does not answer: {}", trim(queue.output));
-      return {};
+    std::set<std::string> listed;
+    for (const auto& [cluster, jobs] : active_jobs()) {
+      Command query = job_command("squeue", cluster);
+      query.arguments.insert(query.arguments.end(), {"--noheader", "--all", "--array", "--format=%F_%K",
+                                                     fmt::format("--jobs={}", fmt::join(jobs, ","))});
+      const CommandResult queue = run_command(query);
+      // Slurm forgets a job some minutes after it ends, and then calls its number invalid.
+      if (queue.exit_code != 0 && queue.output.find("Invalid job id") == std::string::npos) {
+        if (++silent_queries_ > kMostSilentQueries)
+          throw Error("squeue does not answer: {}", trim(queue.output));
+        return {};
+      }
+      for (const std::string& task : split(queue.output, '\n'))
+        listed.insert(fmt::format("{};{}", task, cluster));
     }
     silent_queries_ = 0;
-    const std::vector<std::string> lines = split(queue.output, '\n');
-    const std::set<std::string> listed(lines.begin(), lines.end());
     std::vector<std::size_t> again;
     for (std::size_t i = 0; i < shards_.size(); ++i) {
       Shard& shard = shards_[i];
       shard.count_new_lines();
-      if (shard.job.empty() || listed.contains(fmt::format("{}_{}", shard.job, i))) continue;
+      if (shard.job.empty() || listed.contains(fmt::format("{}_{};{}", shard.job, i, shard.cluster)))
+        continue;
       shard.job.clear();
       if (JournalReader(shard.folder).finished()) continue;
       shard.fruitless_jobs = shard.lines > shard.lines_at_submission ? 0 : shard.fruitless_jobs + 1;
@@ -177,9 +213,8 @@ std::vector<std::string> run_on_slurm(const Plan& plan, const RunSettings& setti
     // Starting each shard's journal here refuses a changed run at once, and lets its tasks only ever resume.
     for (RunRequest part = {.arguments = request.arguments, .shards = slurm.tasks}; part.shard < slurm.tasks;
          ++part.shard) {
-      const Journal started(
-          folders[part.shard], run_header(plan, settings, part, items[part.shard].size()),
-          request.resume || request.rerun_failed ? Journal::Mode::resume : Journal::Mode::fresh);
+      const Journal started(folders[part.shard], run_header(plan, settings, part, items[part.shard].size()),
+                            journal_mode(request));
     }
     cluster.run(plan.size());
   } catch (const Interrupted&) {

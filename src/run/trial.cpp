@@ -35,9 +35,10 @@ void refuse_if_too_large(const Case& c, const Worker& worker) {
     throw Error("its tensors take {}, over the memory limit of {} (--limit)",
                 byte_size_text(c.tensor_bytes()), byte_size_text(tensor_limit));
   }
-  if (const double need = memory_need(c).least; need > worker.run.memory.limit()) {
+  const double limit = std::min(worker.run.memory.limit(), worker.workspace.memory.case_limit);
+  if (const double need = memory_need(c).least; need > limit) {
     throw Error("it needs {} with its reference, over the memory limit of {} (--memory-limit)",
-                byte_size_text(need), byte_size_text(worker.run.memory.limit()));
+                byte_size_text(need), byte_size_text(limit));
   }
 }
 
@@ -104,6 +105,8 @@ Tensors Trial::make_inputs() {
 
 Precision Trial::precision() const {
   const RunSettings& settings = worker.settings;
+  // In TTK's own dtypes, such a reference would only repeat the call.
+  if (call->reference().is_the_call_itself()) return Precision::widest;
   if (settings.targets.golden_mode == "Promote") return Precision::promoted;
   if (!settings.judge.ttk_rules) return Precision::widest;
   const bool lists_output = lists_outputs(c);
@@ -146,7 +149,7 @@ std::optional<Expected> Trial::expect(const Tensors& inputs) {
 
   auto expected = blaming("the reference", [&] { return call->reference().compute(inputs, precision()); });
   if (!expected) {
-    if (traits.reference_optional && !settings.ttk_command) return std::nullopt;
+    if (traits.reference_optional) return std::nullopt;
     throw Error("there is no reference for {}; give one with --plugin, --reference or a golden_api cell",
                 c.op);
   }
@@ -158,6 +161,7 @@ std::optional<Expected> Trial::expect(const Tensors& inputs) {
 
 Execution Trial::execute(const Tensors& inputs, const Staging& staging) {
   const CallTraits traits = call->traits();
+  if (worker.trail) worker.trail->last = {};
   std::optional<Stage> stage;
   if (!traits.host_only) stage.emplace(worker.workspace.arena, c, traits, inputs, staging);
   Execution execution;
@@ -170,6 +174,10 @@ Execution Trial::execute(const Tensors& inputs, const Staging& staging) {
     execution.findings.push_back({death.timed_out ? FindingKind::timeout : FindingKind::crash, death.what()});
   }
   if (stage) stage->inspect(execution);
+  if (worker.trail) {
+    worker.trail->last = {inputs, execution.outputs};
+    if (!execution.findings.empty()) worker.trail->last_faulty = worker.trail->last;
+  }
   return execution;
 }
 
@@ -195,7 +203,14 @@ void Trial::add_columns(const Evidence& evidence, Verdict& verdict) {
   columns->apply(evidence, worker.settings.judge, python, verdict, column_details);
 }
 
-Verdict Trial::assess(const Tensors& inputs, const Execution& execution, const Expected& given) {
+Verdict Trial::assess(const Tensors& inputs, const Execution& execution, const Expected& expected) {
+  Verdict verdict = judge_outputs(inputs, execution, expected);
+  if (worker.trail && !verdict.findings.empty())
+    worker.trail->last_faulty = {inputs, execution.outputs, expected};
+  return verdict;
+}
+
+Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, const Expected& given) {
   Tensors actual = execution.outputs;
   Expected expected = given;
   for (std::size_t i = 0; i < std::min(actual.size(), expected.outputs.size()); ++i) {

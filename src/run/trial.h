@@ -56,6 +56,7 @@ class Trial {
 
  private:
   Precision precision() const;
+  Verdict judge_outputs(const Tensors& inputs, const Execution& execution, const Expected& given);
   void add_columns(const Evidence& evidence, Verdict& verdict);
   Tolerance tolerance(std::size_t output, DType dtype) const;
   std::optional<Tensors> rerun(const Tensors& inputs, const Execution& execution);

@@ -43,7 +43,7 @@ RunState::RunState(const RunSettings& settings, int threads)
 Worker::Worker(const RunSettings& run_settings, RunState& run_state, std::string device, int threads)
     : settings(run_settings),
       run(run_state),
-      workspace(settings.targets, run.python, std::move(device), threads) {}
+      workspace(settings.targets, run.python, std::move(device), threads, &run.host_memory) {}
 
 Target& Worker::target(CaseKind kind) {
   auto& target = targets_[kind];
@@ -58,6 +58,8 @@ void run_on_workers(const RunSettings& settings, std::size_t count,
   const int workers = static_cast<int>(devices.size());
   const int threads = std::max(1, core_count() / workers);
   RunState state(settings, threads);
+  state.host_memory.limit = state.memory.limit();
+  state.host_memory.workers = workers;
   WorkQueue queue(count, devices, pinned);
   // Free slots wait for the next case, within the part of the memory that the limit leaves over.
   const auto kept_bytes = static_cast<std::size_t>(std::min(state.memory.limit() / 8 / workers, 4e9));

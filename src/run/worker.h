@@ -19,9 +19,23 @@ struct RunState {
 
   PythonLauncher python;
   MemoryBudget memory;
+  HostMemory host_memory;
   FailureFiles failures;
   Baseline baseline;
   std::optional<Columns> columns;  // Only with `--algorithms` or `--require`.
+};
+
+// The tensors of one execution.
+struct ExecutionTensors {
+  Tensors inputs;
+  Tensors outputs;
+  std::optional<Expected> expected;
+};
+
+// What a probe step has executed, in whichever trial, so that its failure can keep its tensors.
+struct ProbeTrail {
+  ExecutionTensors last;
+  std::optional<ExecutionTensors> last_faulty;
 };
 
 // One thread's means of running cases. Users' code runs in its host processes, never in the thread.
@@ -34,6 +48,7 @@ class Worker {
   const RunSettings& settings;
   RunState& run;
   Workspace workspace;
+  std::optional<ProbeTrail> trail;  // Only while one is wanted.
 
  private:
   std::map<CaseKind, std::unique_ptr<Target>> targets_;

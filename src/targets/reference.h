@@ -51,6 +51,9 @@ class Reference {
   // to call. Nothing when there is no reference at all.
   virtual std::optional<Expected> compute(const Tensors& inputs, Precision precision) = 0;
 
+  // It is the stock operator under test, on the same device, so only a wider dtype makes it a check.
+  virtual bool is_the_call_itself() const { return false; }
+
   // Rewrites both sides before they are judged: `pre_compare`, or a solver's residual.
   // Returns whether it did; `compute` then no longer predicts the expected side.
   virtual bool transform(const Tensors& /*inputs*/, Tensors& /*actual*/, Expected& /*expected*/) {

@@ -13,21 +13,29 @@ namespace opvet {
 class Workspace {
  public:
   Workspace(const TargetSettings& run_settings, PythonLauncher& launcher, std::string device_name,
-            int thread_count);
+            int thread_count, HostMemory* run_memory = nullptr);
 
   // This worker's host for "numpy", "torch", "tensorflow" or "onnx".
   Host& python(const std::string& framework);
+  // Another, for a user's callable under test, which then cannot reach its reference.
+  Host& python_under_test(const std::string& framework);
   // This worker's host that runs `command`, which speaks host/serve.h.
   Host& native(const Command& command);
   // Every host's next call gets a fresh process.
   void restart_hosts();
+  // After a case. Hosts that keep too much memory are replaced.
+  void settle_hosts();
+  std::vector<std::string> take_loaded_files();
 
   const TargetSettings& settings;
   const std::string device;  // "cpu", "cuda:0", "npu:1", "sim"; empty when the user named none.
   const int threads;
   Arena arena;
+  MemoryWatch memory;
 
  private:
+  Host& python(const std::string& key, const std::string& framework);
+
   PythonLauncher& launcher_;
   std::map<std::string, std::unique_ptr<Host>> hosts_;
 };

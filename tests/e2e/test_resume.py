@@ -2,8 +2,10 @@
 
 import random
 import resource
+import subprocess
 import time
 
+import numpy as np
 import pytest
 from runs import UNRULY, journal_cases, mixed_rows, row, verdicts, wait_until
 
@@ -80,6 +82,46 @@ def test_resume_refuses_changed_code_under_test(opvet, flag, path):
     assert opvet(*command, "--resume").code == 0
     source.write_text("// after")
     assert "the code under test changed" in opvet(*command, "--resume").text
+    assert opvet(*command, "--rerun-failed").code == 0
+
+
+@pytest.mark.parametrize("changed", ["helper.py", "libfactor.so", "x.npy"])
+def test_resume_refuses_when_something_that_was_loaded_has_changed(opvet, changed):
+    def write(factor):
+        return {
+            "helper.py": lambda: opvet.write("helper.py", f"def twice(x): return x * {factor}"),
+            "x.npy": lambda: np.save(opvet.folder / "x.npy", np.full(64, factor, np.float32)),
+            "libfactor.so": lambda: subprocess.run(
+                ["cc", "-shared", "-xc", "-", "-o", opvet.folder / "libfactor.so"],
+                input=f"int factor = {factor};".encode(),
+                check=True,
+            ),
+        }
+
+    for writer in write(2).values():
+        writer()
+    opvet.write(
+        "ops.py",
+        "import ctypes, numpy as np\n"
+        "def double(x: np.ndarray):\n"
+        "    import helper\n"
+        "    ctypes.CDLL('./libfactor.so')\n"
+        "    return helper.twice(x)\n"
+        "def golden(x: np.ndarray): return x + x\n",
+    )
+    case = row("c") | {
+        "api_name": "ops.double",
+        "golden_api": "ops.golden",
+        "manual_tensor_binaries": "x.npy",
+    }
+    command = ("run", opvet.table("cases.csv", [case]))
+    assert opvet(*command, "--resume").code == 0
+    write(2)[changed]()
+    opvet.write("unrelated.py", "")
+    assert opvet(*command, "--resume").code == 0
+    write(30)[changed]()
+    refused = opvet(*command, "--resume")
+    assert refused.code == 2 and f"{changed} changed" in refused.text
     assert opvet(*command, "--rerun-failed").code == 0
 
 

@@ -24,7 +24,7 @@ def _import_own_package() -> None:
 
 _import_own_package()
 
-from opvet.host import channel, memory  # noqa: E402
+from opvet.host import channel, memory, pristine  # noqa: E402
 
 _PR_SET_PDEATHSIG = 1
 _NUMBER = struct.Struct("i")
@@ -76,6 +76,7 @@ def main(mode: str, framework: str) -> None:
     # A package that is missing is named by the cases that need it.
     with contextlib.suppress(Exception):
         importlib.import_module(framework)
+    pristine.remember()
     gc.freeze()
     gc.enable()
     # As under `python -m`, packages in the working folder can be imported.

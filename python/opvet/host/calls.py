@@ -4,15 +4,24 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from opvet.host import CaseError, CaseSkip, DeviceLost, allocator, failures, frameworks, hooks
+from opvet.host import CaseError, CaseSkip, DeviceLost, allocator, dtypes, failures, frameworks, hooks
 from opvet.host.channel import Message
 from opvet.host.subjects import Callee, Subject, subject
 
 # An NPU may go on taking work after these, where a GPU refuses all that follows a fault.
 _NPU_FAULTS = ("aicore exception", "vector core exception")
 
-# The bytes of the last reference's small results, whose memory the operator could be handed next.
-freed_sizes: list[int] = []
+# NumPy's and glibc's caches of freed blocks end here.
+_CACHED_BYTES = 1024
+
+
+def _small_result_sizes(request: Message) -> set[int]:
+    """In bytes. A result has the width of an input, or that of a sum or an index."""
+    counts = [count for count in request["result_elements"] if 0 < count <= _CACHED_BYTES]
+    if not counts:
+        return set()
+    widths = {4, 8, *(dtypes.element_size(wire["dtype"]) for wire in request["tensors"] if wire)}
+    return {count * width for count in counts for width in widths if count * width <= _CACHED_BYTES}
 
 
 def bound_call(
@@ -81,7 +90,8 @@ def run(request: Message) -> Message:
         with owner.placed(request["tensors"], device) as tensors:
             call = _ready_call(found, target, request, tensors)
             if not target.stock or device != "cpu":
-                owner.poison_cached_memory(device, freed_sizes, request["fill"])
+                allocator.release_if_grown()
+                owner.poison_cached_memory(device, list(_small_result_sizes(request)), request["fill"])
             allocator.fill_new_memory(request["fill"])
             try:
                 result = call()

@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
-from opvet.host import CaseError, CaseSkip, DeviceLost
+from opvet.host import CaseError, CaseSkip, DeviceLost, loaded
 
 MESSAGES = 3
 
@@ -41,6 +41,12 @@ def ask(message: Message) -> Message:
     return _receive()
 
 
+def _reply(message: Message) -> None:
+    if files := loaded.new_files():
+        message["loaded"] = files
+    _send(message)
+
+
 @functools.cache
 def _handler(call: str) -> Callable[[Message], Message | None]:
     module, function = call.split(":")
@@ -54,13 +60,13 @@ def serve(begin_request: Callable[[Message], None]) -> None:
         request = _receive()
         try:
             begin_request(request)
-            _send(_handler(request["call"])(request) or {})
+            _reply(_handler(request["call"])(request) or {})
         except CaseError as error:
-            _send({"error": str(error), "retire": isinstance(error, DeviceLost)})
+            _reply({"error": str(error), "retire": isinstance(error, DeviceLost)})
         except CaseSkip as skip:
-            _send({"skip": str(skip)})
+            _reply({"skip": str(skip)})
         except ModuleNotFoundError as missing:
-            _send({"error": f"the Python package '{missing.name}' is not installed"})
+            _reply({"error": f"the Python package '{missing.name}' is not installed"})
         except SystemExit as request_to_exit:
             # At once, since threads that a framework left behind could hold the interpreter up.
             code = request_to_exit.code
@@ -68,4 +74,4 @@ def serve(begin_request: Callable[[Message], None]) -> None:
                 print(code)
             os._exit(code if isinstance(code, int) else int(code is not None))
         except Exception:
-            _send({"error": traceback.format_exc().rstrip()})
+            _reply({"error": traceback.format_exc().rstrip()})

@@ -4,8 +4,8 @@ import contextlib
 import functools
 import importlib
 import sys
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from time import perf_counter_ns  # Taken now, before the code under test can replace it.
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,9 @@ from opvet.host.memory import Wire
 
 # Larger than the last cache level of any processor.
 COLD_CACHE_BYTES = 256 << 20
+
+# Cases plant infinities and zeros on purpose.
+np.seterr(all="ignore")
 
 
 class Framework:
@@ -74,7 +77,7 @@ class Framework:
         return function
 
     def poison_cached_memory(self, device: str, sizes: Sequence[int], fill: int) -> None:
-        """NumPy hands out small freed buffers as they are, perhaps holding the reference's answer."""
+        """NumPy hands out small freed buffers as they are, perhaps holding an earlier answer."""
         [np.full(size, fill, np.uint8) for size in sizes for _ in range(8)]
 
     def finish(self, device: str) -> None:
@@ -83,9 +86,9 @@ class Framework:
     def microseconds(self, call: Callable[[], Any], device: str, cold_cache: bool) -> float:
         if cold_cache:
             np.ones(COLD_CACHE_BYTES, np.uint8)
-        start = time.perf_counter_ns()
+        start = perf_counter_ns()
         call()
-        return (time.perf_counter_ns() - start) / 1000
+        return (perf_counter_ns() - start) / 1000
 
     def decoder(self, tensors: Sequence[Any], device: str = "cpu") -> Callable[[Any], Any]:
         """Makes the arguments of a request."""

@@ -13,12 +13,6 @@ from opvet.host.failures import blamed_on
 from opvet.host.frameworks import Framework
 from opvet.host.subjects import Subject, subject
 
-# NumPy's and glibc's caches of freed blocks end here.
-_CACHED_BYTES = 1024
-
-# Cases plant infinities and zeros on purpose.
-np.seterr(all="ignore")
-
 
 def hook_arguments(
     found: Subject, request: Message, owner: Framework, tensors: list[Any]
@@ -62,10 +56,7 @@ def compute(request: Message) -> Message:
             hooks.seed_generators(request["seed"])
         with owner.wide_defaults() if "wide" in request and callee.stock else contextlib.nullcontext():
             result = call()
-        results = frameworks.export_results(result, owner, request, tensors)
-    sizes = (entry["tensor"]["storage"][1] for entry in results if entry and "tensor" in entry)
-    calls.freed_sizes[:] = {size for size in (*sizes, *calls.freed_sizes[:2]) if size <= _CACHED_BYTES}
-    return {"results": results}
+        return {"results": frameworks.export_results(result, owner, request, tensors)}
 
 
 def _drop_outs(request: Message) -> None:

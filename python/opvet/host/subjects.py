@@ -7,7 +7,18 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from opvet.host import CaseError, atk, fallbacks, hooks, names, plugins, signatures, ttk_stand_in, values
+from opvet.host import (
+    CaseError,
+    atk,
+    fallbacks,
+    hooks,
+    names,
+    plugins,
+    pristine,
+    signatures,
+    ttk_stand_in,
+    values,
+)
 from opvet.host.channel import Message
 from opvet.host.frameworks import Framework, framework
 
@@ -67,6 +78,8 @@ class Subject:
     def __init__(self, spec: Message) -> None:
         self.spec = spec
         self.convention: str = spec["convention"]
+        # The callable under test runs in another process, and is not imported here.
+        self.tested_elsewhere = "target_framework" in spec
         for path in (*spec["plugins"], *spec["extra_plugins"], spec["folder"]):
             names.add_search_folder(path if os.path.isdir(path) else os.path.dirname(path))
         level = "aclnn" if self.convention == "atk" else self.convention
@@ -88,14 +101,23 @@ class Subject:
             packages |= {names.root_of(name)} if names.library_framework(name) else names.imports_of(name)
         return names.framework_among(filter(names.is_installed, packages)) or "numpy"
 
+    def undo_patches(self) -> None:
+        """A plugin or a reference's module may import the kernel, and with it the kernel's patches."""
+        if self.tested_elsewhere:
+            pristine.restore()
+
     @functools.cached_property
     def hooks(self) -> dict[str, Any]:
-        return self.plugin.load()
+        found = self.plugin.load()
+        self.undo_patches()
+        return {hook: pristine.unreplaced(value) for hook, value in found.items()}
 
     @functools.cached_property
     def target(self) -> Callee | None:
         if not self.spec["target"]:
             return None
+        if self.tested_elsewhere and not names.is_stock(self.spec["target"]):
+            return Callee(self.spec["target"], None, framework(self.spec["target_framework"]))
         # A plugin may register the operator or its signature.
         for file in (
             *self.plugin.files(),
@@ -106,6 +128,7 @@ class Subject:
             names.root_of(self.spec[key]) for key in ("op", "reference", "atk_name")
         }
         usual = names.framework_among(hints | names.imports_of(self.spec["reference"]))
+        self.undo_patches()
         target = find_callee(
             self.spec["target"], usual or ("torch" if names.is_installed("torch") else "numpy")
         )
@@ -124,8 +147,17 @@ class Subject:
     @functools.cached_property
     def reference(self) -> tuple[str, Callee | None]:
         """Its kind, as Subject::ReferenceKind names it, and what to call."""
+        self.undo_patches()
+        found = self._find_reference()
+        self.undo_patches()
+        return found
+
+    def _find_reference(self) -> tuple[str, Callee | None]:
         usual = self.hook_framework.name
         if stated := self.spec["reference"]:
+            if self.tested_elsewhere and stated.startswith("torch.ops.") and not names.is_stock(stated):
+                # Whatever registers the operator under test may register this one too.
+                subject(json.dumps({k: v for k, v in self.spec.items() if k != "target_framework"})).target  # noqa: B018
             return (
                 ("disabled", None)
                 if stated.lower() == "disable"
@@ -144,7 +176,7 @@ class Subject:
         if name is None:
             return "none", None
         callee = find_callee(name, usual)
-        if self.target and self.convention == "e2e" and callee.function is self.target.function:
+        if self.target and self.convention == "e2e" and _is_itself(callee, self.target):
             return "same", callee
         if callee.framework.name == "onnx":
             callee.function = callee.function.on_evaluator(self.spec["outputs"])
@@ -197,7 +229,15 @@ def subject(key: str) -> Subject:
 
 
 def locate(request: Message) -> Message:
-    return {"host": subject(request["subject"]).host()}
+    found = subject(request["subject"])
+    return {"host": found.host(), "stock": names.is_stock(found.spec["target"])}
+
+
+def describe_reference(request: Message) -> Message:
+    found = subject(request["subject"])
+    found.hooks  # noqa: B018
+    kind, reference = found.reference
+    return {"reference": reference and reference.message(None if kind == "function" else [])}
 
 
 def describe(request: Message) -> Message:
@@ -214,7 +254,12 @@ def describe(request: Message) -> Message:
         "target": target and target.message(found.target_overloads(target)),
         "reference_kind": kind,
         "reference": reference and reference.message(None if kind == "function" else []),
-        "reference_is_target": bool(target and reference and _same_code(target.function, reference.function)),
+        "reference_is_target": bool(
+            target
+            and reference
+            and _same_code(target.function, reference.function)
+            and not _displaces(target, reference)
+        ),
         "hooks": sorted(present),
         "input_names": input_names,
         "plugin": ", ".join(map(str, found.plugin.files())),
@@ -222,6 +267,15 @@ def describe(request: Message) -> Message:
         "contract": found.hooks.get("contract", ""),
         "promote": found.hooks.get("promote", True),
     }
+
+
+def _displaces(target: Callee, reference: Callee) -> bool:
+    """The user's kernel stands in the stock reference's place in this process, but not where that runs."""
+    return reference.stock and not target.stock and pristine.is_replacement(reference.function)
+
+
+def _is_itself(reference: Callee, target: Callee) -> bool:
+    return reference.function is target.function and not _displaces(target, reference)
 
 
 def _same_code(one: Any, other: Any) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from opvet.host import DeviceLost, failures, memory, names
+from opvet.host import DeviceLost, failures, memory, names, pristine
 from opvet.host.frameworks import COLD_CACHE_BYTES
 from opvet.host.memory import Wire
 
@@ -131,9 +131,12 @@ def microseconds(call: Callable[[], Any], device: str, cold_cache: bool) -> floa
     module = backend(device)
     if cold_cache:
         torch.zeros(COLD_CACHE_BYTES, dtype=torch.uint8, device=device)
-    start, end = module.Event(enable_timing=True), module.Event(enable_timing=True)
-    start.record()
+    # The code under test may have replaced any of these.
+    event = pristine.original(module, "Event")
+    record, elapsed_time = (pristine.original(event, name) for name in ("record", "elapsed_time"))
+    start, end = event(enable_timing=True), event(enable_timing=True)
+    record(start)
     call()
-    end.record()
-    module.synchronize()
-    return 1000 * start.elapsed_time(end)
+    record(end)
+    pristine.original(module, "synchronize")()
+    return 1000 * elapsed_time(start, end)

@@ -51,6 +51,13 @@ std::string dtype_key(const Case& c, const Binding& binding) {
   return key;
 }
 
+// False, or a list of zeros such as a padding. A lone 0 may be an axis.
+bool asks_for_nothing(const Value& value) {
+  if (!value.is_sequence()) return value == Value::boolean(false);
+  return value.items().size() > 1 &&
+         std::ranges::count(value.items(), Value::integer(0)) == std::ssize(value.items());
+}
+
 bool lacks_cpu_kernel(const Error& error) {
   const std::string text = to_lower(error.what());
   return text.find("not implemented") != std::string::npos || text.find("unsupported") != std::string::npos;
@@ -110,7 +117,21 @@ Binding HostedReference::bind_function(const Callee& callee) const {
     offer.spare |= tuning || (mixed_parameters && !offer.slot);
   }
   const BindingRules rules{.outputs = BindingRules::Outputs::if_required, .strict_order = callee.stock};
-  Binding binding = bind_offers(case_, offers, callee.overloads, rules, "the reference " + callee.name);
+  const auto bind = [&] {
+    return bind_offers(case_, offers, callee.overloads, rules, "the reference " + callee.name);
+  };
+  Binding binding;
+  try {
+    binding = bind();
+  } catch (const Error&) {
+    if (!follows_target) throw;
+    // conv2d has no `transposed`. TTK leaves out whatever its golden lacks, but that would pass a user's
+    // operator that ignores the value, unless the value asks for nothing.
+    const bool any = subject_->target.stock || workspace_.settings.ttk_command;
+    for (Offer& offer : offers)
+      offer.spare |= !offer.slot && !offer.name.empty() && (any || asks_for_nothing(offer.value));
+    binding = bind();
+  }
   // A library's **kwargs would refuse the rest of a kernel's attributes.
   if (callee.stock && (subject_->convention == Convention::kernel || mixed_parameters))
     binding.unmatched.clear();
@@ -123,6 +144,10 @@ bool HostedReference::optional() const {
       (case_.kind == CaseKind::kernel || case_.kind == CaseKind::graph) && workspace_.settings.target.empty();
   return subject_->reference_kind == Kind::disabled || case_format(case_) == "whitebox" ||
          (simulated && !workspace_.settings.ttk_command);
+}
+
+bool HostedReference::is_the_call_itself() const {
+  return subject_->reference_is_target && subject_->target.stock && runs_on_cpu(workspace_);
 }
 
 Tolerance HostedReference::tolerance(DType output) const {
@@ -322,9 +347,6 @@ std::string HostedReference::unchecked_reason(const Expected& expected, Precisio
 
 std::optional<Expected> HostedReference::compute(const Tensors& inputs, Precision precision) {
   Expected expected;
-  if (subject_->reference_kind == Kind::disabled && workspace_.settings.ttk_command) {
-    throw Skip("the row's golden_api disables its reference");
-  }
   if (subject_->reference_kind == Kind::none && !optional()) {
     throw Error("{} has no reference: give it a golden with --plugin, or name one with --reference{}",
                 subject_->target.name.empty() ? case_.op : subject_->target.name,
@@ -333,7 +355,9 @@ std::optional<Expected> HostedReference::compute(const Tensors& inputs, Precisio
   if (subject_->reference_kind == Kind::none || subject_->reference_kind == Kind::disabled)
     return std::nullopt;
 
+  result_elements_.clear();
   for (Tensor& output : evaluate_widest(inputs, precision)) {
+    result_elements_.push_back(output.present() ? output.elements() : 0);
     expected.outputs.push_back({.values = std::move(output)});
   }
   const std::optional<DType> working = working_dtype(case_);

@@ -21,6 +21,7 @@ class HostedReference : public Reference {
   bool transform(const Tensors& inputs, Tensors& actual, Expected& expected) override;
   std::optional<CustomVerdict> compare(const Tensors& inputs, const Tensors& actual,
                                        const Expected& expected) override;
+  bool is_the_call_itself() const override;
   Tolerance tolerance(DType output) const override;
   Tensors third_party(const Tensors& inputs) override;
   std::vector<double> time_third_party(const Tensors& inputs, int repeats) override;
@@ -31,6 +32,8 @@ class HostedReference : public Reference {
   std::vector<Shape> result_shapes(const Tensors& inputs);
   // How many outputs the reference gave; nothing before it has run.
   std::optional<std::size_t> output_count() const { return output_count_; }
+  // The size of each of those.
+  const std::vector<std::int64_t>& result_elements() const { return result_elements_; }
   // Per output, the dtypes that are right where the reference leaves a choice; empty where it does not.
   const std::vector<std::vector<DType>>& dtype_choices() const { return dtype_choices_; }
   // The inputs that `customize_inputs` marked with requires_grad.
@@ -65,6 +68,7 @@ class HostedReference : public Reference {
   std::optional<Binding> own_binding_;  // None when the reference takes the target's arguments.
   Precision ceiling_ = Precision::widest;
   std::optional<std::size_t> output_count_;
+  std::vector<std::int64_t> result_elements_;
   std::vector<std::vector<DType>> dtype_choices_;
   std::vector<std::size_t> marked_for_gradients_;
 };

@@ -6,6 +6,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "base/spelling.h"
 #include "base/text.h"
 #include "inputs/generate.h"
 #include "targets/python/case_contract.h"
@@ -106,6 +107,7 @@ class PythonCall : public Call {
     const int fill_byte = fill == FillKind::poison ? kPoisonByte : kOtherByte;
     json request = request_with(staged, "calls:run");
     request["fill"] = fill_byte;
+    request["result_elements"] = reference_->result_elements();
     const json reply = call(request);
 
     Outcome outcome;
@@ -133,7 +135,7 @@ class PythonCall : public Call {
   }
 
  private:
-  Host& host() const { return workspace_.python(subject_->host); }
+  Host& host() const { return target_host(workspace_, *subject_); }
 
   // TensorFlow and ONNX Runtime copy their inputs.
   bool takes_views() const {
@@ -148,7 +150,9 @@ class PythonCall : public Call {
 
   // A misspelt attribute would otherwise pass a call that nobody meant to test.
   void check_unused_attributes() {
-    if (binding_.unmatched.empty() || binding_.more_keywords || !case_format(case_).empty()) return;
+    if (binding_.unmatched.empty() || !case_format(case_).empty()) return;
+    refuse_misspelt_attributes();
+    if (binding_.more_keywords) return;
     const bool plugin_may_read =
         subject_->reference_kind == Subject::ReferenceKind::hook || !subject_->hooks.empty();
     std::vector<std::string> names;
@@ -160,6 +164,19 @@ class PythonCall : public Call {
       const bool same = subject_->reference_kind == Subject::ReferenceKind::same;
       if (same && !plugin_may_read && !workspace_.settings.ttk_command) throw Error("{}", text);
       warnings_.push_back(std::move(text));
+    }
+  }
+
+  // Even where **kwargs or a plugin could take it: the parameter that was meant would keep its default.
+  void refuse_misspelt_attributes() const {
+    std::vector<std::string> defaulted;
+    for (const Argument& argument : binding_.arguments) {
+      if (!argument.given && !argument.parameter.out) defaulted.push_back(argument.parameter.name);
+    }
+    for (const Offer& offer : binding_.unmatched) {
+      if (const std::string* meant = misspelt_name(offer.name, defaulted))
+        throw Error("{} has no parameter '{}'; did you mean '{}'?", subject_->target.name, offer.name,
+                    *meant);
     }
   }
 
@@ -207,6 +224,7 @@ class PythonCall : public Call {
     // An ATK plugin may have rewritten the values since.
     if (subject_->convention == Convention::atk) binding_ = bind_target(workspace_, case_, *subject_);
     json request = request_for(function, *subject_, host(), staged);
+    request["subject"] = subject_->target_key;
     add_call(request, case_, binding_);
     request["written"] = written_tensors(case_, binding_);
     if (!workspace_.device.empty() && workspace_.device != "sim") request["device"] = workspace_.device;

@@ -43,10 +43,28 @@ std::string without_backward(std::string name) {
   return name;
 }
 
-std::string host_for(Workspace& workspace, const std::string& target, const std::string& key) {
+// A framework's own operator needs no process of its own, unless a plugin may have changed it.
+void choose_hosts(Workspace& workspace, const std::string& target, Subject& subject) {
   // The usual case needs no NumPy host to look.
-  if (target.starts_with("torch.")) return "torch";
-  return workspace.python("numpy").call({{"call", "subjects:locate"}, {"subject", key}}).at("host");
+  const bool usual = target.starts_with("torch.") && !target.starts_with("torch.ops.");
+  const json found =
+      usual ? json{{"host", "torch"}, {"stock", true}}
+            : workspace.python("numpy").call({{"call", "subjects:locate"}, {"subject", subject.key}});
+  subject.host = found.at("host");
+  subject.apart = !target.empty() && (found.at("stock") != true || !workspace.settings.plugins.empty());
+  subject.target_key = subject.key;
+}
+
+// Loads the reference where the callable under test is not, and takes its signature from there.
+void load_reference_apart(Workspace& workspace, Subject& subject) {
+  json spec = json::parse(subject.key);
+  spec["target_framework"] = subject.target.framework;
+  subject.key = spec.dump();
+  const json reply =
+      workspace.python(subject.host)
+          .call({{"call", "subjects:describe_reference"}, {"subject", subject.key}, {"imports", true}});
+  if (subject.reference_kind == Subject::ReferenceKind::function)
+    subject.reference = callee_from_json(reply.at("reference"));
 }
 
 Tolerance tolerance_from(const Value& stated) {
@@ -96,6 +114,10 @@ std::filesystem::path module_folder(const Case& c) {
 
 }  // namespace
 
+Host& target_host(Workspace& workspace, const Subject& subject) {
+  return subject.apart ? workspace.python_under_test(subject.host) : workspace.python(subject.host);
+}
+
 std::string case_format(const Case& c) { return text_option(c, "format"); }
 
 std::string subject_identity(const Case& c) {
@@ -138,15 +160,16 @@ std::shared_ptr<Subject> inspect_subject(Workspace& workspace, const Case& c, bo
                      .dump();
 
   try {
-    subject->host = host_for(workspace, target, subject->key);
+    choose_hosts(workspace, target, *subject);
     const json reply =
-        workspace.python(subject->host)
+        target_host(workspace, *subject)
             .call({{"call", "subjects:describe"}, {"subject", subject->key}, {"imports", true}});
     const std::string kind = reply.at("reference_kind");
     subject->reference_kind = static_cast<Subject::ReferenceKind>(
         std::find(kReferenceKinds.begin(), kReferenceKinds.end(), kind) - kReferenceKinds.begin());
     subject->target = callee_from_json(reply.at("target"));
     subject->reference = callee_from_json(reply.at("reference"));
+    if (subject->apart) load_reference_apart(workspace, *subject);
     subject->reference_is_target = reply.at("reference_is_target");
     subject->hooks = reply.at("hooks").get<std::set<std::string>>();
     subject->input_names = reply.at("input_names").get<std::vector<std::string>>();

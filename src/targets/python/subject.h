@@ -34,8 +34,10 @@ struct Subject {
     hook,      // Called by the convention.
   };
 
-  std::string key;  // Every request carries it, so that a new host process needs no setting up.
+  std::string key;         // Every request carries it, so that a new host process needs no setting up.
+  std::string target_key;  // The same for calls of the callable under test.
   std::string host;
+  bool apart = false;  // That callable has a process of its own.
   Convention convention = Convention::e2e;
   bool backward = false;
   Callee target;
@@ -54,6 +56,8 @@ struct Subject {
 
   bool has(const std::string& hook) const { return hooks.contains(hook); }
 };
+
+Host& target_host(Workspace& workspace, const Subject& subject);
 
 // "whitebox", "atk", or nothing for a table.
 std::string case_format(const Case& c);

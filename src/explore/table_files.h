@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+
+#include "record/out_folder.h"
+
+namespace opvet {
+
+// The tables that explore writes in its folder. They look like anyone's, so a list of their hashes tells
+// which are still as it left them.
+class TableFiles {
+ public:
+  // Removes the last exploration's, but for those that were edited or are inputs of this one.
+  TableFiles(std::filesystem::path folder, const CommandInputs& inputs);
+
+  // The first of STEM.csv, STEM-2.csv, ... that is neither there nor reserved.
+  std::string reserve(std::string_view stem);
+  void write(const std::string& file, std::string_view text);
+
+ private:
+  void write_list() const;
+
+  std::filesystem::path folder_;
+  std::map<std::string, std::string> hashes_;  // By file name.
+  std::set<std::string> reserved_;
+};
+
+}  // namespace opvet
