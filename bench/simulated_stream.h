@@ -37,7 +37,7 @@ class SimulatedStream {
 
   // Prints both speeds, and returns whether the kernel gave what the formula does.
   template <typename Formula>
-  bool compare(const char* what, const char* kernel, Formula formula) {
+  bool compare(const char* what, const char* kernel, Formula formula, int target = 50) {
     request_.entry = reinterpret_cast<opvet::sim::KernelEntry>(dlsym(kernels_, kernel));
     opvet::sim::Outcome outcome;
     std::vector<float> expected(kCount);
@@ -45,9 +45,9 @@ class SimulatedStream {
     const double plain =
         millions_a_second([&] { std::ranges::transform(x_, y_, expected.begin(), formula); });
     fmt::print(
-        "simulated float32 {}: {:.0f} M elements/s, plain loop {:.0f}, ratio {:.2f}, target 50 M "
+        "simulated float32 {}: {:.0f} M elements/s, plain loop {:.0f}, ratio {:.2f}, target {} M "
         "elements/s\n",
-        what, simulated, plain, simulated / plain);
+        what, simulated, plain, simulated / plain, target);
     return outcome.findings.empty() && z_ == expected;
   }
 

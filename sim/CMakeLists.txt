@@ -13,7 +13,7 @@ target_include_directories(opvet_sim PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE 
 # AddressSanitizer does not know the cores' stacks, and would leave stale red zones there after an exception.
 target_compile_options(opvet_sim PRIVATE -O2 -fno-omit-frame-pointer -fno-math-errno
                        "$<$<CXX_COMPILER_ID:GNU>:--param=asan-stack=0;-fvect-cost-model=dynamic>")
-target_link_libraries(opvet_sim PRIVATE fmt::fmt PkgConfig::dw ${CMAKE_DL_LIBS})
+target_link_libraries(opvet_sim PRIVATE Boost::context fmt::fmt PkgConfig::dw ${CMAKE_DL_LIBS})
 
 # The library NAME.so, from kernel sources for the chip ARCH, built as users' kernels are.
 function(opvet_kernels name arch)

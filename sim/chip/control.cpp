@@ -1,12 +1,17 @@
 // The launch's parameters, flags and barriers.
 
-#include "chip/lanes.h"
+#include "chip/core.h"
 
 namespace opvet::sim {
 
 std::int64_t block_index() { return running_core->reporter.core(); }
 std::int64_t block_count() { return running_core->machine.request.block_dim; }
 unsigned char* user_workspace() { return running_core->machine.memory.user_workspace(); }
+
+unsigned char* system_workspace() { return running_core->machine.memory.system_workspace(); }
+std::uint64_t tiling_key() { return running_core->machine.request.tiling_key; }
+std::int64_t ub_bytes() { return running_core->local.size(); }
+void unsupported(const char* what) { throw Unsupported{what}; }
 
 bool tiling_key_is(std::uint64_t key) {
   Machine& machine = running_core->machine;
@@ -18,18 +23,34 @@ bool tiling_key_is(std::uint64_t key) {
 void load_tiling(const Call& call, void* to, const volatile void* from, std::uint64_t bytes) {
   Core& core = enter(call);
   const std::vector<unsigned char>& tiling = core.machine.request.tiling;
-  if (from != core.machine.memory.arguments().back()) {
+  const std::uint64_t offset = reinterpret_cast<std::uint64_t>(from) -
+                               reinterpret_cast<std::uint64_t>(core.machine.memory.tiling_data());
+  if (offset > tiling.size()) {
     const Global tensor = {{}, global_buffer_at(from), reinterpret_cast<std::uint64_t>(from)};
     std::memcpy(to, core.global.require_inside(tensor, 0, static_cast<std::int64_t>(bytes), "reads"), bytes);
     return;
   }
   // The device's copy of the tiling data is padded to whole 64-bit words.
-  if (static_cast<std::int64_t>(bytes) > round_up(static_cast<std::int64_t>(tiling.size()), 8)) {
+  if (static_cast<std::int64_t>(offset + bytes) > round_up(std::ssize(tiling), 8)) {
     core.reporter.report(Kind::out_of_bounds, "{} reads {} bytes of tiling data, but the host wrote {}",
-                         bytes, tiling.size());
+                         offset + bytes, tiling.size());
   }
-  std::memset(to, 0, bytes);
-  std::copy_n(tiling.begin(), std::min<std::size_t>(bytes, tiling.size()), static_cast<unsigned char*>(to));
+  std::memset(to, kGarbage, bytes);
+  std::copy_n(tiling.data() + offset, std::min(bytes, tiling.size() - offset),
+              static_cast<unsigned char*>(to));
+}
+
+void load_argument(unsigned position, void* to, std::uint64_t bytes) {
+  Core& core = enter(kNoCall);
+  const Launch& request = core.machine.request;
+  unsigned char* const given = core.machine.memory.arguments()[position];
+  if (given == core.machine.memory.tiling_data()) return load_tiling(kNoCall, to, given, bytes);
+  const std::size_t size = position < request.arguments.size() ? request.arguments[position].value.size() : 0;
+  if (size != bytes) {
+    core.reporter.stop(Kind::status, "{} takes a value of {} bytes as argument {}, but is given {}", bytes,
+                       position, size == 0 ? "an address" : fmt::format("one of {}", size));
+  }
+  std::memcpy(to, request.arguments[position].value.data(), bytes);
 }
 
 void wrong_argument_count(unsigned wanted, unsigned given) {
@@ -59,27 +80,18 @@ void pipe_barrier(const Call& call, Pipe pipe) {
 }
 void all_pipes_barrier(const Call& call) { enter(call).pipes.drain(); }
 
-void sync_cores(const Call& call) {
-  enter(call);
-  wait_for_cores(block_count());
+void finish_scalar_accesses(const Call& call) {
+  Pipes& pipes = enter(call).pipes;
+  pipes.wait_on_every_pipe(pipes.signal(Pipe::scalar));
 }
 
-// On the device each core marks its own block of `counters`, and polls them all through `scratch`.
-void sync_cores(const Call& call, const Global& counters, const Local& scratch, std::int64_t cores) {
-  Core& core = enter(call);
-  core.reporter.require("usedCores", cores, 0, block_count());
-  const std::int64_t awaited = cores != 0 ? cores : block_count();
-  const Values found({Type::uint8, 1}, awaited * kBlock);
-  core.pipes.drain();
-  core.pipes.issue(Pipe::load, found.size());
-  core.global.read_counters(counters, found.bytes(), found.size());
-  if (found.any_undefined() || any_set(found.bytes().data, found.size())) {
-    core.reporter.report(found.any_undefined() ? Kind::uninitialized : Kind::status,
-                         "{} needs {} bytes of zeros as its counters in {}", found.size(),
-                         core.global.buffer(counters).label);
-  }
-  clobber(core, scratch, found.size());
-  wait_for_cores(awaited);
+void reset_modes() {
+  constexpr int kCastsFollowControlBit = 60;
+  Core& core = *running_core;
+  core.copies.atomic = Combine::none;
+  core.vector.mask = VectorState().mask;
+  core.vector.mask_counts = false;
+  set_control_bits(kCastsFollowControlBit, kCastsFollowControlBit, 1);
 }
 
 }  // namespace opvet::sim

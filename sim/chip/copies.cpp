@@ -11,6 +11,7 @@ namespace {
 constexpr std::int64_t kMostBursts = 4095;
 constexpr std::int64_t kMostPaddedBurstsOn950 = 65535;
 constexpr std::int64_t kMostBlocks = 65535;
+constexpr std::int64_t kMostFillBytes = 255 * kBlock;
 constexpr std::int64_t kMostPaddedBytes = (1 << 21) - 1;
 constexpr std::int64_t kMostGlobalStride = (std::int64_t{1} << 40) - 1;
 
@@ -23,12 +24,7 @@ bool start(Core& core, Pipe pipe, const Local& local, const Bursts& bursts) {
   reporter.require("blockCount", bursts.count, 0,
                    bursts.padded && core.is_950() ? kMostPaddedBurstsOn950 : kMostBursts);
   reporter.require("blockLen", bursts.length, 0, bursts.padded ? kMostPaddedBytes : kMostBlocks);
-  if (bursts.count == 0 || bursts.length == 0) {
-    if (core.is_950() && !bursts.padded) {
-      reporter.report(Kind::warning, "{} has nothing to move, which Ascend950 may not skip");
-    }
-    return false;
-  }
+  if (bursts.count == 0 || bursts.length == 0) return false;
   if (bursts.padded && bursts.length % local.element.bytes != 0) {
     reporter.report(Kind::misaligned,
                     "{} is given blockLen {}, which is not a multiple of its {}-byte elements", bursts.length,
@@ -67,12 +63,18 @@ void each_pass(const std::array<CopyLoop, 2>& loops, Move move) {
   }
 }
 
-void pad(Core& core, const Padding& padding, Element element, Bytes to, std::int64_t size) {
+// `first` is the burst's first element, which fills the rest of the block when no padding is asked for.
+void pad(Core& core, const Padding& padding, Element element, const Bytes* first, Bytes to,
+         std::int64_t size) {
   if (size == 0) return;
   const std::optional<std::uint64_t> value = padding.has_value ? padding.value : core.copies.pad_value;
+  const bool is_asked = padding.left != 0 || padding.right != 0;
   // With no padding asked for, only Ascend950 is documented to fill the rest of the block with the value.
-  if (value && (padding.left != 0 || padding.right != 0 || core.is_950())) {
+  if (value && (is_asked || core.is_950())) {
     to.fill(&*value, std::min<std::int64_t>(element.bytes, sizeof *value), size);
+  } else if (!is_asked && first != nullptr && size % element.bytes == 0) {
+    for (std::int64_t done = 0; done < size; done += element.bytes)
+      (to + done).copy_from(*first, element.bytes);
   } else {
     to.make_undefined(size);
   }
@@ -107,10 +109,16 @@ void copy(const Call& call, const Local& to, const Global& from, const Bursts& b
       for (std::int64_t burst = 0; burst < per_row; ++burst) {
         core.global.read(from, source + (row + burst) * source_step, bytes + (left + burst * length), length);
       }
-      pad(core, padding, to.element, bytes, left);
-      pad(core, padding, to.element, bytes + data_end, row_size - data_end);
+      pad(core, padding, to.element, nullptr, bytes, left);
+      pad(core, padding, to.element, bursts.compact ? nullptr : &bytes, bytes + data_end,
+          row_size - data_end);
     }
   });
+}
+
+void store_burst(Core& core, const Global& to, std::int64_t offset, Bytes from, std::int64_t size) {
+  if (core.copies.atomic == Combine::none) return core.global.write(to, offset, from, size);
+  core.global.combine(to, offset, from, size, core.copies.atomic, core.copies.atomic_element);
 }
 
 void copy(const Call& call, const Global& to, const Local& from, const Bursts& bursts) {
@@ -125,12 +133,7 @@ void copy(const Call& call, const Global& to, const Local& from, const Bursts& b
   each_pass(state.store_loops, [&](std::int64_t source, std::int64_t destination) {
     for (std::int64_t burst = 0; burst < bursts.count; ++burst) {
       const Bytes bytes = core.local.access(from, source + burst * source_step, length, Access::read);
-      const std::int64_t offset = destination + burst * destination_step;
-      if (state.atomic == Combine::none) {
-        core.global.write(to, offset, bytes, length);
-      } else {
-        core.global.combine(to, offset, bytes, length, state.atomic, state.atomic_element);
-      }
+      store_burst(core, to, destination + burst * destination_step, bytes, length);
     }
   });
 }
@@ -148,19 +151,29 @@ void copy(const Call& call, const Local& to, const Local& from, const Bursts& bu
   }
 }
 
+// The device fills the start of the unallocated UB, and stores from there.
 void fill_global(const Call& call, const Global& to, std::int64_t count, std::uint64_t value) {
   Core& core = enter(call);
   core.reporter.require("a size of", count, 0, kMostGlobalStride);
-  // It fills UB, then stores from there, so it is ordered against the vector pipe on both sides.
-  core.pipes.wait(Pipe::store, core.pipes.signal(Pipe::vector));
+  if (count == 0) return;
+  core.local.require_unallocated(kBlock, Kind::warning);
   const std::int64_t size = count * to.element.bytes;
-  core.pipes.issue(Pipe::store, size);
+  const Local scratch = unallocated_buffer(core.reporter.call());
+  const std::int64_t used = std::min({size, scratch.bytes, kMostFillBytes});
   const Values tile(to.element, std::min<std::int64_t>(count, 1 << 16));
   tile.bytes().fill(&value, to.element.bytes, tile.size());
-  for (std::int64_t offset = 0; offset < size; offset += tile.size()) {
-    core.global.write(to, offset, tile.bytes(), std::min(tile.size(), size - offset));
+  // Writing the same value again cannot spoil a store that is still under way.
+  const std::pair fill = {scratch.address, value};
+  if (std::exchange(core.copies.last_fill, fill) != fill) {
+    core.pipes.issue(Pipe::vector, used);
+    core.local.access(scratch, 0, used, Access::write).make_undefined(used);
   }
-  core.pipes.wait(Pipe::scalar, core.pipes.signal(Pipe::store));
+  core.pipes.wait(Pipe::store, core.pipes.signal(Pipe::vector));
+  core.pipes.issue(Pipe::store, size);
+  core.local.access(scratch, 0, used, Access::read);
+  for (std::int64_t offset = 0; offset < size; offset += tile.size()) {
+    store_burst(core, to, offset, tile.bytes(), std::min(tile.size(), size - offset));
+  }
 }
 
 void set_copy_loops(const Call& call, Pipe pipe, CopyLoop inner, CopyLoop outer) {
@@ -184,9 +197,7 @@ void set_copy_loops(const Call& call, Pipe pipe, CopyLoop inner, CopyLoop outer)
 
 void set_pad_value(std::uint64_t value) { running_core->copies.pad_value = value; }
 
-void set_atomic(Combine how, Element element) {
-  running_core->copies.atomic = how;
-  running_core->copies.atomic_element = element;
-}
+void set_atomic(Combine how) { running_core->copies.atomic = how; }
+void set_atomic_type(Element element) { running_core->copies.atomic_element = element; }
 
 }  // namespace opvet::sim

@@ -2,17 +2,25 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "chip/global_port.h"
 #include "chip/local_memory.h"
+#include "chip/mutexes.h"
 #include "chip/pipes.h"
 #include "chip/queues.h"
 #include "chip/reporter.h"
+#include "chip/signals.h"
 #include "opvet/chip_vector.h"
 
 namespace opvet::sim {
+
+class ThreadMemory;
 
 // What the cores of a launch share.
 struct Machine {
@@ -21,6 +29,8 @@ struct Machine {
   const Launch& request;
   GlobalMemory memory;
   Findings findings;
+  Signals signals;
+  std::shared_ptr<ThreadMemory> thread_memory;  // Made by the first SIMT function.
   std::optional<Trace> trace;
   std::string unsupported;
   Range kernel_image;  // Its code and static data.
@@ -59,6 +69,8 @@ struct CopyState {
   std::optional<std::uint64_t> pad_value;
   Combine atomic = Combine::none;
   Element atomic_element;
+  // The place in UB that global memory was last filled from, and the value there.
+  std::optional<std::pair<std::int64_t, std::uint64_t>> last_fill;
 };
 
 struct Core {
@@ -68,7 +80,7 @@ struct Core {
         reporter(shared.findings, index),
         pipes(reporter, shared.request, shared.trace ? &*shared.trace : nullptr),
         local(reporter, pipes, ub, shared.request.chip.ub_bytes),
-        global(reporter, pipes, shared.memory) {
+        global(reporter, pipes, shared.memory, shared.request) {
     vector.comparison_undefined.fill(kAllBits);
   }
 
@@ -82,17 +94,25 @@ struct Core {
   LocalMemory local;
   GlobalPort global;
   std::vector<Queue> queues;
+  std::vector<Pool> pools;
+  PipeMutexes mutexes;
+  std::map<std::int32_t, Rounds> rounds;  // By channel.
+  ThreadMemory* threads = nullptr;        // Set while a SIMT function runs.
   VectorState vector;
   CopyState copies;
   void* pipe = nullptr;
+  bool pipe_drains = false;           // Whether the TPipe will end with a barrier of its own.
   bool has_global_reference = false;  // A GlobalTensor's operator() has been used.
 };
 
 // The Ascend C API has no context parameter, so the running core is global. It is null between launches.
 extern Core* running_core;
 
-// Ends the running core's turn, until that many cores have done the same.
-void wait_for_cores(std::int64_t cores);
+// Lets other cores run until `is_over`. If none can, the wait is reported with its `obstacle`.
+void wait_until(const std::function<bool()>& is_over, const std::function<std::string()>& obstacle);
+
+// Writes, or in atomic mode updates, global memory from UB.
+void store_burst(Core& core, const Global& to, std::int64_t offset, Bytes from, std::int64_t size);
 
 // See registers/function.h.
 void end_vector_function(Core& core);

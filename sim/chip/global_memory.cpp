@@ -58,10 +58,11 @@ GlobalMemory::GlobalMemory(const Launch& request)
   mapping_.open(workspace_->data - mapping_.start(), workspace_->size);
   user_workspace_bytes_ = workspace_->size - (lacks_reserve_ ? 0 : kSystemWorkspace);
   workspace_->label = fmt::format("the workspace ({} bytes for the user)", user_workspace_bytes_);
-  arguments_.push_back(workspace_->data);
 
   std::vector<unsigned char> tiling = request.tiling;
-  arguments_.push_back(buffers_[add({"the tiling data", Role::input, tiling.data(), tiling.size()})].data);
+  tiling_data_ = buffers_[add({"the tiling data", Role::input, tiling.data(), tiling.size()})].data;
+  if (!request.is_direct) arguments_.insert(arguments_.end(), {workspace_->data, tiling_data_});
+  buffer_count_ = buffers_.size();
 }
 
 std::int32_t GlobalMemory::add(const GlobalBuffer& given) {
@@ -107,11 +108,6 @@ unsigned char* GlobalMemory::add_list(const Argument& list) {
   return descriptor.data;
 }
 
-std::int32_t GlobalMemory::buffer_at(std::uint64_t address) const {
-  const std::uint64_t window = (address - mapping_.addresses().begin) / window_;
-  return window < buffers_.size() ? static_cast<std::int32_t>(window) : kNoBuffer;
-}
-
 bool GlobalMemory::has_output_to_write() const {
   return std::any_of(buffers_.begin(), buffers_.end(), [](const Buffer& buffer) {
     return buffer.given.role == Role::output && buffer.size > 0;
@@ -125,16 +121,6 @@ unsigned char* GlobalMemory::user_workspace() {
 
 bool GlobalMemory::is_in_reserve(const Buffer& buffer, Range bytes) const {
   return &buffer == workspace_ && bytes.end > user_workspace_bytes_;
-}
-
-void GlobalMemory::pass_barrier(const std::vector<bool>& met) {
-  for (Buffer& buffer : buffers_) {
-    for (IntervalMap<CoreUse>* uses : {&buffer.reads, &buffer.writes, &buffer.atomics, &buffer.cache_lines}) {
-      std::exchange(*uses, {}).each(kEverything, [&](Range bytes, const CoreUse& use) {
-        if (!met[use.core]) uses->assign(bytes, use);
-      });
-    }
-  }
 }
 
 void GlobalMemory::report_outputs(Findings& findings) const {

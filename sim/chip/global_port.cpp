@@ -8,16 +8,12 @@
 namespace opvet::sim {
 namespace {
 
+using Author = GlobalMemory::Author;
 using CoreUse = GlobalMemory::CoreUse;
 
-constexpr std::int64_t kCacheLine = 64;
 constexpr std::int64_t kMostPolls = 1'000'000;
 // Far outside any buffer, yet safe to add to.
 constexpr std::int64_t kFarthest = std::int64_t{1} << 62;
-
-Range cache_lines_of(Range bytes) {
-  return {bytes.begin / kCacheLine * kCacheLine, round_up(bytes.end, kCacheLine)};
-}
 
 Range bytes_in(const GlobalMemory::Buffer& buffer, const Global& tensor, std::int64_t offset,
                std::int64_t size) {
@@ -40,14 +36,25 @@ GlobalMemory::Buffer& GlobalPort::buffer(const Global& tensor) {
   reporter_.stop(Kind::out_of_bounds, "{} uses an address that is far from every tensor");
 }
 
+// Only a copy can read bytes without using them.
+bool GlobalPort::is_padding(const GlobalMemory::Buffer& owner, Range bytes) const {
+  const Range allocated = {0, round_up(owner.size, kBlock) + request_.chip.model().allocation_slack};
+  return pipes_.current() == Pipe::load && owner.size > 0 && allocated.contains(bytes);
+}
+
 GlobalPort::Place GlobalPort::locate(const Global& tensor, std::int64_t offset, std::int64_t size,
-                                     const char* action) {
+                                     const char* action, bool may_read_padding) {
   GlobalMemory::Buffer& owner = buffer(tensor);
   const Range wanted = bytes_in(owner, tensor, offset, size);
   const Range inside = wanted.within({0, owner.size});
   if (inside != wanted) {
     if (memory_.lacks_tensors()) throw Stopped();
-    reporter_.report(Kind::out_of_bounds, "{} {} {} of {}", action, describe(wanted), owner.label);
+    if (may_read_padding && is_padding(owner, wanted)) {
+      reporter_.report(Kind::warning, "{} reads {} of {}, counting on the allocator's padding",
+                       describe(wanted), owner.label);
+    } else {
+      reporter_.report(Kind::out_of_bounds, "{} {} {} of {}", action, describe(wanted), owner.label);
+    }
   } else if (memory_.is_in_reserve(owner, wanted)) {
     reporter_.report(Kind::warning, "{} {} {} of {}, counting on the system's reserve", action,
                      describe(wanted), owner.label);
@@ -65,7 +72,7 @@ std::uint8_t* GlobalPort::require_inside(const Global& tensor, std::int64_t offs
   return place.buffer.data + place.bytes.begin;
 }
 
-void GlobalPort::use(const Global& tensor, const Place& place, Access access) {
+void GlobalPort::use(const Global& tensor, const Place& place, Access access, Author author) {
   GlobalMemory::Buffer& owner = place.buffer;
   if (place.bytes.empty()) return;
   if (owner.given.role == Role::input) {
@@ -73,7 +80,14 @@ void GlobalPort::use(const Global& tensor, const Place& place, Access access) {
     reporter_.report(Kind::input_changed, "{} writes {} of {}", describe(place.bytes), owner.label);
     return;
   }
-  pipes_.use(histories_[tensor.buffer], place.bytes, access, owner.label, 0);
+  History& history = histories_[tensor.buffer];
+  history.memory = owner.data;
+  pipes_.use(history, place.bytes, access, owner.label, 0);
+  if (request_.block_dim > 1) {
+    const CoreUse mine = own_use(access, author);
+    check_other_cores(owner, place.bytes, mine);
+    tell_other_cores(owner, place.bytes, mine);
+  }
 
   const bool through_cache = pipes_.current() == Pipe::scalar && access != Access::atomic;
   owner.cached.each(place.bytes, [&](Range shared, const CoreUse& store) {
@@ -97,14 +111,13 @@ void GlobalPort::use(const Global& tensor, const Place& place, Access access) {
   }
 }
 
-void GlobalPort::load(const Place& place, Bytes to) {
-  std::memmove(to.data, place.buffer.data + place.bytes.begin, place.bytes.size());
-  const bool is_input = place.buffer.given.role == Role::input;
-  std::memset(to.undefined, is_input ? 0 : kAllBits, place.bytes.size());
+void GlobalPort::load(const GlobalMemory::Buffer& buffer, Range bytes, Bytes to) {
+  std::memmove(to.data, buffer.data + bytes.begin, bytes.size());
+  const bool is_input = buffer.given.role == Role::input;
+  std::memset(to.undefined, is_input ? 0 : kAllBits, bytes.size());
   if (is_input) return;
-  place.buffer.contents.each(place.bytes, [&](Range bytes, const CoreUse& undefined_store) {
-    if (undefined_store.core < 0)
-      std::memset(to.undefined + (bytes.begin - place.bytes.begin), 0, bytes.size());
+  buffer.contents.each(bytes, [&](Range part, const CoreUse& undefined_store) {
+    if (undefined_store.core < 0) std::memset(to.undefined + (part.begin - bytes.begin), 0, part.size());
   });
 }
 
@@ -123,10 +136,14 @@ void GlobalPort::store(const Place& place, Bytes from) {
 }
 
 void GlobalPort::read(const Global& tensor, std::int64_t offset, Bytes to, std::int64_t size) {
-  const Place place = locate(tensor, offset, size, "reads");
+  const Place place = locate(tensor, offset, size, "reads", true);
   use(tensor, place, Access::read);
-  if (place.bytes.size() != size) to.fill("", 1, size);
-  load(place, to + place.skipped);
+  if (place.bytes.size() != size) {
+    // What has been reported as a fault should not be reported again as undefined.
+    is_padding(place.buffer, bytes_in(place.buffer, tensor, offset, size)) ? to.make_undefined(size)
+                                                                           : to.fill("", 1, size);
+  }
+  load(place.buffer, place.bytes, to + place.skipped);
 }
 
 void GlobalPort::write(const Global& tensor, std::int64_t offset, Bytes from, std::int64_t size) {
@@ -143,30 +160,34 @@ void GlobalPort::combine(const Global& tensor, std::int64_t offset, Bytes from, 
   const Place whole = {place.buffer, {place.bytes.begin, place.bytes.begin + count * element.bytes}, 0};
   Values held(element, count);
   Values given(element, count);
-  load(whole, held.bytes());
+  load(whole.buffer, whole.bytes, held.bytes());
   given.bytes().copy_from(from + place.skipped, given.size());
   Values result = compute(operation_of(how), element, {&held, &given});
   store(whole, result.bytes());
-  // A scalar atomic returns what was there.
-  if (pipes_.current() == Pipe::scalar) from.copy_from(held.bytes(), held.size());
+}
+
+void GlobalPort::update(const Global& tensor, std::int64_t size, bool replaces) {
+  const Place place = locate(tensor, 0, size, "writes");
+  if (place.bytes.size() != size) throw Stopped();
+  use(tensor, place, Access::atomic);
+  const Values held({Type::uint8, 1}, size);
+  load(place.buffer, place.bytes, held.bytes());
+  if (replaces) held.mark_all_defined();
+  store(place, held.bytes());
+}
+
+void GlobalPort::apply(const Global& tensor, Bytes from, std::int64_t size, Access access, Author author) {
+  const Place place = locate(tensor, 0, size, verb(access));
+  use(tensor, place, access, author);
+  if (access != Access::read) store(place, from);
 }
 
 void GlobalPort::read_counters(const Global& tensor, Bytes to, std::int64_t size) {
-  read(tensor, 0, to, size);
-  const Range counters = bytes_in(buffer(tensor), tensor, 0, size);
-  History& history = histories_[tensor.buffer];
-  std::optional<History::Use> clearing;
-  for (auto& of_pipe : history.uses) {
-    of_pipe[index(Access::write)].bytes.each(counters,
-                                             [&](Range, const History::Use& use) { clearing = use; });
-  }
-  if (!clearing) return;
-  // Like atomics, the clearings clash with everything but each other.
-  for (auto& of_pipe : history.uses) {
-    for (History::Uses& uses : of_pipe) uses.bytes.erase(counters);
-  }
-  clearing->access = Access::atomic;
-  history.uses[index(Pipe::store)][index(Access::atomic)].bytes.assign(counters, *clearing);
+  const Place place = locate(tensor, 0, size, "reads");
+  // It is not recorded, or a later core's clearing would clash with it.
+  check_other_cores(place.buffer, place.bytes, own_use(Access::read, Author::call));
+  to.fill("", 1, size);
+  load(place.buffer, place.bytes, to + place.skipped);
 }
 
 void GlobalPort::write_back(const Global& tensor, bool entire_cache) {
@@ -179,65 +200,6 @@ void GlobalPort::write_back(const Global& tensor, bool entire_cache) {
                         if (store.core == reporter_.core()) own.push_back(bytes);
                       });
     for (const Range bytes : own) owner.cached.erase(bytes);
-  }
-}
-
-void GlobalPort::check_other_cores(GlobalMemory::Buffer& owner, Range bytes, const History::Use& use,
-                                   Pipe pipe) {
-  bool clashed = false;
-  const auto clash = [&](Range shared, const CoreUse& other) {
-    clashed = true;
-    reporter_.report_at(use.call, Kind::race,
-                        "{} {} {} of {}, which {} {} on core {}, with no SyncAll between them",
-                        verb(use.access), describe(shared), owner.label, describe(other.call),
-                        verb(other.access), other.core);
-  };
-  owner.writes.each(bytes, clash);
-  if (use.access != Access::atomic) owner.atomics.each(bytes, clash);
-  if (use.access == Access::read) return;
-  owner.reads.each(bytes, clash);
-  if (clashed) return;
-
-  const auto share_line = [&](Range shared, const CoreUse& other) {
-    reporter_.report_at(
-        use.call, Kind::race,
-        "{} and {} on core {} write to one cache line, {} of {}; a scalar store writes back the "
-        "whole line, so one of them can be lost",
-        describe(other.call), other.core, describe(cache_lines_of({shared.begin, shared.begin + 1})),
-        owner.label);
-  };
-  if (pipe == Pipe::scalar && use.access == Access::write) {
-    owner.writes.each(cache_lines_of(bytes), share_line);
-    owner.atomics.each(cache_lines_of(bytes), share_line);
-  } else {
-    owner.cache_lines.each(bytes, share_line);
-  }
-}
-
-void GlobalPort::end_turn() {
-  for (auto& [id, history] : histories_) {
-    GlobalMemory::Buffer& owner = *memory_.find(id);
-    const auto each_use = [&history = history](auto visit) {
-      for (std::size_t pipe = 0; pipe < kPipes; ++pipe) {
-        for (const History::Uses& uses : history.uses[pipe]) {
-          uses.bytes.each(kEverything, [&](Range bytes, const History::Use& use) {
-            visit(bytes, use, static_cast<Pipe>(pipe));
-          });
-        }
-      }
-    };
-    each_use(
-        [&](Range bytes, const History::Use& use, Pipe pipe) { check_other_cores(owner, bytes, use, pipe); });
-    each_use([&](Range bytes, const History::Use& use, Pipe pipe) {
-      const CoreUse mine = {use.call, reporter_.core(), use.access};
-      (use.access == Access::read    ? owner.reads
-       : use.access == Access::write ? owner.writes
-                                     : owner.atomics)
-          .assign(bytes, mine);
-      if (pipe == Pipe::scalar && use.access == Access::write)
-        owner.cache_lines.assign(cache_lines_of(bytes), mine);
-    });
-    history = {};
   }
 }
 

@@ -5,16 +5,22 @@
 
 #include "chip/core.h"
 #include "chip/scalar_unit.h"
+#include "chip/simt/thread_memory.h"
 
 namespace opvet::sim {
 namespace {
 
-void check(const void* pointer, std::size_t size, Access access) {
+// Inlined, so that the return address is the hook's own: the place in the kernel.
+[[gnu::always_inline]] inline void check(const void* pointer, std::size_t size, Access access) {
   Core* const core = running_core;
   const auto address = reinterpret_cast<std::int64_t>(pointer);
   const auto holds = [&](Range range) { return range.begin <= address && address < range.end; };
   if (core == nullptr || holds(core->stack) || holds(core->machine.kernel_image) || size == 0) return;
-  access_by_pointer(*core, address, static_cast<std::int64_t>(size), access);
+  if (core->threads != nullptr) {
+    core->threads->access(address, static_cast<std::int64_t>(size), access, __builtin_return_address(0));
+  } else {
+    access_by_pointer(*core, address, static_cast<std::int64_t>(size), access);
+  }
 }
 
 void overflow(const char* what) {
@@ -50,7 +56,7 @@ void* __wrap_memmove(void* to, const void* from, std::size_t size) {
   check(to, size, Access::write);
   return std::memmove(to, from, size);
 }
-void* __wrap_memcpy(void* to, const void* from, std::size_t size) { return __wrap_memmove(to, from, size); }
+[[gnu::alias("__wrap_memmove")]] void* __wrap_memcpy(void* to, const void* from, std::size_t size);
 void* __wrap_memset(void* to, int value, std::size_t size) {
   check(to, size, Access::write);
   return std::memset(to, value, size);

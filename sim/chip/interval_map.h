@@ -44,6 +44,10 @@ class IntervalMap {
   void assign(Range range, const Value& value) {
     if (range.empty()) return;
     auto next = pieces_.upper_bound(range.begin);
+    if (next != pieces_.end() && Range{next->second.begin, next->first}.contains(range) &&
+        next->second.value == value) {
+      return;
+    }
     if (next != pieces_.end() && Range{next->second.begin, next->first} == range) {
       next->second.value = value;
       return;
@@ -52,6 +56,13 @@ class IntervalMap {
     if (next != pieces_.begin()) {
       const auto previous = std::prev(next);
       if (previous->first == range.begin && previous->second.value == value) {
+        if (next == pieces_.end() || next->second.begin != range.end) {
+          // A loop over elements only ever makes its piece longer.
+          auto longer = pieces_.extract(previous);
+          longer.key() = range.end;
+          pieces_.insert(next, std::move(longer));
+          return;
+        }
         range.begin = previous->second.begin;
         pieces_.erase(previous);
       }

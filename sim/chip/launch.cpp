@@ -1,15 +1,16 @@
-// Cores take turns, each on its own stack, running until they end or reach a barrier.
+// Cores take turns, each on its own stack, running until they end or must wait for another.
 
 #include "chip/launch.h"
 
 #include <link.h>
-#include <ucontext.h>
 
-#include <exception>
+#include <deque>
 #include <memory>
+#include <set>
 #include <utility>
 
 #include "chip/core.h"
+#include "chip/fibers.h"
 #include "chip/mapping.h"
 
 namespace opvet::sim {
@@ -38,61 +39,52 @@ struct Room {
 };
 
 struct Task : Core {
-  enum class State : std::uint8_t { at_barrier, ended, stopped };
-
   Task(Machine& shared, std::int64_t index, std::unique_ptr<Room> lent)
       : Core(shared, index, {lent->ub, lent->ub_undefined.data()},
              {reinterpret_cast<std::int64_t>(lent->stack),
               reinterpret_cast<std::int64_t>(lent->stack + kStackBytes)}),
-        room(std::move(lent)) {
-    getcontext(&context);
-    context.uc_stack = {.ss_sp = room->stack, .ss_size = kStackBytes};
-    context.uc_link = &scheduler;
-    makecontext(&context, run_kernel, 0);
-  }
+        room(std::move(lent)),
+        fiber(room->stack, kStackBytes, [this] { run_kernel(); }) {}
 
-  static Task& running() { return *static_cast<Task*>(running_core); }
-
-  static void run_kernel() {
-    Task& task = running();
-    try {
-      // On the stack, since a kernel may read nothing of the simulator's.
-      std::array<unsigned char*, kMostArguments> arguments = {};
-      const std::vector<unsigned char*>& given = task.machine.memory.arguments();
-      std::copy_n(given.begin(), std::min(given.size(), arguments.size()), arguments.begin());
-      task.machine.request.entry(arguments.data(), given.size());
-      task.pipes.warn_of_flags_left_set();
-      if (task.copies.atomic != Combine::none) {
-        task.reporter.report_at(kNoCall, Kind::warning,
-                                "{} ends in atomic mode, which the next kernel inherits");
-      }
-      task.state = State::ended;
-    } catch (const Stopped&) {
-      task.state = State::stopped;
-    } catch (const Unsupported& needed) {
-      task.state = State::stopped;
-      task.machine.unsupported = needed.what;
-    } catch (...) {
-      task.failure = std::current_exception();
+  void run_kernel() {
+    // On the stack, since a kernel may read nothing of the simulator's.
+    std::array<unsigned char*, kMostArguments> arguments = {};
+    const std::vector<unsigned char*>& given = machine.memory.arguments();
+    std::copy_n(given.begin(), std::min(given.size(), arguments.size()), arguments.begin());
+    machine.request.entry(arguments.data(), given.size());
+    pipes.warn_of_flags_left_set();
+    warn_of_signals_left(*this);
+    if (copies.atomic != Combine::none) {
+      reporter.report_at(kNoCall, Kind::warning, "{} ends in atomic mode, which the next kernel inherits");
     }
   }
 
-  void take_turn() {
+  // Returns false if the core was stopped.
+  bool take_turn() {
     running_core = this;
-    swapcontext(&scheduler, &context);
+    bool goes_on = false;
+    try {
+      fiber.resume();
+      goes_on = true;
+    } catch (const Stopped&) {
+      goes_on = false;
+    } catch (const Unsupported& needed) {
+      machine.unsupported = needed.what;
+    } catch (...) {
+      running_core = nullptr;
+      throw;
+    }
     running_core = nullptr;
-    if (failure) std::rethrow_exception(failure);
-    global.end_turn();
+    pipes.finish_writes();
     machine.used_tensors |= pipes.has_issued();
     machine.made_buffers |= local.has_buffers();
+    return goes_on;
   }
 
   std::unique_ptr<Room> room;
-  State state = State::stopped;
-  std::int64_t awaited = 0;
-  std::exception_ptr failure;
-  ucontext_t context = {};
-  ucontext_t scheduler = {};
+  const std::function<bool()>* is_over = nullptr;  // Of its wait.
+  const std::function<std::string()>* obstacle = nullptr;
+  Fiber fiber;
 };
 
 Range image_holding(KernelEntry entry) {
@@ -114,68 +106,54 @@ Range image_holding(KernelEntry entry) {
   return image;
 }
 
-// Whether the cores at a barrier can leave it. If not, says why.
-bool barrier_opens(const std::vector<std::unique_ptr<Task>>& waiting, const Launch& request) {
-  Task& first = *waiting.front();
-  if (request.block_dim > request.chip.vector_cores) {
-    first.reporter.report(Kind::timeout, "{} never ends: the block dim is {}, but only {} cores run at once",
-                          request.block_dim, request.chip.vector_cores);
-    return false;
-  }
-  if (static_cast<std::int64_t>(waiting.size()) < first.awaited) {
-    first.reporter.report(Kind::timeout, "{} never ends: it waits for {} cores, but only {} reach it",
-                          first.awaited, waiting.size());
-    return false;
-  }
-  return true;
-}
-
 // Returns whether every core ran to its end.
 bool run_cores(Machine& machine) {
   const Launch& request = machine.request;
-  std::vector<std::unique_ptr<Task>> waiting;
+  std::deque<std::unique_ptr<Task>> waiting;
   std::unique_ptr<Room> spare;
+  std::int64_t started = 0;
   bool stopped = false;
-  const auto run = [&](std::unique_ptr<Task> task) {
-    task->take_turn();
-    stopped |= task->state == Task::State::stopped;
-    if (task->state == Task::State::at_barrier) {
-      waiting.push_back(std::move(task));
+  while (machine.unsupported.empty()) {
+    std::unique_ptr<Task> task;
+    if (started < request.block_dim && waiting.size() < request.chip.vector_cores) {
+      if (!spare) spare = std::make_unique<Room>(request.chip.ub_bytes);
+      task = std::make_unique<Task>(machine, started++, std::exchange(spare, nullptr));
     } else {
+      const auto ready =
+          std::find_if(waiting.begin(), waiting.end(), [](const auto& next) { return (*next->is_over)(); });
+      if (ready == waiting.end()) break;
+      task = std::move(*ready);
+      waiting.erase(ready);
+    }
+    stopped |= !task->take_turn();
+    if (task->fiber.has_ended()) {
       spare = std::move(task->room);
-    }
-  };
-
-  for (std::int64_t index = 0; index < request.block_dim && waiting.size() < request.chip.vector_cores;
-       ++index) {
-    if (!spare) spare = std::make_unique<Room>(request.chip.ub_bytes);
-    run(std::make_unique<Task>(machine, index, std::exchange(spare, nullptr)));
-    if (!machine.unsupported.empty()) return false;
-  }
-  while (!waiting.empty()) {
-    if (stopped || !barrier_opens(waiting, request)) return false;
-    std::vector<bool> met(request.block_dim);
-    std::int64_t time = 0;
-    for (const auto& task : waiting) {
-      met[task->reporter.core()] = true;
-      time = task->pipes.drain(time);
-    }
-    machine.memory.pass_barrier(met);
-    for (auto& task : std::exchange(waiting, {})) {
-      task->pipes.drain(time);
-      run(std::move(task));
+    } else {
+      waiting.push_back(std::move(task));
     }
   }
-  return !stopped;
+  if (stopped || waiting.empty()) return !stopped;
+  // Each line is told once, however many cores wait there.
+  std::set<std::uint64_t> told;
+  for (const auto& task : waiting) {
+    if (!told.insert(task->reporter.call().site.id).second) continue;
+    task->reporter.report(Kind::timeout, "{} never ends: {}",
+                          started < request.block_dim
+                              ? fmt::format("the block dim is {}, but only {} cores run at once",
+                                            request.block_dim, request.chip.vector_cores)
+                              : (*task->obstacle)());
+  }
+  return false;
 }
 
 }  // namespace
 
-void wait_for_cores(std::int64_t cores) {
-  Task& task = Task::running();
-  task.awaited = cores;
-  task.state = Task::State::at_barrier;
-  swapcontext(&task.context, &task.scheduler);
+void wait_until(const std::function<bool()>& is_over, const std::function<std::string()>& obstacle) {
+  // Also when it is over already, so that cores leave a barrier in the order of their numbers.
+  Task& task = *static_cast<Task*>(running_core);
+  task.is_over = &is_over;
+  task.obstacle = &obstacle;
+  task.fiber.pause();
 }
 
 Outcome launch(const Launch& request) {

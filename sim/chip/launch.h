@@ -46,10 +46,11 @@ struct GlobalBuffer {
   std::function<std::uint64_t()> used_bytes;
 };
 
-// One parameter of the entry: a tensor, an absent optional one (no buffers), or a DYNAMIC list.
+// One parameter of the entry: a tensor, an absent optional one (no buffers), a DYNAMIC list, or a value.
 struct Argument {
   std::vector<GlobalBuffer> buffers;
   bool is_list = false;
+  std::vector<unsigned char> value;  // The bytes of a number or a structure.
 };
 
 inline constexpr const char* kKernelSymbol = "opvet_kernel";
@@ -62,10 +63,12 @@ struct Launch {
   std::uint32_t block_dim = 0;
   std::uint64_t tiling_key = 0;
   std::vector<unsigned char> tiling;
-  std::vector<Argument> arguments;    // Inputs, then outputs. The simulator appends workspace and tiling.
-  std::uint64_t workspace_bytes = 0;  // As tiling asked for it, with or without the system's reserve.
-  std::string trace_path;             // A JSON trace for Perfetto, if not empty.
-  std::string operator_folder;        // A fault in a file outside it also names the line here that led to it.
+  std::vector<Argument> arguments;      // Inputs, then outputs. The simulator appends workspace and tiling.
+  bool is_direct = false;               // Then it appends nothing.
+  std::uint64_t declared_ub_bytes = 0;  // What tiling gave SetLocalMemorySize, or 0.
+  std::uint64_t workspace_bytes = 0;    // As tiling asked for it, with or without the system's reserve.
+  std::string trace_path;               // A JSON trace for Perfetto, if not empty.
+  std::string operator_folder;  // A fault in a file outside it also names the line here that led to it.
 };
 
 struct Finding {

@@ -1,5 +1,7 @@
 #include "chip/local_memory.h"
 
+#include <utility>
+
 namespace opvet::sim {
 namespace {
 
@@ -11,23 +13,40 @@ LocalMemory::LocalMemory(Reporter& reporter, Pipes& pipes, Bytes storage, std::i
     : reporter_(reporter),
       pipes_(pipes),
       storage_(storage),
-      whole_{fmt::format("UB ({} bytes)", size), {0, size}} {
+      whole_{fmt::format("UB ({} bytes)", size), {0, size}},
+      static_start_(size) {
   storage_.make_undefined(size);
 }
 
 Local LocalMemory::allocate(const std::string& role, std::int64_t bytes) {
-  const Range place = {allocated_, allocated_ + round_up(bytes, kBlock)};
-  if (place.end > size() && place.begin <= size()) {
+  const std::int64_t address = std::exchange(allocated_, allocated_ + round_up(bytes, kBlock));
+  if (allocated_ > static_start_ && address <= static_start_) {
     reporter_.report(Kind::out_of_bounds, "{} of {} bytes for a {} takes the total to {}, but UB has {}",
-                     place.size(), role, place.end, size());
+                     allocated_ - address, role, allocated(), size());
   }
   if (++live_buffers_ == kMostBuffers + 1) {
     reporter_.report(Kind::status, "{} makes more than the {} buffers that a kernel may have", kMostBuffers);
   }
-  allocated_ = place.end;
-  buffers_.push_back(
-      {fmt::format("{} ({} bytes, {})", role, place.size(), describe(reporter_.call())), place});
-  return {{}, static_cast<std::int32_t>(buffers_.size() - 1), place.begin, place.size()};
+  return place(role, address, allocated_ - address);
+}
+
+Local LocalMemory::place(const std::string& role, std::int64_t address, std::int64_t bytes) {
+  buffers_.push_back({fmt::format("{} ({} bytes, {})", role, bytes, describe(reporter_.call())),
+                      {address, address + bytes}});
+  return {{}, static_cast<std::int32_t>(buffers_.size() - 1), address, bytes};
+}
+
+Local LocalMemory::static_array(const void* key, const char* name, std::int64_t bytes) {
+  const auto [array, is_new] = static_arrays_.try_emplace(key);
+  if (!is_new) return array->second;
+  static_start_ -= round_up(bytes, kBlock);
+  if (static_start_ < allocated_) {
+    reporter_.stop(Kind::out_of_bounds, "{} of {} bytes takes the total to {}, but UB has {}", bytes,
+                   allocated(), size());
+  }
+  array->second = place(fmt::format("array {}", name), static_start_, bytes);
+  buffers_.back().has_pointer = true;
+  return array->second;
 }
 
 void LocalMemory::release_all() {
@@ -36,7 +55,7 @@ void LocalMemory::release_all() {
 }
 
 LocalMemory::Buffer& LocalMemory::buffer(const Local& tensor) {
-  if (tensor.space != Space::ub) reporter_.stop(Kind::status, "{} is given a tensor that is not in UB");
+  if (tensor.space != Space::ub) throw Unsupported{"the memories of a cube core"};
   if (tensor.buffer == kAnyBuffer) return whole_;
   if (static_cast<std::size_t>(tensor.buffer) >= buffers_.size()) {
     reporter_.stop(Kind::out_of_bounds,
@@ -46,9 +65,9 @@ LocalMemory::Buffer& LocalMemory::buffer(const Local& tensor) {
 }
 
 void LocalMemory::require_unallocated(std::int64_t bytes, Kind kind) {
-  if (allocated_ + bytes <= size()) return;
+  if (bytes <= unallocated().size()) return;
   reporter_.report(kind, "{} needs {} bytes of UB left unallocated, but {} of {} are allocated", bytes,
-                   allocated_, size());
+                   allocated(), size());
 }
 
 void LocalMemory::require_aligned(const Local& tensor, std::int64_t alignment) {

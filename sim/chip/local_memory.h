@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <string>
 
 #include "chip/bytes.h"
@@ -10,12 +11,16 @@
 
 namespace opvet::sim {
 
+// An address this near to UB was meant to be in it.
+inline constexpr std::int64_t kNearUb = 1 << 20;
+
 // One core's UB, and the buffers that it has been cut into.
 class LocalMemory {
  public:
   struct Buffer {
     std::string name;
     Range bytes;
+    std::int32_t user_tag = 0;
     bool is_free = false;        // A queue's buffer, outside AllocTensor and FreeTensor.
     bool has_pointer = false;    // Its address has been taken.
     bool has_reference = false;  // Its operator() has been used.
@@ -24,6 +29,12 @@ class LocalMemory {
   LocalMemory(Reporter& reporter, Pipes& pipes, Bytes storage, std::int64_t size);
 
   Local allocate(const std::string& role, std::int64_t bytes);
+  // A buffer at an address that the kernel or a pool has chosen.
+  Local place(const std::string& role, std::int64_t address, std::int64_t bytes);
+  // A `__ubuf__` array. Each key has one place.
+  Local static_array(const void* key, const char* name, std::int64_t bytes);
+  Range unallocated() const { return {std::min(allocated_, static_start_), static_start_}; }
+  std::int64_t allocated() const { return allocated_ + size() - static_start_; }
   void release_all();
   bool has_buffers() const { return !buffers_.empty(); }
   Buffer& buffer(const Local& tensor);
@@ -37,6 +48,7 @@ class LocalMemory {
   Bytes access(const Local& tensor, std::int64_t offset, std::int64_t size, Access access);
 
   std::uint8_t* start() const { return storage_.data; }
+  Bytes storage() const { return storage_; }
   std::int64_t size() const { return whole_.bytes.end; }
   // A view that starts at `address`, of the nearest buffer that the kernel has had an address in.
   Local view_at(std::int64_t address) const;
@@ -47,9 +59,11 @@ class LocalMemory {
   Bytes storage_;
   Buffer whole_;
   std::deque<Buffer> buffers_;
+  std::map<const void*, Local> static_arrays_;
   std::int64_t allocated_ = 0;
+  std::int64_t static_start_;  // Arrays are met one by one, so they are laid from the end.
   std::int64_t live_buffers_ = 0;
-  History history_ = {.is_on_chip = true};
+  History history_ = {.memory = storage_.data, .is_on_chip = true};
 };
 
 }  // namespace opvet::sim

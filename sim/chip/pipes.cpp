@@ -1,25 +1,47 @@
 #include "chip/pipes.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace opvet::sim {
 namespace {
 
 constexpr std::size_t kScalar = index(Pipe::scalar);
 constexpr std::int64_t kBytesPerTimeUnit = 256;
 
+bool covers(const std::vector<Progress>& mine, const std::vector<Progress>& other) {
+  return mine.size() >= other.size() &&
+         std::equal(other.begin(), other.end(), mine.begin(), [](const Progress& less, const Progress& more) {
+           return std::equal(less.begin(), less.end(), more.begin(), std::less_equal());
+         });
+}
+
+void advance(Progress& mine, const Progress& other) {
+  for (std::size_t pipe = 0; pipe < kPipes; ++pipe) mine[pipe] = std::max(mine[pipe], other[pipe]);
+}
+
 }  // namespace
 
-const char* name(Pipe pipe) { return std::array{"S", "V", "MTE2", "MTE3"}[index(pipe)]; }
 std::string name(Route event) { return fmt::format("{}_{}", name(event.producer), name(event.consumer)); }
 const char* verb(Access access) { return access == Access::read ? "reads" : "writes"; }
 
 void Clock::join(const Clock& other) {
-  for (std::size_t pipe = 0; pipe < kPipes; ++pipe) {
-    finished[pipe] = std::max(finished[pipe], other.finished[pipe]);
-  }
+  advance(finished, other.finished);
   time = std::max(time, other.time);
+  if (!other.cores || cores == other.cores) return;
+  if (!cores || covers(*other.cores, *cores)) {
+    cores = other.cores;
+  } else if (!covers(*cores, *other.cores)) {
+    auto both = std::make_shared<std::vector<Progress>>(*cores);
+    both->resize(std::max(both->size(), other.cores->size()));
+    for (std::size_t core = 0; core < other.cores->size(); ++core)
+      advance((*both)[core], (*other.cores)[core]);
+    cores = std::move(both);
+  }
 }
 
 void Pipes::issue(Pipe pipe, std::int64_t bytes, bool compiler_sees) {
+  if (!overwrites_.empty()) finish_writes();
   current_ = pipe;
   has_issued_ = true;
   auto_synced_ = request_.auto_sync && compiler_sees;
@@ -28,9 +50,9 @@ void Pipes::issue(Pipe pipe, std::int64_t bytes, bool compiler_sees) {
   if (pipe != Pipe::scalar) {
     ++issued_[index(pipe)];
     // The scalar unit issues everything, so what it has waited for is finished. Its own stores may not be.
-    Clock issuer = clocks_[kScalar];
-    issuer.finished[kScalar] = 0;
-    clock.join(issuer);
+    const std::int64_t scalar_work = clock.finished[kScalar];
+    clock.join(clocks_[kScalar]);
+    clock.finished[kScalar] = scalar_work;
   }
   if (trace_ == nullptr) return;
   const std::int64_t length = 1 + bytes / kBytesPerTimeUnit;
@@ -41,6 +63,7 @@ void Pipes::issue(Pipe pipe, std::int64_t bytes, bool compiler_sees) {
 void Pipes::use(History& history, Range bytes, Access access, const std::string& buffer,
                 std::int64_t origin) {
   for (std::size_t other = 0; other < kPipes; ++other) {
+    if (issued_[other] == 0) continue;
     const auto pipe = static_cast<Pipe>(other);
     const bool kept_in_order =
         pipe == Pipe::scalar ||
@@ -48,7 +71,8 @@ void Pipes::use(History& history, Range bytes, Access access, const std::string&
     if (pipe == current_ && kept_in_order) continue;
     for (const Access earlier : {Access::write, Access::atomic, Access::read}) {
       if (earlier == access && access != Access::write) continue;
-      check_against(history.uses[other][index(earlier)], pipe, bytes, access, buffer, origin);
+      if (history.uses[other][index(earlier)].latest <= clocks_[index(current_)].finished[other]) continue;
+      check_against(history, pipe, earlier, bytes, access, buffer, origin);
     }
   }
   // The compiler would order whatever follows such an access. In global memory, other cores still matter.
@@ -58,29 +82,53 @@ void Pipes::use(History& history, Range bytes, Access access, const std::string&
   uses.bytes.assign(bytes, {reporter_.call(), uses.latest, access, auto_synced_});
 }
 
-void Pipes::check_against(const History::Uses& earlier, Pipe pipe, Range bytes, Access access,
+void Pipes::check_against(const History& history, Pipe pipe, Access earlier, Range bytes, Access access,
                           const std::string& buffer, std::int64_t origin) {
   const std::int64_t& finished = clocks_[index(current_)].finished[index(pipe)];
-  if (earlier.latest <= finished) return;
-  earlier.bytes.each(bytes, [&](Range shared, const History::Use& use) {
+  history.uses[index(pipe)][index(earlier)].bytes.each(bytes, [&](Range shared, const History::Use& use) {
     if (use.instruction <= finished) return;
     if (pipe == Pipe::scalar && use.auto_synced) return;
     if (current_ == Pipe::scalar && auto_synced_) return wait(Pipe::scalar, signal(pipe));
-    const std::string where = describe(Range{shared.begin - origin, shared.end - origin});
-    if (pipe == current_ && use.instruction == issued_[index(pipe)]) {
-      if (pipe != Pipe::vector) reporter_.report(Kind::race, "{} writes {} of {} twice", where, buffer);
-      return;
-    }
-    const std::string cure = pipe == current_ ? fmt::format("PipeBarrier<PIPE_{}>", name(pipe))
-                                              : fmt::format("{} event or queue", name(Route{pipe, current_}));
-    if (pipe == Pipe::scalar && use.access == Access::read) {
-      reporter_.report(Kind::warning, "{} overwrites {} of {}, which {} reads, with no {} between them",
-                       where, buffer, describe(use.call), cure);
-    } else {
-      reporter_.report(Kind::race, "{} {} {} of {}, which {} {}, with no {} between them", verb(access),
-                       where, buffer, describe(use.call), verb(use.access), cure);
-    }
+    const bool is_same_call = pipe == current_ && use.instruction == issued_[index(pipe)];
+    if (is_same_call && pipe == Pipe::vector) return;
+    const auto tell = [=, this, call = reporter_.call(), waiter = current_](bool harmful) {
+      const std::string where = describe(Range{shared.begin - origin, shared.end - origin});
+      const std::string cure = pipe == waiter ? fmt::format("PipeBarrier<PIPE_{}>", name(pipe))
+                                              : fmt::format("{} event or queue", name(Route{pipe, waiter}));
+      if (!harmful) {
+        reporter_.report_at(call, Kind::warning,
+                            "{} writes {} of {} with no {} after {}, which happens to write the same values",
+                            where, buffer, cure, describe(use.call));
+      } else if (is_same_call) {
+        reporter_.report_at(call, Kind::race, "{} writes {} of {} twice", where, buffer);
+      } else if (pipe == Pipe::scalar && earlier == Access::read) {
+        reporter_.report_at(call, Kind::warning,
+                            "{} overwrites {} of {}, which {} reads, with no {} between them", where, buffer,
+                            describe(use.call), cure);
+      } else {
+        reporter_.report_at(call, Kind::race, "{} {} {} of {}, which {} {}, with no {} between them",
+                            verb(access), where, buffer, describe(use.call), verb(earlier), cure);
+      }
+    };
+    if (access != Access::write || earlier != Access::write) return tell(true);
+    after_write(history.memory + shared.begin, shared.size(), tell);
   });
+}
+
+bool Pipes::follows(std::int64_t core, Pipe pipe, std::int64_t instruction) const {
+  const auto& cores = clocks_[index(current_)].cores;
+  return cores && core < std::ssize(*cores) && instruction <= (*cores)[core][index(pipe)];
+}
+
+void Pipes::after_write(const std::uint8_t* bytes, std::int64_t size,
+                        std::function<void(bool changed)> tell) {
+  overwrites_.push_back({bytes, {bytes, bytes + size}, std::move(tell)});
+}
+
+void Pipes::finish_writes() {
+  for (const Overwrite& write : std::exchange(overwrites_, {})) {
+    write.tell(!std::equal(write.before.begin(), write.before.end(), write.bytes));
+  }
 }
 
 Clock Pipes::signal(Pipe pipe) {
@@ -90,16 +138,32 @@ Clock Pipes::signal(Pipe pipe) {
   return clock;
 }
 
-std::int64_t Pipes::drain(std::int64_t time) {
-  Clock all = {.time = time};
+Clock Pipes::signal_to_cores(std::optional<Pipe> pipe) {
+  Clock own = signal(Pipe::scalar);
+  for (std::size_t other = 0; other < kPipes; ++other) {
+    if (!pipe || index(*pipe) == other) own.join(signal(static_cast<Pipe>(other)));
+  }
+  auto cores = std::make_shared<std::vector<Progress>>(own.cores ? *own.cores : std::vector<Progress>());
+  cores->resize(std::max<std::size_t>(cores->size(), reporter_.core() + 1));
+  (*cores)[reporter_.core()] = own.finished;
+  return {{}, own.time, std::move(cores)};
+}
+
+void Pipes::wait_on_every_pipe(const Clock& signalled) {
+  for (Clock& clock : clocks_) clock.join(signalled);
+}
+
+void Pipes::drain() {
+  Clock all;
   for (std::size_t pipe = 0; pipe < kPipes; ++pipe) all.join(signal(static_cast<Pipe>(pipe)));
   clocks_.fill(all);
-  return all.time;
 }
 
 Pipes::Flag& Pipes::flag(Route event, std::int32_t id) {
   reporter_.require("event id", id, 0, kEventIds - 1);
-  return flags_[(index(event.producer) * kPipes + index(event.consumer)) * kEventIds + id];
+  std::vector<Flag>& flags = flags_[index(event.producer) * kPipes + index(event.consumer)];
+  flags.resize(kEventIds);
+  return flags[id];
 }
 
 void Pipes::set_flag(Route event, std::int32_t id) {
@@ -132,11 +196,19 @@ std::int32_t Pipes::free_id(Route event, bool reserve) {
 
 void Pipes::release_id(Route event, std::int32_t id) { flag(event, id).reserved = false; }
 
+void Pipes::release_all_ids() {
+  for (std::vector<Flag>& flags : flags_) {
+    for (Flag& state : flags) state.reserved = false;
+  }
+}
+
 void Pipes::warn_of_flags_left_set() {
-  for (const Flag& state : flags_) {
-    if (!state.set) continue;
-    reporter_.report_at(state.set_by, Kind::warning,
-                        "{} has no WaitFlag, so the next kernel finds its flag set");
+  for (const std::vector<Flag>& flags : flags_) {
+    for (const Flag& state : flags) {
+      if (!state.set) continue;
+      reporter_.report_at(state.set_by, Kind::warning,
+                          "{} has no WaitFlag, so the next kernel finds its flag set");
+    }
   }
 }
 

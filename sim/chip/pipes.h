@@ -1,12 +1,15 @@
 #pragma once
 
-// A core's four pipes run at once on the device. Here calls run in program order, and a vector clock per pipe
-// records which earlier work the device would be sure to have finished.
+// A core's pipes run at once on the device. Here calls run in program order, and a vector clock per pipe
+// records which earlier work, of this core and of others, the device would be sure to have finished.
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "chip/interval_map.h"
 #include "chip/reporter.h"
@@ -14,18 +17,31 @@
 
 namespace opvet::sim {
 
-inline constexpr std::size_t kPipes = 4;
+struct PipeFacts {
+  const char* name;
+  bool on_vector_core;
+};
+
+// In the order of Pipe.
+inline constexpr PipeFacts kPipeFacts[] = {{"S", true},  {"V", true},     {"MTE2", true}, {"MTE3", true},
+                                           {"M", false}, {"MTE1", false}, {"FIX", false}};
+inline constexpr std::size_t kPipes = std::size(kPipeFacts);
+
 constexpr std::size_t index(Pipe pipe) { return static_cast<std::size_t>(pipe); }
-const char* name(Pipe pipe);
+constexpr const char* name(Pipe pipe) { return kPipeFacts[index(pipe)].name; }
 std::string name(Route event);
 
 enum class Access : std::uint8_t { read, write, atomic };
 constexpr std::size_t index(Access access) { return static_cast<std::size_t>(access); }
 const char* verb(Access access);
 
+// The last instruction of each pipe that is sure to have finished.
+using Progress = std::array<std::int64_t, kPipes>;
+
 struct Clock {
-  std::array<std::int64_t, kPipes> finished = {};  // The last instruction of each pipe.
-  std::int64_t time = 0;                           // For the trace.
+  Progress finished = {};
+  std::int64_t time = 0;                               // For the trace.
+  std::shared_ptr<const std::vector<Progress>> cores;  // Null until some other core has been waited for.
 
   void join(const Clock& other);
 };
@@ -44,6 +60,7 @@ struct History {
     std::int64_t latest = 0;
   };
   std::array<std::array<Uses, 3>, kPipes> uses;  // By pipe, then by Access.
+  const std::uint8_t* memory = nullptr;
   bool is_on_chip = false;
 };
 
@@ -55,34 +72,50 @@ class Pipes {
   // Starts an instruction. `compiler_sees` is false for pointer accesses, which auto-sync cannot order.
   void issue(Pipe pipe, std::int64_t bytes, bool compiler_sees = true);
   Pipe current() const { return current_; }
+  std::int64_t instruction() const { return issued_[index(current_)]; }
   bool has_issued() const { return has_issued_; }
 
   // Records an access of the current instruction, and reports earlier ones that it may overtake.
   // Messages count bytes from `origin`, the start of `buffer`.
   void use(History& history, Range bytes, Access access, const std::string& buffer, std::int64_t origin);
+  // Whether the current instruction is sure to start after that one of another core has finished.
+  bool follows(std::int64_t core, Pipe pipe, std::int64_t instruction) const;
+
+  // Two unordered writes do no harm if their bytes are the same, which is known only once the second is done.
+  void after_write(const std::uint8_t* bytes, std::int64_t size, std::function<void(bool changed)> tell);
+  void finish_writes();
 
   Clock signal(Pipe pipe);
+  // What another core learns from a signal of that pipe, or of all of them.
+  Clock signal_to_cores(std::optional<Pipe> pipe);
   void wait(Pipe pipe, const Clock& signalled) { clocks_[index(pipe)].join(signalled); }
+  void wait_on_every_pipe(const Clock& signalled);
   void barrier(Pipe pipe) { wait(pipe, signal(pipe)); }
-  // Returns the time at which every pipe is idle, which is at least `time`.
-  std::int64_t drain(std::int64_t time = 0);
+  void drain();
 
   void set_flag(Route event, std::int32_t id);
   void wait_flag(Route event, std::int32_t id);
   std::int32_t free_id(Route event, bool reserve);
   void release_id(Route event, std::int32_t id);
+  void release_all_ids();
   void warn_of_flags_left_set();
 
- private:
   static constexpr std::int32_t kEventIds = 8;
+
+ private:
   struct Flag {
     std::optional<Clock> set;
     Call set_by = kNoCall;
     bool reserved = false;
   };
+  struct Overwrite {
+    const std::uint8_t* bytes;
+    std::vector<std::uint8_t> before;
+    std::function<void(bool changed)> tell;
+  };
 
   Flag& flag(Route event, std::int32_t id);
-  void check_against(const History::Uses& earlier, Pipe pipe, Range bytes, Access access,
+  void check_against(const History& history, Pipe pipe, Access earlier, Range bytes, Access access,
                      const std::string& buffer, std::int64_t origin);
 
   Reporter& reporter_;
@@ -91,9 +124,10 @@ class Pipes {
   Pipe current_ = Pipe::scalar;
   bool auto_synced_ = false;
   bool has_issued_ = false;
-  std::array<std::int64_t, kPipes> issued_ = {1, 0, 0, 0};
+  Progress issued_ = {1};
   std::array<Clock, kPipes> clocks_;
-  std::array<Flag, kPipes * kPipes * kEventIds> flags_;
+  std::array<std::vector<Flag>, kPipes * kPipes> flags_;  // By event, then by id.
+  std::vector<Overwrite> overwrites_;
 };
 
 }  // namespace opvet::sim

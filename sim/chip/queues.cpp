@@ -1,14 +1,12 @@
 #include "chip/queues.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "chip/core.h"
 
 namespace opvet::sim {
 namespace {
-
-// Each holds an event id.
-constexpr std::size_t kMostBuffersAtAPosition = 8;
 
 Queue& queue_for(Core& core, std::int32_t id) {
   if (static_cast<std::size_t>(id) >= core.queues.size()) {
@@ -31,16 +29,66 @@ Queue::Slot& held_slot(Core& core, Queue& queue, const Local& tensor) {
   return *slot;
 }
 
+// Each buffer that is free or enqueued holds an event id until it is taken.
+void require_event_id(Core& core, Route route) {
+  std::int64_t held = 0;
+  for (const Queue& queue : core.queues) {
+    held += std::count_if(queue.slots.begin(), queue.slots.end(), [&](const Queue::Slot& slot) {
+      return slot.event && slot.event->producer == route.producer && slot.event->consumer == route.consumer;
+    });
+  }
+  if (held <= Pipes::kEventIds) return;
+  core.reporter.report(Kind::status, "{} makes {} queue buffers wait for {}, which has event ids for {}",
+                       held, name(route), Pipes::kEventIds);
+}
+
 void hand_over(Core& core, Queue::Slot& slot, Route route, Queue::State state) {
   slot.signal = core.pipes.signal(route.producer);
   slot.waiter = route.consumer;
   slot.state = state;
   core.local.buffer(slot.tensor).is_free = state == Queue::State::free;
+  if (route.producer == route.consumer) return;
+  slot.event = route;
+  require_event_id(core, route);
+}
+
+void wait_for_free_buffers(Core& core, Queue& queue) {
+  for (Queue::Slot& slot : queue.slots) {
+    if (slot.state == Queue::State::free) core.pipes.wait(slot.waiter, slot.signal);
+    slot.event.reset();
+  }
+}
+
+Pool& pool_for(Core& core, std::int32_t id) {
+  if (static_cast<std::size_t>(id) >= core.pools.size()) {
+    core.reporter.stop(Kind::status, "{} is given a TBufPool that has had no InitBufPool");
+  }
+  return core.pools[id];
+}
+
+Local allocate_in(Core& core, std::int32_t id, const std::string& role, std::int64_t bytes) {
+  if (id == kNoPool) return core.local.allocate(role, bytes);
+  Pool& pool = pool_for(core, id);
+  const std::int64_t offset = std::exchange(pool.used, pool.used + round_up(bytes, kBlock));
+  if (pool.used > pool.bytes.size() && offset <= pool.bytes.size()) {
+    core.reporter.report(Kind::out_of_bounds, "{} of {} bytes takes the total to {}, but {} has {}", bytes,
+                         pool.used, pool.name, pool.bytes.size());
+  }
+  return core.local.place(role, pool.bytes.begin + offset, pool.used - offset);
+}
+
+Local allocate_buffer(Core& core, std::int32_t id, const std::string& role, std::int64_t bytes) {
+  if (id != kNoPool && pool_for(core, id).buffers++ == core.pools[id].most_buffers) {
+    core.reporter.report(Kind::status, "{} makes more than the {} buffers that {} may have",
+                         core.pools[id].most_buffers, core.pools[id].name);
+  }
+  return allocate_in(core, id, role, bytes);
 }
 
 Local take(Core& core, Queue::Slot& slot) {
   core.pipes.wait(slot.waiter, slot.signal);
   slot.state = Queue::State::held;
+  slot.event.reset();
   core.local.buffer(slot.tensor).is_free = false;
   return slot.tensor;
 }
@@ -51,26 +99,69 @@ void begin_pipe(void* pipe) {
   // A TPipe may be a global, made when the kernel is loaded.
   if (running_core == nullptr) return;
   // The one before it drained the pipes when it was destroyed.
-  if (running_core->pipe != nullptr) running_core->pipes.drain();
+  if (std::exchange(running_core->pipe_drains, true)) running_core->pipes.drain();
   running_core->pipe = pipe;
-  release_buffers(running_core->reporter.call());
+  release_buffers(running_core->reporter.call(), kNoPool);
+}
+
+void end_pipe(const Call& call) {
+  release_buffers(call, kNoPool);
+  running_core->pipe_drains = false;
 }
 
 void* live_pipe() { return running_core->pipe; }
 
-void release_buffers(const Call& call) {
+void release_buffers(const Call& call, std::int32_t pool) {
   Core& core = enter(call);
   for (Queue& queue : core.queues) {
-    for (const Queue::Slot& slot : queue.slots) {
-      if (slot.state == Queue::State::free) core.pipes.wait(slot.waiter, slot.signal);
-    }
-    queue.released = true;
+    if (pool == kNoPool || queue.pool == pool) wait_for_free_buffers(core, queue);
+  }
+  if (pool != kNoPool) {
+    pool_for(core, pool).used = core.pools[pool].buffers = 0;
+    return;
   }
   core.local.release_all();
+  core.pipes.release_all_ids();
+  reset_modes();
 }
 
-Local init_buffer(const Call& call, const char* position, std::int64_t bytes) {
-  return enter(call).local.allocate(fmt::format("{} TBuf", position), bytes);
+void release_events(const Call& call, std::int32_t queue) {
+  Core& core = enter(call);
+  if (queue >= 0) wait_for_free_buffers(core, queue_for(core, queue));
+}
+
+std::int32_t init_pool(const Call& call, std::int32_t parent, std::int64_t bytes, std::int64_t most_buffers,
+                       const std::int32_t* shared) {
+  Core& core = enter(call);
+  std::int64_t address = 0;
+  if (shared != nullptr) {
+    core.reporter.require("len", bytes, 0, pool_for(core, *shared).bytes.size());
+    address = core.pools[*shared].bytes.begin;
+  } else {
+    address = allocate_in(core, parent, "TBufPool", bytes).address;
+  }
+  core.pools.push_back({fmt::format("the pool of {}", describe(core.reporter.call())),
+                        {address, address + round_up(bytes, kBlock)},
+                        most_buffers});
+  return static_cast<std::int32_t>(core.pools.size() - 1);
+}
+
+Local init_buffer(const Call& call, std::int32_t pool, const char* position, std::int64_t bytes) {
+  return allocate_buffer(enter(call), pool, fmt::format("{} TBuf", position), bytes);
+}
+
+Local place_tensor(const Call& call, std::int64_t address, std::int64_t bytes) {
+  Core& core = enter(call);
+  if (address + bytes > core.local.size()) {
+    core.reporter.report(Kind::out_of_bounds, "{} of {} bytes takes the total to {}, but UB has {}", bytes,
+                         address + bytes, core.local.size());
+  }
+  return core.local.place("tensor", address, round_up(bytes, kBlock));
+}
+
+Local unallocated_buffer(const Call& call) {
+  const Range rest = enter(call).local.unallocated();
+  return {{}, kAnyBuffer, rest.begin, rest.size()};
 }
 
 Local part_of_buffer(const Call& call, const Local& buffer, std::int64_t offset, std::int64_t bytes) {
@@ -84,24 +175,23 @@ Local part_of_buffer(const Call& call, const Local& buffer, std::int64_t offset,
   return part;
 }
 
-std::int32_t init_queue(const Call& call, const char* position, Route route, std::int32_t depth,
-                        std::int64_t buffers, std::int64_t bytes) {
+std::int32_t init_queue(const Call& call, std::int32_t pool, const char* position, Route route,
+                        std::int32_t depth) {
   Core& core = enter(call);
-  Queue queue = {fmt::format("the {} queue of {}", position, describe(call)), position, route, depth};
-  for (std::int64_t number = 0; number < buffers; ++number) {
-    queue.slots.push_back({core.local.allocate(fmt::format("{} queue buffer {}", position, number), bytes)});
-  }
-  core.queues.push_back(std::move(queue));
-
-  std::size_t at_position = 0;
-  for (const Queue& other : core.queues) {
-    if (!other.released && other.position == position) at_position += other.slots.size();
-  }
-  if (at_position > kMostBuffersAtAPosition && route.producer != route.consumer) {
-    core.reporter.report(Kind::status, "{} makes {} queue buffers at {}, which has event ids for {}",
-                         at_position, position, kMostBuffersAtAPosition);
-  }
+  core.queues.push_back({.name = fmt::format("the {} queue of {}", position, describe(core.reporter.call())),
+                         .route = route,
+                         .depth = depth,
+                         .pool = pool});
   return static_cast<std::int32_t>(core.queues.size() - 1);
+}
+
+void add_queue_buffer(std::int32_t id, const char* position, std::int64_t bytes,
+                      const std::int64_t* address) {
+  Core& core = *running_core;
+  Queue& queue = core.queues[id];
+  const std::string role = fmt::format("{} queue buffer {}", position, queue.slots.size());
+  queue.slots.push_back({address != nullptr ? core.local.place(role, *address, round_up(bytes, kBlock))
+                                            : allocate_buffer(core, queue.pool, role, bytes)});
 }
 
 Local allocate_tensor(const Call& call, std::int32_t id) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,16 +17,25 @@ struct Queue {
     State state = State::free;
     Pipe waiter = Pipe::vector;  // Who waits for `signal` when the buffer is next taken.
     Clock signal;
+    std::optional<Route> event;  // That of `signal`, which holds one of its ids.
   };
 
   std::string name;
-  std::string position;
   Route route;
   std::int32_t depth;
   std::vector<Slot> slots;
   std::size_t next_slot = 0;
   std::deque<std::size_t> enqueued;
-  bool released = false;
+  std::int32_t pool = kNoPool;
+};
+
+// A TBufPool.
+struct Pool {
+  std::string name;
+  Range bytes;
+  std::int64_t most_buffers;
+  std::int64_t used = 0;
+  std::int64_t buffers = 0;
 };
 
 }  // namespace opvet::sim

@@ -30,6 +30,10 @@ enum class Kind : std::uint8_t {
 
 // Unwinds a core that cannot go on.
 struct Stopped {};
+// Thrown when a kernel needs something that is not simulated.
+struct Unsupported {
+  std::string what;
+};
 
 inline constexpr Call kNoCall = {"the kernel", kNowhere};
 

@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <vector>
 
+#include "chip/simt/thread_memory.h"
+
 namespace opvet::sim {
 namespace {
-
-// An address this near to UB was meant to be in it.
-constexpr std::int64_t kNearUb = 1 << 20;
 
 using ElementMask = std::array<std::uint8_t, 256>;
 
@@ -79,11 +78,12 @@ void set_value(const Call& call, const Global& tensor, std::int64_t index, const
       .global.write(tensor, offset_of(index, tensor.element), bytes, tensor.element.bytes);
 }
 
-void combine_atomically(const Call& call, Combine how, const Global& tensor, void* value) {
-  ElementMask undefined = {};
-  issue(call, tensor.element, false)
-      .global.combine(tensor, 0, {static_cast<std::uint8_t*>(value), undefined.data()}, tensor.element.bytes,
-                      how, tensor.element);
+void begin_atomic(const Call& call, const volatile void* address, std::int64_t size, bool replaces) {
+  if (running_core->threads != nullptr) {
+    return running_core->threads->update(call.name, reinterpret_cast<std::int64_t>(address), size, replaces);
+  }
+  const Global tensor = {{}, global_buffer_at(address), reinterpret_cast<std::uint64_t>(address)};
+  issue(call, {Type::other, static_cast<std::uint8_t>(size)}, false).global.update(tensor, size, replaces);
 }
 
 void write_back_cache(const Call& call, const Global& tensor, bool entire) {
@@ -103,7 +103,12 @@ void* element_reference(const Call& call, const Global& tensor, std::int64_t ind
                                     "refers to");
 }
 
-void reach(const Call& call) { enter(call); }
+void set_user_tag(const Call& call, const Local& tensor, std::int32_t tag) {
+  enter(call).local.buffer(tensor).user_tag = tag;
+}
+std::int32_t user_tag(const Call& call, const Local& tensor) {
+  return enter(call).local.buffer(tensor).user_tag;
+}
 
 void* local_pointer(const Call& call, const Local& tensor) {
   LocalMemory& local = enter(call).local;

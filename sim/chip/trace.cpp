@@ -54,6 +54,7 @@ bool Trace::write(const std::string& path, std::int64_t cores) const {
                         separator, core + 1, core);
     separator = ",\n";
     for (std::size_t pipe = 0; pipe < kPipes; ++pipe) {
+      if (!kPipeFacts[pipe].on_vector_core) continue;
       file << fmt::format(R"({}{{"ph":"M","name":"thread_name",{},"args":{{"name":"{}"}}}})", separator,
                           track(core, pipe), name(static_cast<Pipe>(pipe)));
     }

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "chip/bytes.h"
 #include "chip/chips.h"
 #include "node.h"
 
@@ -148,6 +149,8 @@ size_t* TilingContext::GetWorkspaceSizes(size_t count) {
 
 void* TilingContext::claim_tiling_data(size_t size) {
   if (size > node_->tiling.GetCapacity()) return nullptr;
+  // The device's buffer is not cleared, so a field that is never set must not read as zero.
+  if (node_->tiling.GetDataSize() == 0) std::memset(node_->tiling.GetData(), opvet::sim::kGarbage, size);
   node_->tiling.SetDataSize(size);
   return node_->tiling.GetData();
 }

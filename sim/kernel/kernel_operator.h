@@ -2,11 +2,14 @@
 
 // The Ascend C kernel API, as opvet simulates it. docs/simulator-checks.md lists what it covers.
 
+#include "opvet/atomics.h"
 #include "opvet/copies.h"
+#include "opvet/cross_core.h"
 #include "opvet/elementwise.h"
 #include "opvet/entry.h"
 #include "opvet/indexing.h"
 #include "opvet/layout.h"
+#include "opvet/layout_copies.h"
 #include "opvet/library_950.h"
 #include "opvet/library_math.h"
 #include "opvet/library_norms.h"
@@ -20,5 +23,7 @@
 #include "opvet/registers.h"
 #include "opvet/scalar_math.h"
 #include "opvet/selection.h"
+#include "opvet/simt.h"
 #include "opvet/sorting.h"
+#include "opvet/standard.h"
 #include "opvet/sync.h"

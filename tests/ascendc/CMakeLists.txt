@@ -26,3 +26,5 @@ opvet_kernels(example_operator_kernels 3510 ${kernel_sources})
 target_include_directories(example_operator_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/kernel)
 target_compile_options(example_operator_kernels PRIVATE -include ${CMAKE_CURRENT_BINARY_DIR}/generated.h)
 set_target_properties(example_operator_kernels PROPERTIES EXCLUDE_FROM_ALL ON)
+
+opvet_test(ascendc opvet_ascendc_target)

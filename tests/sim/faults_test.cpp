@@ -1,9 +1,4 @@
-#include <fmt/format.h>
-#include <gmock/gmock.h>
-
-#include <fstream>
-
-#include "sim/kernel_run.h"
+#include "sim/detector.h"
 
 namespace opvet::sim {
 namespace {
@@ -15,15 +10,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::StartsWith;
 
-enum class Setting : std::uint8_t { usual, on_950, no_auto_sync, two_cores, second_core };
-
-struct Fault {
-  const char* kernel;
-  const char* kind;
-  const char* text;
-  Setting setting = Setting::usual;
-};
-
 const Fault kFaults[] = {
     {"overruns_into_neighbour", "out_of_bounds",
      "writes bytes 992 to 1027 of VECCALC TBuf (1024 bytes, InitBuffer at"},
@@ -32,7 +18,7 @@ const Fault kFaults[] = {
     {"padding_overruns_buffer", "out_of_bounds", "writes bytes 992 to 1055"},
     {"part_outside_buffer", "out_of_bounds", "asks for bytes 32 to 67"},
     {"uses_unset_tensor", "out_of_bounds", "no buffer"},
-    {"reads_past_input", "out_of_bounds", "reads bytes 4 to 1027 of input x (1024 bytes)"},
+    {"reads_past_input", "out_of_bounds", "reads bytes 36 to 1059 of input x (1024 bytes)"},
     {"writes_before_output", "out_of_bounds", "writes bytes -32 to -1 of output y"},
     {"writes_input", "input_changed", "bytes 0 to 31 of input x"},
     {"pointer_past_output", "out_of_bounds", "writes bytes 1024 to 1027 of output y"},
@@ -97,7 +83,7 @@ const Fault kFaults[] = {
     {"frees_twice", "status", "already free"},
     {"frees_anothers_tensor", "status", "a tensor of VECCALC TBuf"},
     {"uses_after_free", "status", "after FreeTensor"},
-    {"runs_out_of_event_ids", "status", "9 queue buffers at VECOUT"},
+    {"runs_out_of_event_ids", "status", "9 queue buffers wait for MTE3_V"},
 
     {"cores_overlap", "race", "writes bytes 12 to 15 of output y", Setting::second_core},
     {"cores_skip_barrier", "race", "on core 0, with no SyncAll", Setting::second_core},
@@ -105,7 +91,7 @@ const Fault kFaults[] = {
     {"cores_add_before_clearing", "race", "InitGlobalMemory at", Setting::second_core},
     {"cores_miss_write_back", "warning", "core 0's cache", Setting::second_core},
     {"cores_leave_before_barrier", "timeout", "waits for 2 cores, but only 1", Setting::two_cores},
-    {"cores_outside_barrier", "race", "on core 1, with no SyncAll", Setting::two_cores},
+    {"cores_outside_barrier", "race", "on core 0, with no SyncAll", Setting::second_core},
     {"counters_are_undefined", "uninitialized", "64 bytes of zeros as its counters", Setting::two_cores},
     {"counters_are_not_zero", "status", "64 bytes of zeros as its counters", Setting::two_cores},
     {"counters_are_cleared_by_one_core", "race", "SyncAll reads bytes 0 to 63", Setting::second_core},
@@ -113,42 +99,7 @@ const Fault kFaults[] = {
     {"counters_overrun_scratch", "out_of_bounds", "writes bytes 0 to 63 of VECCALC TBuf", Setting::two_cores},
 };
 
-int marked_line(const char* file, const std::string& kernel) {
-  std::ifstream source(std::filesystem::path(OPVET_SIM_KERNELS) / file);
-  bool inside = false;
-  int number = 1;
-  for (std::string line; std::getline(source, line); ++number) {
-    inside |= line.starts_with("KERNEL(" + kernel + ")");
-    if (inside && line.ends_with("// here")) break;
-  }
-  return number;
-}
-
-class Detector : public testing::TestWithParam<Fault> {
- protected:
-  static std::vector<std::string> reports(bool faulty) {
-    const Setting setting = GetParam().setting;
-    KernelRun run(GetParam().kernel, setting == Setting::on_950 ? Soc::ascend950 : Soc::ascend910b);
-    run.request.tiling_key = faulty ? 1 : 0;
-    run.request.auto_sync = setting != Setting::no_auto_sync;
-    run.request.block_dim = setting >= Setting::two_cores ? 2 : 1;
-    return run.reports();
-  }
-};
-
-TEST_P(Detector, StaysQuiet) { EXPECT_THAT(reports(false), IsEmpty()); }
-
-TEST_P(Detector, NamesTheLineCoreAndBuffer) {
-  const Fault& fault = GetParam();
-  const char* file = fault.setting >= Setting::two_cores ? "core_faults.cpp" : "faults.cpp";
-  const std::string start =
-      fmt::format("{}: {}:{}: core {}: ", fault.kind, file, marked_line(file, fault.kernel),
-                  fault.setting == Setting::second_core ? 1 : 0);
-  EXPECT_THAT(reports(true), ElementsAre(AllOf(StartsWith(start), HasSubstr(fault.text))));
-}
-
-INSTANTIATE_TEST_SUITE_P(Faults, Detector, testing::ValuesIn(kFaults),
-                         [](const auto& row) { return row.param.kernel; });
+INSTANTIATE_TEST_SUITE_P(Faults, Detector, testing::ValuesIn(kFaults), kernel_of);
 
 TEST(AutoSync, OrdersWhatTheCompilerWould) {
   for (const char* kernel : {"needs_vector_barrier", "needs_scalar_wait", "needs_scalar_signal"}) {

@@ -25,6 +25,7 @@ struct Local {
   std::int64_t address = 0;  // From the start of its space.
   std::int64_t bytes = 0;
   Space space = Space::ub;
+  std::uint8_t position = 0;  // A TPosition.
 };
 
 struct Global {
@@ -33,7 +34,7 @@ struct Global {
   std::uint64_t address = 0;
 };
 
-enum class Pipe : std::uint8_t { scalar, vector, load, store };
+enum class Pipe : std::uint8_t { scalar, vector, load, store, matrix, matrix_load, fixpipe };
 enum class Combine : std::uint8_t { none, sum, maximum, minimum };
 
 std::int32_t global_buffer_at(const volatile void* address);
@@ -44,11 +45,11 @@ void set_value(const Call& call, const Global& tensor, std::int64_t index, const
 // For tensor(i). Whether it is then read or written is seen by the compiler's instrumentation.
 void* element_reference(const Call& call, const Local& tensor, std::int64_t index);
 void* element_reference(const Call& call, const Global& tensor, std::int64_t index);
-// Gives later accesses through pointers a line to be reported at.
-void reach(const Call& call);
+void set_user_tag(const Call& call, const Local& tensor, std::int32_t tag);
+std::int32_t user_tag(const Call& call, const Local& tensor);
 void* local_pointer(const Call& call, const Local& tensor);
-// Takes the operand in `value`, and leaves there what the element held before.
-void combine_atomically(const Call& call, Combine how, const Global& tensor, void* value);
+// Checks an atomic update that the caller then makes, with no instrumentation.
+void begin_atomic(const Call& call, const volatile void* address, std::int64_t size, bool replaces);
 void write_back_cache(const Call& call, const Global& tensor, bool entire);
 
 // ---- The launch
@@ -57,9 +58,16 @@ inline constexpr unsigned kMostArguments = 64;
 
 std::int64_t block_index();
 std::int64_t block_count();
+std::int64_t ub_bytes();
+std::uint64_t tiling_key();
 bool tiling_key_is(std::uint64_t key);
 void load_tiling(const Call& call, void* to, const volatile void* from, std::uint64_t bytes);
+void load_argument(unsigned position, void* to, std::uint64_t bytes);
 unsigned char* user_workspace();
+unsigned char* system_workspace();
+// Puts back the vector mask and the atomic mode that a kernel starts with.
+void reset_modes();
+[[noreturn]] void unsupported(const char* what);
 void wrong_argument_count(unsigned wanted, unsigned given);
 [[noreturn]] void trap(const Call& call, const char* reason);
 
@@ -70,13 +78,26 @@ struct Route {
   Pipe consumer;
 };
 
+inline constexpr std::int32_t kNoPool = -1;  // The TPipe itself.
+inline constexpr std::int32_t kUnmade = -2;  // A pool or a queue, before it is given memory.
+
 void begin_pipe(void* pipe);
+void end_pipe(const Call& call);
 void* live_pipe();
-void release_buffers(const Call& call);
-Local init_buffer(const Call& call, const char* position, std::int64_t bytes);
+void release_buffers(const Call& call, std::int32_t pool);
+void release_events(const Call& call, std::int32_t queue);
+// It lies over the pool `shared`, if that is given.
+std::int32_t init_pool(const Call& call, std::int32_t parent, std::int64_t bytes, std::int64_t most_buffers,
+                       const std::int32_t* shared);
+Local init_buffer(const Call& call, std::int32_t pool, const char* position, std::int64_t bytes);
+Local place_tensor(const Call& call, std::int64_t address, std::int64_t bytes);
+Local unallocated_buffer(const Call& call);
 Local part_of_buffer(const Call& call, const Local& buffer, std::int64_t offset, std::int64_t bytes);
-std::int32_t init_queue(const Call& call, const char* position, Route route, std::int32_t depth,
-                        std::int64_t buffers, std::int64_t bytes);
+std::int32_t init_queue(const Call& call, std::int32_t pool, const char* position, Route route,
+                        std::int32_t depth);
+// Follows init_queue. The buffer is allocated, unless it has an `address`.
+void add_queue_buffer(std::int32_t queue, const char* position, std::int64_t bytes,
+                      const std::int64_t* address);
 Local allocate_tensor(const Call& call, std::int32_t queue);
 void free_tensor(const Call& call, std::int32_t queue, const Local& tensor);
 // `route`, if given, replaces the queue's own for this one passage.
@@ -97,7 +118,19 @@ std::int32_t free_event_id(const Call& call, Route event, bool reserve);
 void release_event_id(const Call& call, Route event, std::int32_t id);
 void pipe_barrier(const Call& call, Pipe pipe);
 void all_pipes_barrier(const Call& call);
-void sync_cores(const Call& call);
+void finish_scalar_accesses(const Call& call);
+
+void lock(const Call& call, Pipe pipe, std::int32_t id);
+void unlock(const Call& call, Pipe pipe, std::int32_t id);
+std::int32_t allocate_mutex(const Call& call);
+void release_mutex(const Call& call, std::int32_t id);
+
+// A null pipe stands for all of them.
+void set_cross_core_flag(const Call& call, std::int32_t mode, const Pipe* pipe, std::int32_t id);
+void wait_cross_core_flag(const Call& call, std::int32_t mode, const Pipe* pipe, std::int32_t id);
+void notify_core(const Call& call, const Global& counter, const Local& scratch);
+void wait_for_notice(const Call& call, const Global& counter, const Local& scratch);
+void sync_cores(const Call& call, const Pipe* trigger, const Pipe* waiter);
 // The software form. It waits for `cores` cores, or for every one if that is 0.
 void sync_cores(const Call& call, const Global& counters, const Local& scratch, std::int64_t cores);
 
@@ -127,6 +160,28 @@ struct NdLoop {
   std::int64_t right;
 };
 
+// One axis of a slice, the innermost first.
+struct Slice {
+  std::int64_t first;
+  std::int64_t last;
+  std::int64_t gap;
+  std::int64_t blocks;
+  std::int64_t size;
+};
+
+// Matrices, row by row in global memory and in fractals in UB. Strides within a fractal matrix count pieces
+// of a row, and the others elements.
+struct Fractals {
+  std::int64_t matrices;
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t nd_matrix_stride;
+  std::int64_t nd_row_stride;
+  std::int64_t nz_matrix_stride;
+  std::int64_t nz_row_stride;
+  std::int64_t nz_piece_stride;
+};
+
 struct CopyLoop {
   std::int64_t size = 1;
   std::int64_t source_stride = 0;
@@ -139,10 +194,15 @@ void copy(const Call& call, const Global& to, const Local& from, const Bursts& b
 void copy(const Call& call, const Local& to, const Local& from, const Bursts& bursts);
 void copy_nd(const Call& call, const Local& to, const Global& from, const NdLoop* loops, int rank,
              bool pad_with_nearest, std::uint64_t constant);
+void copy_slices(const Call& call, Pipe pipe, const Local& local, const Slice* local_axes,
+                 const Global& global, const Slice* global_axes, int rank);
+void copy_fractals(const Call& call, Pipe pipe, const Local& local, const Global& global,
+                   const Fractals& layout);
 void fill_global(const Call& call, const Global& to, std::int64_t count, std::uint64_t value);
 void set_copy_loops(const Call& call, Pipe pipe, CopyLoop inner, CopyLoop outer);
 void set_pad_value(std::uint64_t value);
-void set_atomic(Combine how, Element element);
+void set_atomic(Combine how);
+void set_atomic_type(Element element);
 
 }  // namespace opvet::sim
 #pragma GCC visibility pop

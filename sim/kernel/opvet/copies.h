@@ -4,11 +4,15 @@
 
 #include "tensors.h"
 
+OPVET_BEGIN_UNCHECKED
 namespace opvet::sim {
 using ExtendedGap = std::conditional_t<__NPU_ARCH__ == 3510, std::int64_t, std::uint32_t>;
 
 // The device drops what is left over, and says nothing.
-inline Bursts whole_blocks(std::uint64_t bytes) { return {1, static_cast<std::int64_t>(bytes / 32), 0, 0}; }
+template <typename T>
+Bursts whole_blocks(std::uint32_t count) {
+  return {1, static_cast<std::int64_t>(bytes_of<T>(count) / 32), 0, 0};
+}
 }  // namespace opvet::sim
 
 namespace AscendC {
@@ -63,16 +67,16 @@ using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
 enum class PaddingMode : uint8_t { Normal, Compact };
 
 template <typename T>
-void DataCopy(const LocalTensor<T>& to, const GlobalTensor<T>& from, uint32_t count, OPVET_SITE) {
-  opvet::sim::copy({"DataCopy", site}, to.view, from.view, opvet::sim::whole_blocks(count * sizeof(T)), {});
+void DataCopy(const LocalTensor<T>& to, const GlobalTensor<T>& from, uint32_t count) {
+  opvet::sim::copy({"DataCopy"}, to.view, from.view, opvet::sim::whole_blocks<T>(count), {});
 }
 template <typename T>
-void DataCopy(const GlobalTensor<T>& to, const LocalTensor<T>& from, uint32_t count, OPVET_SITE) {
-  opvet::sim::copy({"DataCopy", site}, to.view, from.view, opvet::sim::whole_blocks(count * sizeof(T)));
+void DataCopy(const GlobalTensor<T>& to, const LocalTensor<T>& from, uint32_t count) {
+  opvet::sim::copy({"DataCopy"}, to.view, from.view, opvet::sim::whole_blocks<T>(count));
 }
 template <typename T>
-void DataCopy(const LocalTensor<T>& to, const LocalTensor<T>& from, uint32_t count, OPVET_SITE) {
-  opvet::sim::copy({"DataCopy", site}, to.view, from.view, opvet::sim::whole_blocks(count * sizeof(T)));
+void DataCopy(const LocalTensor<T>& to, const LocalTensor<T>& from, uint32_t count) {
+  opvet::sim::copy({"DataCopy"}, to.view, from.view, opvet::sim::whole_blocks<T>(count));
 }
 
 }  // namespace AscendC
@@ -96,57 +100,58 @@ Padding padding_of(const AscendC::DataCopyPadExtParams<T>& params) {
 namespace AscendC {
 
 template <typename T>
-void DataCopy(const LocalTensor<T>& to, const GlobalTensor<T>& from, const DataCopyParams& params,
-              OPVET_SITE) {
-  opvet::sim::copy({"DataCopy", site}, to.view, from.view, opvet::sim::bursts_of(params, false), {});
+void DataCopy(const LocalTensor<T>& to, const GlobalTensor<T>& from, const DataCopyParams& params) {
+  opvet::sim::copy({"DataCopy"}, to.view, from.view, opvet::sim::bursts_of(params, false), {});
 }
 template <typename T>
-void DataCopy(const GlobalTensor<T>& to, const LocalTensor<T>& from, const DataCopyParams& params,
-              OPVET_SITE) {
-  opvet::sim::copy({"DataCopy", site}, to.view, from.view, opvet::sim::bursts_of(params, false));
+void DataCopy(const GlobalTensor<T>& to, const LocalTensor<T>& from, const DataCopyParams& params) {
+  opvet::sim::copy({"DataCopy"}, to.view, from.view, opvet::sim::bursts_of(params, false));
 }
 template <typename T>
-void DataCopy(const LocalTensor<T>& to, const LocalTensor<T>& from, const DataCopyParams& params,
-              OPVET_SITE) {
-  opvet::sim::copy({"DataCopy", site}, to.view, from.view, opvet::sim::bursts_of(params, false));
+void DataCopy(const LocalTensor<T>& to, const LocalTensor<T>& from, const DataCopyParams& params) {
+  opvet::sim::copy({"DataCopy"}, to.view, from.view, opvet::sim::bursts_of(params, false));
 }
 
 template <typename T, PaddingMode Mode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& to, const GlobalTensor<T>& from, const DataCopyExtParams& params,
-                 const DataCopyPadExtParams<T>& padding, OPVET_SITE) {
-  opvet::sim::copy({"DataCopyPad", site}, to.view, from.view, opvet::sim::bursts_of(params, true, Mode),
+                 const DataCopyPadExtParams<T>& padding) {
+  opvet::sim::copy({"DataCopyPad"}, to.view, from.view, opvet::sim::bursts_of(params, true, Mode),
                    opvet::sim::padding_of(padding));
 }
 template <typename T, PaddingMode Mode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& to, const GlobalTensor<T>& from, const DataCopyParams& params,
-                 const DataCopyPadParams& padding, OPVET_SITE) {
-  opvet::sim::copy({"DataCopyPad", site}, to.view, from.view, opvet::sim::bursts_of(params, true, Mode),
+                 const DataCopyPadParams& padding) {
+  opvet::sim::copy({"DataCopyPad"}, to.view, from.view, opvet::sim::bursts_of(params, true, Mode),
                    opvet::sim::padding_of(padding));
 }
 template <typename T, PaddingMode Mode = PaddingMode::Normal>
-void DataCopyPad(const GlobalTensor<T>& to, const LocalTensor<T>& from, const DataCopyExtParams& params,
-                 OPVET_SITE) {
-  opvet::sim::copy({"DataCopyPad", site}, to.view, from.view, opvet::sim::bursts_of(params, true, Mode));
+void DataCopyPad(const GlobalTensor<T>& to, const LocalTensor<T>& from, const DataCopyExtParams& params) {
+  opvet::sim::copy({"DataCopyPad"}, to.view, from.view, opvet::sim::bursts_of(params, true, Mode));
 }
 template <typename T, PaddingMode Mode = PaddingMode::Normal>
-void DataCopyPad(const GlobalTensor<T>& to, const LocalTensor<T>& from, const DataCopyParams& params,
-                 OPVET_SITE) {
-  opvet::sim::copy({"DataCopyPad", site}, to.view, from.view, opvet::sim::bursts_of(params, true, Mode));
+void DataCopyPad(const GlobalTensor<T>& to, const LocalTensor<T>& from, const DataCopyParams& params) {
+  opvet::sim::copy({"DataCopyPad"}, to.view, from.view, opvet::sim::bursts_of(params, true, Mode));
 }
 
-template <typename T, TPosition Position = TPosition::VECIN>
+template <typename T, TPosition Position = TPosition::MAX>
 void SetPadValue(T value) {
   opvet::sim::set_pad_value(opvet::sim::bits_of(value));
 }
 
 template <typename T>
-void InitGlobalMemory(const GlobalTensor<T>& to, uint64_t count, opvet::sim::ScalarOf<T> value, OPVET_SITE) {
-  opvet::sim::fill_global({"InitGlobalMemory", site}, to.view, static_cast<int64_t>(count),
-                          opvet::sim::bits_of(value));
+void InitOutput(const GlobalTensor<T>& to, uint32_t count, opvet::sim::ScalarOf<T> value = 0) {
+  opvet::sim::fill_global({"InitOutput"}, to.view, count, opvet::sim::bits_of(value));
 }
 template <typename T>
-void Fill(const GlobalTensor<T>& to, uint64_t count, opvet::sim::ScalarOf<T> value, OPVET_SITE) {
-  InitGlobalMemory(to, count, value, site);
+void InitGlobalMemory(const GlobalTensor<T>& to, uint64_t count, opvet::sim::ScalarOf<T> value) {
+  opvet::sim::fill_global({"InitGlobalMemory"}, to.view, static_cast<int64_t>(count),
+                          opvet::sim::bits_of(value));
+  opvet::sim::pipe_barrier({"InitGlobalMemory"}, opvet::sim::Pipe::store);
+}
+template <typename T>
+void Fill(const GlobalTensor<T>& to, uint64_t count, opvet::sim::ScalarOf<T> value) {
+  opvet::sim::fill_global({"Fill"}, to.view, static_cast<int64_t>(count), opvet::sim::bits_of(value));
+  opvet::sim::pipe_barrier({"Fill"}, opvet::sim::Pipe::store);
 }
 
 enum class DataCopyMVType : uint8_t { UB_TO_OUT, OUT_TO_UB };
@@ -160,18 +165,16 @@ struct LoopModeParams {
   uint64_t loop2DstStride = 0;
 };
 
-inline void SetLoopModePara(const LoopModeParams& loops, DataCopyMVType direction, OPVET_SITE) {
+inline void SetLoopModePara(const LoopModeParams& loops, DataCopyMVType direction) {
   opvet::sim::set_copy_loops(
-      {"SetLoopModePara", site},
+      {"SetLoopModePara"},
       direction == DataCopyMVType::OUT_TO_UB ? opvet::sim::Pipe::load : opvet::sim::Pipe::store,
       {loops.loop1Size, static_cast<int64_t>(loops.loop1SrcStride),
        static_cast<int64_t>(loops.loop1DstStride)},
       {loops.loop2Size, static_cast<int64_t>(loops.loop2SrcStride),
        static_cast<int64_t>(loops.loop2DstStride)});
 }
-inline void ResetLoopModePara(DataCopyMVType direction, OPVET_SITE) {
-  SetLoopModePara({1, 1}, direction, site);
-}
+inline void ResetLoopModePara(DataCopyMVType direction) { SetLoopModePara({1, 1}, direction); }
 
 template <uint8_t Rank>
 struct NdDmaLoopInfo {
@@ -196,6 +199,7 @@ struct NdDmaConfig {
   bool ascOptimize = false;
 };
 inline constexpr NdDmaConfig kDefaultNdDmaConfig = {};
+inline constexpr NdDmaConfig kDefaultMultiCopyConfig = {};
 
 template <uint8_t Rank>
 using MultiCopyLoopInfo = NdDmaLoopInfo<Rank>;
@@ -204,8 +208,7 @@ using MultiCopyParams = NdDmaParams<T, Rank>;
 using MultiCopyConfig = NdDmaConfig;
 
 template <typename T, uint8_t Rank, const NdDmaConfig& Config = kDefaultNdDmaConfig>
-void DataCopy(const LocalTensor<T>& to, const GlobalTensor<T>& from, const NdDmaParams<T, Rank>& params,
-              OPVET_SITE) {
+void DataCopy(const LocalTensor<T>& to, const GlobalTensor<T>& from, const NdDmaParams<T, Rank>& params) {
   const NdDmaLoopInfo<Rank>& info = params.loopInfo;
   opvet::sim::NdLoop loops[Rank];
   for (int axis = 0; axis < Rank; ++axis) {
@@ -214,9 +217,15 @@ void DataCopy(const LocalTensor<T>& to, const GlobalTensor<T>& from, const NdDma
                    Config.loopLpSize == NdDmaConfig::unsetPad ? info.loopLpSize[axis] : Config.loopLpSize,
                    Config.loopRpSize == NdDmaConfig::unsetPad ? info.loopRpSize[axis] : Config.loopRpSize};
   }
-  opvet::sim::copy_nd({"DataCopy", site}, to.view, from.view, loops, Rank, Config.isNearestValueMode,
+  opvet::sim::copy_nd({"DataCopy"}, to.view, from.view, loops, Rank, Config.isNearestValueMode,
                       opvet::sim::bits_of(params.constantValue));
 }
 inline void NdDmaDci() {}
 
 }  // namespace AscendC
+OPVET_END_UNCHECKED
+
+template <typename T>
+void set_mov_pad_val(T value) {
+  AscendC::SetPadValue(value);
+}

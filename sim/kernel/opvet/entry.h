@@ -2,20 +2,50 @@
 
 // How a kernel is entered, and how it gets its tiling data and key.
 
+#include <utility>
+
 #include "language.h"
 
 namespace opvet::sim {
 
 template <typename T>
-T tiling_copy(const volatile void* from, Site site = Site()) {
-  T copy;
-  load_tiling({"GET_TILING_DATA", site}, &copy, from, std::is_empty_v<T> ? 0 : sizeof(T));
+T tiling_copy(const volatile void* from) {
+  std::remove_const_t<T> copy;
+  load_tiling({"GET_TILING_DATA"}, &copy, from, std::is_empty_v<T> ? 0 : sizeof(T));
   return copy;
 }
 
-// An entry may share its name with other functions, so its arity is found by trying calls.
+template <typename T>
+struct TilingMember {
+  std::remove_const_t<T> value;
+};
+
+template <typename T>
+T argument(unsigned char* const* arguments, unsigned position) {
+  if constexpr (std::is_pointer_v<T>) {
+    return reinterpret_cast<T>(arguments[position]);
+  } else {
+    T value;
+    load_argument(position, &value, sizeof value);
+    return value;
+  }
+}
+
+template <typename... Parameters, std::size_t... Positions>
+void enter_at(void (*entry)(Parameters...), unsigned char* const* arguments,
+              std::index_sequence<Positions...> /*positions*/) {
+  entry(argument<std::decay_t<Parameters>>(arguments, Positions)...);
+}
+
+template <typename... Parameters>
+void enter_typed(void (*entry)(Parameters...), unsigned char* const* arguments, unsigned count) {
+  if (count != sizeof...(Parameters)) wrong_argument_count(sizeof...(Parameters), count);
+  enter_at(entry, arguments, std::index_sequence_for<Parameters...>());
+}
+
+// For an entry that shares its name with a template, as `abs` does. Its arity is found by trying calls.
 template <typename Entry, typename... Taken>
-void enter(Entry entry, unsigned char* const* arguments, unsigned count, Taken... taken) {
+void enter_by_trial(Entry entry, unsigned char* const* arguments, unsigned count, Taken... taken) {
   constexpr unsigned kTaken = sizeof...(Taken);
   if constexpr (std::is_invocable_v<Entry, Taken...>) {
     if (count != kTaken) wrong_argument_count(kTaken, count);
@@ -23,18 +53,31 @@ void enter(Entry entry, unsigned char* const* arguments, unsigned count, Taken..
   } else {
     static_assert(kTaken < kMostArguments, "the kernel's entry must take only GM_ADDR parameters");
     if constexpr (kTaken < kMostArguments) {
-      enter(entry, arguments, count, taken..., kTaken < count ? arguments[kTaken] : nullptr);
+      enter_by_trial(entry, arguments, count, taken..., kTaken < count ? arguments[kTaken] : nullptr);
     }
+  }
+}
+
+template <typename Typed, typename Entry>
+void enter(Typed typed, Entry entry, unsigned char* const* arguments, unsigned count) {
+  if constexpr (std::is_invocable_v<Typed, unsigned>) {
+    typed(count);
+  } else {
+    enter_by_trial(entry, arguments, count);
   }
 }
 
 }  // namespace opvet::sim
 
-#define OPVET_KERNEL_NAMED(symbol, ...)                                                                 \
-  extern "C" __attribute__((visibility("default"))) void symbol(unsigned char* const* opvet_arguments,  \
-                                                                unsigned opvet_count) {                 \
-    opvet::sim::enter([](auto... all) -> decltype(__VA_ARGS__(all...)) { return __VA_ARGS__(all...); }, \
-                      opvet_arguments, opvet_count);                                                    \
+#define OPVET_KERNEL_NAMED(symbol, ...)                                                                    \
+  extern "C" __attribute__((visibility("default"))) void symbol(unsigned char* const* opvet_arguments,     \
+                                                                unsigned opvet_count) {                    \
+    opvet::sim::enter(                                                                                     \
+        [&](auto count) -> decltype(opvet::sim::enter_typed(__VA_ARGS__, nullptr, count)) {                \
+          opvet::sim::enter_typed(__VA_ARGS__, opvet_arguments, count);                                    \
+        },                                                                                                 \
+        [](auto... all) -> decltype(__VA_ARGS__(all...)) { return __VA_ARGS__(all...); }, opvet_arguments, \
+        opvet_count);                                                                                      \
   }
 #define OPVET_KERNEL(...) OPVET_KERNEL_NAMED(opvet_kernel, __VA_ARGS__)
 
@@ -47,10 +90,19 @@ void enter(Entry entry, unsigned char* const* arguments, unsigned count, Taken..
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) \
   Struct name = opvet::sim::tiling_copy<Struct>(tiling);
 #define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(OPVET_TILING_STRUCT, name, tiling)
-#define GET_TILING_DATA_MEMBER(Struct, member, name, tiling) \
-  auto name = opvet::sim::tiling_copy<Struct>(tiling).member;
+#define GET_TILING_DATA_MEMBER(Struct, member, name, tiling)                                              \
+  auto opvet_member_##name = opvet::sim::tiling_copy<opvet::sim::TilingMember<decltype(Struct::member)>>( \
+      &reinterpret_cast<const Struct*>(tiling)->member);                                                  \
+  auto& name = opvet_member_##name.value;
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, tiling) \
   Struct* name = reinterpret_cast<Struct*>(tiling);
+#define COPY_TILING_WITH_STRUCT(Struct, source, name)               \
+  auto opvet_copy_##name = opvet::sim::tiling_copy<Struct>(source); \
+  Struct* name = &opvet_copy_##name;
+#define COPY_TILING_WITH_ARRAY(Type, count, source, name)                                          \
+  auto opvet_copy_##name = opvet::sim::tiling_copy<opvet::sim::TilingMember<Type[count]>>(source); \
+  auto* name = &opvet_copy_##name.value;
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define TILING_KEY_IS(key) (opvet::sim::tiling_key_is(key))
+#define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))

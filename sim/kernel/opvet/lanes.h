@@ -94,6 +94,8 @@ enum class RoundMode : int8_t {
   CAST_TRUNC,
   CAST_ODD,
   CAST_HYBRID,
+  CAST_EVEN,  // These two are only for Simt::Cast.
+  CAST_ZERO,
 };
 
 enum class ReduceType : int8_t { NONE = -1, SUM, MAX, MIN };

@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "chip.h"
+#include "constants.h"
 #include "dtype_codes.h"
 #include "float16.h"
 #include "narrow_types.h"
@@ -18,9 +19,17 @@
 #elif __NPU_ARCH__ == 3510
 #define __CCE_AICORE__ 310
 #define __DAV_C310__ 1
+#define __DAV_C310_VEC__ 1
 #else
 #error "__NPU_ARCH__ must be 2201 (Ascend910B) or 3510 (Ascend950)"
 #endif
+
+#define __DAV_VEC__ 1
+
+#define ASC_DEVKIT_MAJOR 9
+#define ASC_DEVKIT_MINOR 1
+#define ASC_DEVKIT_PATCH 0
+#define ASC_DEVKIT_VERSION_NUM 90100000
 
 #define __global__
 #define __aicore__
@@ -29,7 +38,18 @@
 #define __ubuf__
 #define __local_mem__
 #define __tiling_data_ptr__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
+#define __callee__
+#define __mix__(...)
+#define __schedmode__(...)
+#define __in_pipe__(...)
+#define __out_pipe__(...)
 #define __inout_pipe__(...)
+#define __bf16 bfloat16_t
 #define __forceinline__ inline
 #define GM_ADDR uint8_t*
 
@@ -41,12 +61,15 @@
 #define KERNEL_TASK_TYPE_DEFAULT(...)
 #define KERNEL_TASK_TYPE(...)
 
-// A build for the device drops these, arguments and all, and keeps only ascendc_assert.
+// A build for the device drops these, arguments and all, and keeps only ascendc_assert and assert.
 #define ASSERT(...)
 #define ASCENDC_ASSERT(...)
+#define ASSERT_MSG(...)
 #define KERNEL_LOG(...)
 #define ascendc_assert(condition, ...) \
-  ((condition) ? void() : opvet::sim::trap({"ascendc_assert", opvet::sim::Site()}, #condition))
+  ((condition) ? void() : opvet::sim::trap({"ascendc_assert"}, #condition))
+#undef assert
+#define assert(condition, ...) ((condition) ? void() : opvet::sim::trap({"assert"}, #condition))
 
 #define likely(condition) (condition)
 #define unlikely(condition) (condition)
@@ -57,6 +80,24 @@ using float16_t = half;
 using float32_t = float;
 
 inline constexpr int32_t g_coreType = 2;
+
+inline int64_t get_block_idx() { return opvet::sim::block_index(); }
+inline int64_t get_block_num() { return opvet::sim::block_count(); }
+inline int64_t get_subblockid() { return 0; }
+inline int64_t get_subblockdim() { return 1; }
+
+// Kernels give their own variables these names too, so they cannot be macros.
+namespace opvet::sim {
+template <int64_t (*Read)()>
+struct BuiltInVariable {
+  operator int64_t() const { return Read(); }
+};
+}  // namespace opvet::sim
+inline constexpr opvet::sim::BuiltInVariable<get_block_idx> block_idx;
+inline constexpr opvet::sim::BuiltInVariable<get_block_num> block_num;
+
+constexpr uint64_t sbitset0(uint64_t word, int64_t bit) { return word & ~(uint64_t{1} << bit); }
+constexpr uint64_t sbitset1(uint64_t word, int64_t bit) { return word | uint64_t{1} << bit; }
 
 // Templates, so that the functions of <cmath> win wherever a kernel includes it.
 template <typename T, typename U>
@@ -76,25 +117,30 @@ T sqrt(T value) {
   return static_cast<T>(__builtin_sqrt(value));
 }
 
-namespace AscendC {
+inline GM_ADDR GetSysWorkSpacePtr() { return opvet::sim::system_workspace(); }
 
-inline constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
-inline constexpr uint16_t ONE_BLK_SIZE = 32;
-inline constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
-inline constexpr uint8_t DEFAULT_BLK_STRIDE = 1;
-inline constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
-inline constexpr uint8_t MAX_REPEAT_TIMES = 255;
+namespace AscendC {
 
 inline int64_t GetBlockIdx() { return opvet::sim::block_index(); }
 inline int64_t GetBlockNum() { return opvet::sim::block_count(); }
 inline int64_t GetSubBlockIdx() { return 0; }
+inline int64_t GetSubBlockNum() { return 1; }
+inline int64_t GetTaskRatio() { return 1; }
 inline int64_t GetTaskRation() { return 1; }
+constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
+inline uint32_t GetRuntimeUBSize() { return static_cast<uint32_t>(opvet::sim::ub_bytes()); }
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 
 inline GM_ADDR GetUserWorkspace(GM_ADDR /*workspace*/) { return opvet::sim::user_workspace(); }
 inline void SetSysWorkspace(GM_ADDR /*workspace*/) {}
-inline void InitSocState() {}
-inline void Trap(opvet::sim::Site site = opvet::sim::Site()) { opvet::sim::trap({"Trap", site}, ""); }
+inline void SetSysWorkspaceForce(GM_ADDR /*workspace*/) {}
+using ::GetSysWorkSpacePtr;
+inline void InitSocState() { opvet::sim::reset_modes(); }
+inline void Trap() { opvet::sim::trap({"Trap"}, ""); }
+
+// These only let one kernel overlap the next.
+inline void SetNextTaskStart() {}
+inline void WaitPreTaskEnd() {}
 
 constexpr uint32_t DivCeil(uint32_t value, uint32_t divisor) { return (value + divisor - 1) / divisor; }
 constexpr uint32_t AlignUp(uint32_t value, uint32_t unit) { return DivCeil(value, unit) * unit; }
@@ -118,18 +164,12 @@ template <typename... Arguments>
 void PRINTF(const char* /*format*/, const Arguments&... /*arguments*/) {}
 template <typename... Arguments>
 void DumpTensor(const Arguments&... /*arguments*/) {}
-
-template <typename T, typename U>
-using IsSameType = std::is_same<T, U>;
-template <bool Condition, typename T, typename U>
-using Conditional = std::conditional<Condition, T, U>;
-
-namespace Std {
-using ::max;
-using ::min;
-using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, std::false_type, std::true_type;
-using std::is_floating_point, std::is_floating_point_v, std::is_integral, std::is_integral_v;
-using std::is_same, std::is_same_v;
-}  // namespace Std
+template <typename... Arguments>
+void DumpAccChkPoint(const Arguments&... /*arguments*/) {}
+inline void PrintTimeStamp(uint32_t /*id*/) {}
+inline void MetricsProfStart() {}
+inline void MetricsProfStop() {}
+// The simulator has bounds of its own.
+inline void OOMCheckAddrRange(const volatile void* /*start*/, uint64_t /*bytes*/) {}
 
 }  // namespace AscendC

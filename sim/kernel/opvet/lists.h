@@ -39,31 +39,31 @@ class ListTensorDesc {
     words_.SetGlobalBuffer(static_cast<uint64_t*>(descriptor));
   }
 
-  uint32_t GetSize(OPVET_SITE) const {
+  uint32_t GetSize() const {
     uint32_t size = 0;
-    for (uint64_t record = 1; record < pointers(site); record = after(record, site)) ++size;
+    for (uint64_t record = 1; record < pointers(); record = after(record)) ++size;
     return size;
   }
   template <typename T>
-  T* GetDataPtr(uint32_t index, OPVET_SITE) const {
-    return reinterpret_cast<T*>(words_.GetValue(pointers(site) + index, site));
+  T* GetDataPtr(uint32_t index) const {
+    return reinterpret_cast<T*>(words_.GetValue(pointers() + index));
   }
   template <typename T>
-  void GetDesc(TensorDesc<T>& description, uint32_t index, OPVET_SITE) const {
+  void GetDesc(TensorDesc<T>& description, uint32_t index) const {
     uint64_t record = 1;
-    for (uint32_t skipped = 0; skipped < index; ++skipped) record = after(record, site);
+    for (uint32_t skipped = 0; skipped < index; ++skipped) record = after(record);
     description.index_ = index;
-    description.data_ = GetDataPtr<T>(index, site);
-    description.rank_ = static_cast<uint32_t>(words_.GetValue(record, site));
+    description.data_ = GetDataPtr<T>(index);
+    description.rank_ = static_cast<uint32_t>(words_.GetValue(record));
     for (uint32_t axis = 0; axis < description.rank_; ++axis) {
-      description.shape_[axis] = words_.GetValue(record + 1 + axis, site);
+      description.shape_[axis] = words_.GetValue(record + 1 + axis);
     }
   }
 
  private:
-  uint64_t pointers(opvet::sim::Site site) const { return words_.GetValue(0, site) / sizeof(uint64_t); }
-  uint64_t after(uint64_t record, opvet::sim::Site site) const {
-    return record + 1 + ::max(static_cast<uint32_t>(words_.GetValue(record, site)), 1U);
+  uint64_t pointers() const { return words_.GetValue(0) / sizeof(uint64_t); }
+  uint64_t after(uint64_t record) const {
+    return record + 1 + ::max(static_cast<uint32_t>(words_.GetValue(record)), 1U);
   }
 
   GlobalTensor<uint64_t> words_;

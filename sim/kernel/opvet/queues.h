@@ -1,9 +1,11 @@
 #pragma once
 
-// TPipe, and the buffers and queues that it hands out.
+// TPipe, and the buffers, queues and pools that it hands out.
 
+#include "standard.h"
 #include "sync.h"
 
+OPVET_BEGIN_UNCHECKED
 namespace opvet::sim {
 
 constexpr const char* position_name(AscendC::TPosition from, AscendC::TPosition to) {
@@ -22,9 +24,27 @@ constexpr Route route_of(AscendC::TPosition from, AscendC::TPosition to) {
   return {Pipe::load, Pipe::store};
 }
 
+inline void require_ub(AscendC::TPosition position) {
+  if (space_of(position) != Space::ub) unsupported("the memories of a cube core");
+}
+
+class BufferSource;
+
 }  // namespace opvet::sim
 
 namespace AscendC {
+
+struct TQueConfig {
+  bool nd2nz = false;
+  bool nz2nd = false;
+  bool scmBlockGroup = false;
+  uint32_t bufferLen = 0;
+  uint32_t bufferNumber = 0;
+  uint32_t consumerSize = 0;
+  TPosition consumer[8] = {};
+  bool enableStaticEvtId = false;
+  bool enableLoopQueue = false;
+};
 
 template <TPosition Position = TPosition::VECCALC>
 class TBuf {
@@ -34,13 +54,12 @@ class TBuf {
     return LocalTensor<T>(view_);
   }
   template <typename T>
-  LocalTensor<T> Get(uint32_t elements, OPVET_SITE) const {
-    return LocalTensor<T>(opvet::sim::part_of_buffer({"Get", site}, view_, 0, elements * sizeof(T)));
+  LocalTensor<T> Get(uint32_t elements) const {
+    return part<T>("Get", elements, 0);
   }
   template <typename T>
-  LocalTensor<T> GetWithOffset(uint32_t elements, uint32_t byte_offset, OPVET_SITE) const {
-    return LocalTensor<T>(
-        opvet::sim::part_of_buffer({"GetWithOffset", site}, view_, byte_offset, elements * sizeof(T)));
+  LocalTensor<T> GetWithOffset(uint32_t elements, uint32_t byte_offset) const {
+    return part<T>("GetWithOffset", elements, byte_offset);
   }
 
   // A TBuf takes the calls of a queue, and they order nothing.
@@ -56,9 +75,16 @@ class TBuf {
   void EnQue(const LocalTensor<T>& /*tensor*/) const {}
   template <typename T>
   void FreeTensor(const LocalTensor<T>& /*tensor*/) const {}
+  void FreeAllEvent() const {}
 
  private:
-  friend class TPipe;
+  template <typename T>
+  LocalTensor<T> part(const char* name, uint32_t elements, uint32_t byte_offset) const {
+    return LocalTensor<T>(opvet::sim::at_position(
+        opvet::sim::part_of_buffer({name}, view_, byte_offset, opvet::sim::bytes_of<T>(elements)), Position));
+  }
+
+  friend class opvet::sim::BufferSource;
   opvet::sim::Local view_;
 };
 
@@ -66,102 +92,167 @@ template <TPosition From, TPosition To, int32_t Depth, auto Mask = 0>
 class TQueBind {
  public:
   template <typename T>
-  LocalTensor<T> AllocTensor(OPVET_SITE) {
-    return LocalTensor<T>(opvet::sim::allocate_tensor({"AllocTensor", site}, queue_));
+  LocalTensor<T> AllocTensor() {
+    return LocalTensor<T>(
+        opvet::sim::at_position(opvet::sim::allocate_tensor({"AllocTensor"}, queue_), kPosition));
   }
   template <typename T>
-  void AllocTensor(LocalTensor<T>& tensor, OPVET_SITE) {
-    tensor = AllocTensor<T>(site);
+  void AllocTensor(LocalTensor<T>& tensor) {
+    tensor = AllocTensor<T>();
   }
   template <typename T>
-  void FreeTensor(const LocalTensor<T>& tensor, OPVET_SITE) {
-    opvet::sim::free_tensor({"FreeTensor", site}, queue_, tensor.view);
+  void FreeTensor(const LocalTensor<T>& tensor) {
+    opvet::sim::free_tensor({"FreeTensor"}, queue_, tensor.view);
   }
 
   template <typename T>
-  bool EnQue(const LocalTensor<T>& tensor, OPVET_SITE) {
-    opvet::sim::enqueue({"EnQue", site}, queue_, tensor.view, nullptr);
+  bool EnQue(const LocalTensor<T>& tensor) {
+    opvet::sim::enqueue({"EnQue"}, queue_, tensor.view, nullptr);
     return true;
   }
   template <TPosition Source, TPosition Destination, typename T>
-  bool EnQue(const LocalTensor<T>& tensor, OPVET_SITE) {
+  bool EnQue(const LocalTensor<T>& tensor) {
     const opvet::sim::Route route = opvet::sim::route_of(Source, Destination);
-    opvet::sim::enqueue({"EnQue", site}, queue_, tensor.view, &route);
+    opvet::sim::enqueue({"EnQue"}, queue_, tensor.view, &route);
     return true;
   }
 
   template <typename T>
-  LocalTensor<T> DeQue(OPVET_SITE) {
-    return LocalTensor<T>(opvet::sim::dequeue({"DeQue", site}, queue_));
+  LocalTensor<T> DeQue() {
+    return LocalTensor<T>(opvet::sim::at_position(opvet::sim::dequeue({"DeQue"}, queue_), kPosition));
   }
   template <TPosition Source, TPosition Destination, typename T>
-  LocalTensor<T> DeQue(OPVET_SITE) {
-    return DeQue<T>(site);
+  LocalTensor<T> DeQue() {
+    return DeQue<T>();
   }
   template <typename T>
-  void DeQue(LocalTensor<T>& tensor, OPVET_SITE) {
-    tensor = DeQue<T>(site);
+  void DeQue(LocalTensor<T>& tensor) {
+    tensor = DeQue<T>();
   }
 
-  int32_t GetTensorCountInQue(OPVET_SITE) {
-    return opvet::sim::queue_state({"GetTensorCountInQue", site}, queue_).enqueued;
-  }
-  bool HasTensorInQue(OPVET_SITE) { return GetTensorCountInQue(site) > 0; }
-  bool VacantInQue(OPVET_SITE) { return GetTensorCountInQue(site) < Depth; }
-  bool HasIdleBuffer(OPVET_SITE) { return opvet::sim::queue_state({"HasIdleBuffer", site}, queue_).idle > 0; }
-  void FreeAllEvent() {}
+  int32_t GetTensorCountInQue() { return opvet::sim::queue_state({"GetTensorCountInQue"}, queue_).enqueued; }
+  bool HasTensorInQue() { return GetTensorCountInQue() > 0; }
+  bool VacantInQue() { return GetTensorCountInQue() < Depth; }
+  bool HasIdleBuffer() { return opvet::sim::queue_state({"HasIdleBuffer"}, queue_).idle > 0; }
+  void FreeAllEvent() { opvet::sim::release_events({"FreeAllEvent"}, queue_); }
 
  private:
-  friend class TPipe;
-  int32_t queue_ = -1;
+  static constexpr TPosition kPosition = From == TPosition::GM ? To : From;
+
+  friend class opvet::sim::BufferSource;
+  int32_t queue_ = opvet::sim::kUnmade;
 };
 
 template <TPosition Position, int32_t Depth, auto Mask = 0>
 class TQue : public TQueBind<Position == TPosition::VECIN ? TPosition::GM : Position,
                              Position == TPosition::VECOUT ? TPosition::GM : Position, Depth, Mask> {};
 
-class TPipe {
- public:
-  TPipe() { opvet::sim::begin_pipe(this); }
+template <TPosition Position, uint32_t MostBuffers = 4>
+class TBufPool;
 
-  template <TPosition From, TPosition To, int32_t Depth, auto Mask>
-  bool InitBuffer(TQueBind<From, To, Depth, Mask>& queue, uint8_t buffers, uint32_t bytes, OPVET_SITE) {
-    queue.queue_ = opvet::sim::init_queue({"InitBuffer", site}, opvet::sim::position_name(From, To),
-                                          opvet::sim::route_of(From, To), Depth, buffers, bytes);
+}  // namespace AscendC
+
+namespace opvet::sim {
+
+// What TPipe and TBufPool have in common.
+class BufferSource {
+ public:
+  template <AscendC::TPosition From, AscendC::TPosition To, int32_t Depth, auto Mask>
+  bool InitBuffer(AscendC::TQueBind<From, To, Depth, Mask>& queue, uint8_t buffers, uint32_t bytes) {
+    make(queue);
+    for (int buffer = 0; buffer < buffers; ++buffer) {
+      add_queue_buffer(queue.queue_, position_name(From, To), bytes, nullptr);
+    }
     return true;
   }
-  template <TPosition Position>
-  bool InitBuffer(TBuf<Position>& buffer, uint32_t bytes, OPVET_SITE) {
+  // Each place is an address and a length.
+  template <AscendC::TPosition From, AscendC::TPosition To, int32_t Depth, auto Mask, typename... Addresses,
+            typename... Lengths>
+  bool InitBuffer(AscendC::TQueBind<From, To, Depth, Mask>& queue,
+                  const std::tuple<Addresses, Lengths>&... places) {
+    make(queue);
+    const auto add = [&](std::int64_t address, std::int64_t bytes) {
+      add_queue_buffer(queue.queue_, position_name(From, To), bytes, &address);
+    };
+    (add(std::get<0>(places), std::get<1>(places)), ...);
+    return true;
+  }
+  template <AscendC::TPosition Position>
+  bool InitBuffer(AscendC::TBuf<Position>& buffer, uint32_t bytes) {
+    require_ub(Position);
     buffer.view_ =
-        opvet::sim::init_buffer({"InitBuffer", site}, opvet::sim::position_name(Position, Position), bytes);
+        at_position(init_buffer({"InitBuffer"}, pool_, position_name(Position, Position), bytes), Position);
     return true;
   }
+
+  template <AscendC::TPosition Position, uint32_t MostBuffers>
+  bool InitBufPool(AscendC::TBufPool<Position, MostBuffers>& pool, uint32_t bytes) {
+    require_ub(Position);
+    pool.pool_ = init_pool({"InitBufPool"}, pool_, bytes, MostBuffers, nullptr);
+    return true;
+  }
+  template <AscendC::TPosition Position, uint32_t MostBuffers>
+  bool InitBufPool(AscendC::TBufPool<Position, MostBuffers>& pool, uint32_t bytes, BufferSource& shared) {
+    pool.pool_ = init_pool({"InitBufPool"}, pool_, bytes, MostBuffers, &shared.pool_);
+    return true;
+  }
+
+  void Reset() { release_buffers({"Reset"}, pool_); }
+
+ protected:
+  explicit BufferSource(std::int32_t pool) : pool_(pool) {}
+
+ private:
+  template <AscendC::TPosition From, AscendC::TPosition To, int32_t Depth, auto Mask>
+  void make(AscendC::TQueBind<From, To, Depth, Mask>& queue) {
+    require_ub(From);
+    require_ub(To);
+    queue.queue_ = init_queue({"InitBuffer"}, pool_, position_name(From, To), route_of(From, To), Depth);
+  }
+
+  std::int32_t pool_;
+};
+
+}  // namespace opvet::sim
+
+namespace AscendC {
+
+template <TPosition Position, uint32_t MostBuffers>
+class TBufPool : public opvet::sim::BufferSource {
+ public:
+  TBufPool() : BufferSource(opvet::sim::kUnmade) {}
+};
+
+class TPipe : public opvet::sim::BufferSource {
+ public:
+  TPipe() : BufferSource(opvet::sim::kNoPool) { Init(); }
 
   void Init() { opvet::sim::begin_pipe(this); }
-  void Reset(OPVET_SITE) { opvet::sim::release_buffers({"Reset", site}); }
-  void Destroy(OPVET_SITE) {
-    Reset(site);
-    PipeBarrier<PIPE_ALL>(site);
+  void DestroyWithoutPipeAll() { opvet::sim::end_pipe({"Destroy"}); }
+  void Destroy() {
+    DestroyWithoutPipeAll();
+    PipeBarrier<PIPE_ALL>();
   }
 
-  TEventID FetchEventID(HardEvent event, OPVET_SITE) {
-    return opvet::sim::free_event_id({"FetchEventID", site}, opvet::sim::route_of(event), false);
+  TEventID FetchEventID(HardEvent event) {
+    return opvet::sim::free_event_id({"FetchEventID"}, opvet::sim::route_of(event), false);
   }
   template <HardEvent Event>
-  TEventID FetchEventID(OPVET_SITE) {
-    return FetchEventID(Event, site);
+  TEventID FetchEventID() {
+    return FetchEventID(Event);
   }
   template <HardEvent Event>
-  TEventID AllocEventID(OPVET_SITE) {
-    return opvet::sim::free_event_id({"AllocEventID", site}, opvet::sim::route_of(Event), true);
+  TEventID AllocEventID() {
+    return opvet::sim::free_event_id({"AllocEventID"}, opvet::sim::route_of(Event), true);
   }
   template <HardEvent Event>
-  void ReleaseEventID(TEventID id, OPVET_SITE) {
-    opvet::sim::release_event_id({"ReleaseEventID", site}, opvet::sim::route_of(Event), id);
+  void ReleaseEventID(TEventID id) {
+    opvet::sim::release_event_id({"ReleaseEventID"}, opvet::sim::route_of(Event), id);
   }
 };
 
 }  // namespace AscendC
+OPVET_END_UNCHECKED
 
 inline AscendC::TPipe* GetTPipePtr() { return static_cast<AscendC::TPipe*>(opvet::sim::live_pipe()); }
 

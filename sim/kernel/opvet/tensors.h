@@ -44,14 +44,120 @@ inline Local advanced(Local view, std::uint64_t bytes) {
 // The parameter by which each call learns its line.
 #define OPVET_SITE opvet::sim::Site site = opvet::sim::Site()
 
+// These functions touch only their own stack, so checking their accesses would only slow them.
+#define OPVET_BEGIN_UNCHECKED \
+  _Pragma("clang attribute push(__attribute__((no_sanitize(\"kernel-address\"))), apply_to = function)")
+#define OPVET_END_UNCHECKED _Pragma("clang attribute pop")
+
+OPVET_BEGIN_UNCHECKED
 namespace AscendC {
 
-// The parts of the chip that only matrix kernels use are left out, so that such a kernel does not compile.
-enum class TPosition : int32_t { GM, VECIN, VECOUT, VECCALC, LCM = VECCALC };
+enum class TPosition : uint8_t {
+  GM,
+  A1,
+  A2,
+  B1,
+  B2,
+  C1,
+  C2,
+  CO1,
+  CO2,
+  VECIN,
+  VECOUT,
+  VECCALC,
+  LCM = VECCALC,
+  SPM,
+  SHM = SPM,
+  TSCM,
+  C2PIPE2GM,
+  C2PIPE2LOCAL,
+  MAX,
+};
 using QuePosition = TPosition;
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 
-enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
+}  // namespace AscendC
+
+namespace opvet::sim {
+
+constexpr Space space_of(AscendC::TPosition position) {
+  using AscendC::TPosition;
+  switch (position) {
+    case TPosition::A1:
+    case TPosition::B1:
+    case TPosition::C1:
+    case TPosition::SPM:
+    case TPosition::TSCM: return Space::l1;
+    case TPosition::A2: return Space::l0a;
+    case TPosition::B2: return Space::l0b;
+    case TPosition::C2: return Space::bias;
+    case TPosition::CO1: return Space::l0c;
+    case TPosition::C2PIPE2GM: return Space::fixpipe;
+    default: return Space::ub;
+  }
+}
+
+inline Local at_position(Local view, AscendC::TPosition position) {
+  view.position = static_cast<std::uint8_t>(position);
+  return view;
+}
+
+template <typename T>
+constexpr std::uint64_t bytes_of(std::uint64_t elements) {
+  return elements * sizeof(T) / kNumbersInElement<std::remove_cv_t<T>>;
+}
+template <typename T>
+constexpr std::uint64_t elements_in(std::uint64_t bytes) {
+  return bytes * kNumbersInElement<std::remove_cv_t<T>> / sizeof(T);
+}
+
+}  // namespace opvet::sim
+
+namespace AscendC {
+
+enum class CacheMode : uint8_t {
+  CACHE_MODE_DISABLE,
+  CACHE_MODE_NORMAL,
+  CACHE_MODE_LAST,
+  CACHE_MODE_PERSISTENT = 4
+};
 enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
+
+template <typename T>
+using PrimT = T;
+using TTagType = int32_t;
+
+struct ShapeInfo {
+  ShapeInfo() = default;
+  ShapeInfo(uint8_t rank, const uint32_t dims[], uint8_t original_rank, const uint32_t original_dims[],
+            DataFormat format)
+      : shapeDim(rank), originalShapeDim(original_rank), dataFormat(format) {
+    for (int axis = 0; axis < rank; ++axis) shape[axis] = dims[axis];
+    for (int axis = 0; axis < original_rank; ++axis) originalShape[axis] = original_dims[axis];
+  }
+  ShapeInfo(uint8_t rank, const uint32_t dims[], DataFormat format = DataFormat::ND)
+      : ShapeInfo(rank, dims, rank, dims, format) {}
+
+  uint8_t shapeDim = 0;
+  uint8_t originalShapeDim = 0;
+  uint32_t shape[K_MAX_DIM];
+  uint32_t originalShape[K_MAX_DIM];
+  DataFormat dataFormat = DataFormat::ND;
+};
+
+inline int GetShapeSize(const ShapeInfo& info) {
+  int size = 1;
+  for (int axis = 0; axis < info.shapeDim; ++axis) size *= static_cast<int>(info.shape[axis]);
+  return size;
+}
+
+struct TBuffAddr {
+  uint32_t dataLen = 0;
+  uint32_t bufferAddr = 0;
+  uint8_t* bufferHandle = nullptr;
+  uint8_t logicPos = static_cast<uint8_t>(TPosition::VECCALC);
+};
 
 template <typename T>
 class LocalTensor {
@@ -60,10 +166,14 @@ class LocalTensor {
 
   LocalTensor() = default;
   explicit LocalTensor(const opvet::sim::Local& of)
-      : view{opvet::sim::kElement<T>, of.buffer, of.address, of.bytes, of.space} {}
-  LocalTensor(TPosition /*position*/, uint32_t address, uint32_t elements)
-      : view{opvet::sim::kElement<T>, opvet::sim::kAnyBuffer, address,
-             static_cast<int64_t>(elements * sizeof(T))} {}
+      : view{opvet::sim::kElement<T>, of.buffer, of.address, of.bytes, of.space, of.position} {}
+  LocalTensor(TPosition position, uint32_t address, uint32_t elements)
+      : view{opvet::sim::kElement<T>,
+             opvet::sim::kAnyBuffer,
+             address,
+             static_cast<int64_t>(opvet::sim::bytes_of<T>(elements)),
+             opvet::sim::space_of(position),
+             static_cast<uint8_t>(position)} {}
 
   // For `a = b + c`.
   template <typename Expression, typename = decltype(&Expression::assign_to)>
@@ -72,36 +182,55 @@ class LocalTensor {
   }
 
   LocalTensor operator[](uint32_t offset) const {
-    return LocalTensor(opvet::sim::advanced(view, offset * sizeof(T)));
+    return LocalTensor(opvet::sim::advanced(view, opvet::sim::bytes_of<T>(offset)));
   }
   template <typename U>
   LocalTensor<U> ReinterpretCast() const {
     return LocalTensor<U>(view);
   }
+  template <typename U>
+  void SetAddrWithOffset(LocalTensor<U>& source, uint32_t offset) {
+    view = source[offset].template ReinterpretCast<T>().view;
+  }
+  void SetAddr(const TBuffAddr& place) {
+    view = LocalTensor(static_cast<TPosition>(place.logicPos), place.bufferAddr, 0).view;
+    view.bytes = place.dataLen;
+  }
 
-  T GetValue(uint32_t index, OPVET_SITE) const {
+  T GetValue(uint32_t index) const {
     T value;
-    opvet::sim::get_value({"GetValue", site}, view, index, &value);
+    opvet::sim::get_value({"GetValue"}, view, index, &value);
     return value;
   }
   template <typename U>
-  void SetValue(uint32_t index, U value, OPVET_SITE) const {
+  void SetValue(uint32_t index, U value) const {
     const T converted = static_cast<T>(value);
-    opvet::sim::set_value({"SetValue", site}, view, index, &converted);
+    opvet::sim::set_value({"SetValue"}, view, index, &converted);
   }
-  T& operator()(uint32_t index, OPVET_SITE) const {
-    return *static_cast<T*>(opvet::sim::element_reference({"operator()", site}, view, index));
+  T& operator()(uint32_t index) const {
+    return *static_cast<T*>(opvet::sim::element_reference({"operator()"}, view, index));
   }
 
-  uint32_t GetSize() const { return static_cast<uint32_t>(view.bytes / sizeof(T)); }
+  uint32_t GetSize() const { return static_cast<uint32_t>(opvet::sim::elements_in<T>(view.bytes)); }
   uint32_t GetLength() const { return static_cast<uint32_t>(view.bytes); }
-  void SetSize(uint32_t elements) { view.bytes = elements * sizeof(T); }
-  uint64_t GetPhyAddr(uint32_t offset = 0, OPVET_SITE) const {
-    return reinterpret_cast<uint64_t>(opvet::sim::local_pointer({"GetPhyAddr", site}, view)) +
-           offset * sizeof(T);
+  void SetSize(uint32_t elements) { view.bytes = static_cast<int64_t>(opvet::sim::bytes_of<T>(elements)); }
+  // Its page says elements, but the device takes it as what GetLength gives.
+  void SetBufferLen(uint32_t length) { view.bytes = length; }
+  int32_t GetPosition() const { return view.position; }
+  uint64_t GetPhyAddr() const {
+    return reinterpret_cast<uint64_t>(opvet::sim::local_pointer({"GetPhyAddr"}, view));
   }
+  uint64_t GetPhyAddr(uint32_t offset) const { return GetPhyAddr() + opvet::sim::bytes_of<T>(offset); }
+
+  void SetUserTag(TTagType tag) { opvet::sim::set_user_tag({"SetUserTag"}, view, tag); }
+  TTagType GetUserTag() const { return opvet::sim::user_tag({"GetUserTag"}, view); }
+  void SetShapeInfo(const ShapeInfo& info) { shape_ = info; }
+  ShapeInfo GetShapeInfo() const { return shape_; }
 
   opvet::sim::Local view = {opvet::sim::kElement<T>};
+
+ private:
+  ShapeInfo shape_;
 };
 
 template <typename T>
@@ -118,43 +247,84 @@ class GlobalTensor {
 
   GlobalTensor operator[](uint64_t offset) const {
     GlobalTensor rest = *this;
-    rest.view.address += offset * sizeof(T);
+    rest.view.address += opvet::sim::bytes_of<T>(offset);
     rest.elements_ = offset < elements_ ? elements_ - offset : 0;
     return rest;
   }
   template <typename U>
   GlobalTensor<U> ReinterpretCast() const {
     GlobalTensor<U> other;
-    other.SetGlobalBuffer(reinterpret_cast<U*>(view.address), elements_ * sizeof(T) / sizeof(U));
+    other.SetGlobalBuffer(reinterpret_cast<U*>(view.address),
+                          opvet::sim::elements_in<U>(opvet::sim::bytes_of<T>(elements_)));
     other.view.buffer = view.buffer;
     return other;
   }
 
-  T GetValue(uint64_t index, OPVET_SITE) const {
-    std::remove_const_t<T> value;
-    opvet::sim::get_value({"GetValue", site}, view, static_cast<int64_t>(index), &value);
+  T GetValue(uint64_t index) const {
+    std::remove_cv_t<T> value;
+    opvet::sim::get_value({"GetValue"}, view, static_cast<int64_t>(index), &value);
     return value;
   }
-  void SetValue(uint64_t index, T value, OPVET_SITE) const {
-    opvet::sim::set_value({"SetValue", site}, view, static_cast<int64_t>(index), &value);
+  void SetValue(uint64_t index, std::remove_cv_t<T> value) const {
+    opvet::sim::set_value({"SetValue"}, view, static_cast<int64_t>(index), &value);
   }
-  T& operator()(uint64_t index, OPVET_SITE) const {
-    return *static_cast<T*>(
-        opvet::sim::element_reference({"operator()", site}, view, static_cast<int64_t>(index)));
+  T& operator()(uint64_t index) const {
+    return *static_cast<T*>(opvet::sim::element_reference({"operator()"}, view, static_cast<int64_t>(index)));
   }
 
   uint64_t GetSize() const { return elements_; }
-  T* GetPhyAddr(uint64_t offset = 0, OPVET_SITE) const {
-    opvet::sim::reach({"GetPhyAddr", site});
-    return reinterpret_cast<T*>(view.address + offset * sizeof(T));
+  T* GetPhyAddr(uint64_t offset = 0) const {
+    return reinterpret_cast<T*>(view.address + opvet::sim::bytes_of<T>(offset));
   }
   template <CacheRwMode Mode = CacheRwMode::RW>
   void SetL2CacheHint(CacheMode /*mode*/) {}
+  void SetShapeInfo(const ShapeInfo& info) { shape_ = info; }
+  ShapeInfo GetShapeInfo() const { return shape_; }
 
   opvet::sim::Global view = {opvet::sim::kElement<T>};
 
  private:
   uint64_t elements_ = 0;
+  ShapeInfo shape_;
 };
 
+template <Hardware Memory = Hardware::UB>
+class LocalMemAllocator {
+ public:
+  uint32_t GetCurAddr() const { return next_; }
+
+  template <TPosition Position, typename T>
+  LocalTensor<T> Alloc(uint32_t elements) {
+    if (Memory != Hardware::UB) opvet::sim::unsupported("the memories of a cube core");
+    const auto bytes = static_cast<int64_t>(opvet::sim::bytes_of<T>(elements));
+    opvet::sim::Local view = opvet::sim::place_tensor({"Alloc"}, next_, bytes);
+    view.bytes = bytes;
+    next_ += bytes;
+    return LocalTensor<T>(opvet::sim::at_position(view, Position));
+  }
+  template <typename T>
+  LocalTensor<T> Alloc(uint32_t elements) {
+    return Alloc<TPosition::VECCALC, T>(elements);
+  }
+  template <TPosition Position, typename T, uint32_t Elements>
+  LocalTensor<T> Alloc() {
+    return Alloc<Position, T>(Elements);
+  }
+  template <typename T, uint32_t Elements>
+  LocalTensor<T> Alloc() {
+    return Alloc<T>(Elements);
+  }
+
+ private:
+  uint32_t next_ = 0;
+};
+
+template <typename T, TPosition Position>
+bool PopStackBuffer(LocalTensor<T>& tensor) {
+  tensor =
+      LocalTensor<T>(opvet::sim::at_position(opvet::sim::unallocated_buffer({"PopStackBuffer"}), Position));
+  return true;
+}
+
 }  // namespace AscendC
+OPVET_END_UNCHECKED

@@ -193,6 +193,8 @@ bool launch_kernel(Operator& op, Node& node, const Tiling& tiling, const std::st
                             {"data", tiling.data},
                             {"workspace", tiling.workspaces.empty() ? 0 : tiling.workspaces[0]},
                             {"trace", trace},
+                            {"declared_ub_bytes", tiling.declared_ub_bytes},
+                            {"operator_folder", op.source.folder},
                             {"arguments", arguments.all}});
   for (const json& finding : reply.at("findings")) {
     const std::string kind = finding.at("kind");

@@ -108,7 +108,8 @@ std::vector<std::optional<DType>> Operator::infer_dtypes(const Node& node) {
 Tiling Operator::tile(const Node& node) {
   if (!definition.tiles) throw Skip("{} registers no tiling function for {}", source.type, chip.name);
   const json reply = run_step(node, "tiling", "tiling");
-  return {reply.at("key"), reply.at("block_dim"), reply.at("workspaces"), reply.at("data")};
+  return {reply.at("key"), reply.at("block_dim"), reply.at("workspaces"), reply.at("data"),
+          reply.at("declared_ub_bytes")};
 }
 
 KernelBuilder& Operator::kernels() {

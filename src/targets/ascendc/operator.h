@@ -18,6 +18,7 @@ struct Tiling {
   std::uint32_t block_dim = 0;
   std::vector<std::uint64_t> workspaces;
   std::vector<unsigned char> data;
+  std::uint64_t declared_ub_bytes = 0;
 };
 
 // One operator, built for one chip. Its steps run in a host process under the sanitizers, and throw Refusal

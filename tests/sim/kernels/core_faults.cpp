@@ -40,13 +40,12 @@ KERNEL(cores_leave_before_barrier) {
 }
 
 KERNEL(cores_outside_barrier) {
-  if (core == 1) y.SetValue(0, 1);
-  DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(y);
-  if (core == 1 && faulty) return;
+  load(a);
+  if (core == 0) DataCopy(y, a, 8);
   const auto counters = workspace.ReinterpretCast<int32_t>();
   InitGlobalMemory(counters, 16, 0);
-  SyncAll(counters, a.ReinterpretCast<int32_t>(), faulty ? 1 : 2);
-  if (core == 0) y.SetValue(0, 2);  // here
+  if (core == 0 || !faulty) SyncAll(counters, b.ReinterpretCast<int32_t>(), faulty ? 1 : 2);
+  if (core == 1) DataCopy(y, a[8], 8);  // here
 }
 
 KERNEL(counters_are_undefined) {
@@ -57,7 +56,8 @@ KERNEL(counters_are_undefined) {
 
 KERNEL(counters_are_not_zero) {
   const auto counters = workspace.ReinterpretCast<int32_t>();
-  InitGlobalMemory(counters, 16, faulty ? 1 : 0);
+  if (core == 0) InitGlobalMemory(counters, 16, faulty ? 1 : 0);
+  SyncAll();
   for (int round = 0; round < 2; ++round) SyncAll(counters, a.ReinterpretCast<int32_t>());  // here
 }
 

@@ -41,7 +41,7 @@ KERNEL(uses_unset_tensor) {
 }
 
 KERNEL(reads_past_input) {
-  DataCopy(a, x[faulty ? 1 : 0], kCount);  // here
+  DataCopy(a, x[faulty ? 9 : 0], kCount);  // here
 }
 
 KERNEL(writes_before_output) {
@@ -195,7 +195,7 @@ KERNEL(asserts) {
 // ---- Undefined bytes
 
 KERNEL(stores_undefined_tail) {
-  DataCopyPad(a, x, DataCopyExtParams{1, kBytes - 4, 0, 0, 0}, {});
+  DataCopyPad(a, x, DataCopyExtParams{1, kBytes - 4, 0, 0, 0}, {false, 0, 1, 0});
   sync();
   Exp(b, a, kCount);
   sync();
@@ -418,8 +418,12 @@ KERNEL(uses_after_free) {
 }
 
 KERNEL(runs_out_of_event_ids) {
-  TQue<TPosition::VECOUT, 1> queue;
-  pipe.InitBuffer(queue, faulty ? 9 : 8, 32);  // here
+  TQue<TPosition::VECOUT, 1> first, second;
+  pipe.InitBuffer(first, 8, 32);
+  pipe.InitBuffer(second, 1, 32);
+  for (int tile = 0; tile < 8; ++tile) first.FreeTensor(first.AllocTensor<float>());
+  if (!faulty) first.FreeAllEvent();
+  second.FreeTensor(second.AllocTensor<float>());  // here
 }
 
 // ---- The launch

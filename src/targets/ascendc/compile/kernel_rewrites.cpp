@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "host/build_cache.h"
+#include "targets/ascendc/compile/source_rewrite.h"
 #include "targets/ascendc/source/source_text.h"
 
 namespace opvet::ascendc {
@@ -66,7 +67,7 @@ KernelRewrites::KernelRewrites(const Includes& includes) {
   nlohmann::json replaced = nlohmann::json::array();
   for (const std::filesystem::path& file : includes.files()) {
     const std::string original = read_file(file);
-    std::string text = original;
+    std::string text = rewritten_for_simulator(original).value_or(original);
     if (mentions(text, kKeyTest) || mentions(text, "__global__")) text = with_constant_keys(text);
     depends_on_key |= mentions(text, "OPVET_KEY_IS") || mentions(text, "TILING_KEY_VAR");
     if (text == original) continue;

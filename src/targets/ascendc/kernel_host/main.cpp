@@ -47,6 +47,8 @@ json launch(const json& request) {
   launch.tiling_key = request.at("key");
   request.at("data").get_to(launch.tiling);
   launch.workspace_bytes = request.at("workspace");
+  launch.declared_ub_bytes = request.at("declared_ub_bytes");
+  launch.operator_folder = request.at("operator_folder");
   launch.trace_path = request.at("trace");
   for (const json& argument : request.at("arguments"))
     launch.arguments.push_back(read_argument(launch, argument));

@@ -70,6 +70,7 @@ json tile(const Implementation& functions, Node& node) {
           {"key", node.key},
           {"block_dim", node.block_dim},
           {"workspaces", node.workspaces},
+          {"declared_ub_bytes", context.GetLocalMemorySize()},
           {"data", node.tiling_bytes}};
 }
 
