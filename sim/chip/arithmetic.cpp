@@ -80,7 +80,6 @@ constexpr auto kSame = [](auto a) { return a; };
 constexpr auto kIsNegative = [](auto a) { return std::cmp_less(a, 0); };
 constexpr auto kAbsolute = [](auto a) -> Word { return kIsNegative(a) ? -static_cast<Word>(a) : a; };
 constexpr auto kRelu = [](auto a) { return a <= 0 ? 0 : a; };
-constexpr auto kSign = [](auto a) { return (a > 0) - (a != 0 && a <= 0); };
 constexpr auto kSum = [](auto a, auto b) -> decltype(a) { return static_cast<Word>(a) + b; };
 constexpr auto kDifference = [](auto a, auto b) -> decltype(a) { return static_cast<Word>(a) - b; };
 constexpr auto kProductSum = [](auto a, auto b, auto c) -> decltype(a) {
@@ -139,24 +138,6 @@ constexpr Row kTable[] = {
     {Op::sqrt, 1, kFloats, [](double a) { return std::sqrt(a); }},
     {Op::rsqrt, 1, kFloats, [](double a) { return 1 / std::sqrt(a); }},
     {Op::reciprocal, 1, kFloats, [](double a) { return 1 / a; }, [](auto a) { return kQuotient(decltype(a){1}, a); }},
-    {Op::floor, 1, kFloats, [](double a) { return std::floor(a); }, kSame},
-    {Op::ceil, 1, kFloats, [](double a) { return std::ceil(a); }, kSame},
-    {Op::trunc, 1, kFloats, [](double a) { return std::trunc(a); }, kSame},
-    {Op::round, 1, kFloats, [](double a) { return std::rint(a); }, kSame},
-    {Op::sign, 1, kFloats, kSign, kSign},
-    {Op::sin, 1, kFloats, [](double a) { return std::sin(a); }},
-    {Op::cos, 1, kFloats, [](double a) { return std::cos(a); }},
-    {Op::tan, 1, kFloats, [](double a) { return std::tan(a); }},
-    {Op::asin, 1, kFloats, [](double a) { return std::asin(a); }},
-    {Op::acos, 1, kFloats, [](double a) { return std::acos(a); }},
-    {Op::atan, 1, kFloats, [](double a) { return std::atan(a); }},
-    {Op::sinh, 1, kFloats, [](double a) { return std::sinh(a); }},
-    {Op::cosh, 1, kFloats, [](double a) { return std::cosh(a); }},
-    {Op::tanh, 1, kFloats, [](double a) { return std::tanh(a); }},
-    {Op::asinh, 1, kFloats, [](double a) { return std::asinh(a); }},
-    {Op::acosh, 1, kFloats, [](double a) { return std::acosh(a); }},
-    {Op::atanh, 1, kFloats, [](double a) { return std::atanh(a); }},
-    {Op::erf, 1, kFloats, [](double a) { return std::erf(a); }},
     {Op::log2, 1, kFloats, [](double a) { return std::log2(a); }},
     {Op::log10, 1, kFloats, [](double a) { return std::log10(a); }},
 };

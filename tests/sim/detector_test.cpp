@@ -15,7 +15,7 @@ std::string marked_place(const std::string& kernel) {
     bool inside = false;
     int number = 1;
     for (std::string line; std::getline(source, line); ++number) {
-      inside |= line.starts_with("KERNEL(" + kernel + ")") || line.starts_with("THREADS(" + kernel + ")");
+      inside |= line.find("(" + kernel + ")") != std::string::npos;
       if (inside && line.ends_with("// here"))
         return fmt::format("{}:{}", file.path().filename().string(), number);
     }

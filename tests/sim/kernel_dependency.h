@@ -4,4 +4,6 @@
 
 #include "kernel_operator.h"
 
-inline void clear(const AscendC::LocalTensor<float>& tensor, int count) { AscendC::Duplicate(tensor, 0, count); }
+inline void clear(const AscendC::LocalTensor<float>& tensor, int count) {
+  AscendC::Duplicate(tensor, 0, count);
+}

@@ -1,19 +1,15 @@
-#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <bit>
-#include <fstream>
 #include <functional>
 
-#include "sim/kernel_run.h"
+#include "sim/detector.h"
 
 namespace opvet::sim::registers_test {
 namespace {
 
-using testing::AllOf;
 using testing::ElementsAre;
-using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::StartsWith;
 
@@ -95,47 +91,31 @@ TEST_P(RegisterValues, AreThoseOfTheDocuments) {
 INSTANTIATE_TEST_SUITE_P(Calls, RegisterValues, testing::ValuesIn(kExpected),
                          [](const auto& row) { return row.param.kernel; });
 
-struct Fault {
-  const char* kernel;
-  const char* kind;
-  const char* text;
-};
-
 const Fault kFaults[] = {
-    {"reg_stores_past_buffer", "out_of_bounds", "StoreAlign writes bytes 992 to 1027 of VECCALC TBuf"},
-    {"reg_loads_misaligned", "misaligned", "LoadAlign starts at byte 16 of"},
-    {"reg_stores_misaligned", "misaligned", "StoreAlign starts at byte 16 of"},
-    {"reg_loads_outside_ub", "out_of_bounds", "outside UB"},
-    {"reg_loads_global_memory", "out_of_bounds", "not in UB"},
-    {"reg_scatters_past_buffer", "out_of_bounds", "Scatter writes bytes 1024 to 1027"},
-    {"reg_gathers_at_undefined_index", "uninitialized", "undefined index in lane 10"},
-    {"reg_squeezes_by_undefined_mask", "uninitialized", "mask that is undefined in lane 0"},
-    {"reg_forgets_to_clear_offset", "uninitialized", "no ClearSpr"},
-    {"reg_stores_without_squeeze", "status", "must follow a Squeeze"},
-    {"reg_forgets_post", "warning", "holds back its last 12 bytes"},
-    {"reg_forgets_pre", "warning", "first 28 bytes are undefined"},
-    {"reg_stores_too_many", "status", "count of 65"},
-    {"reg_takes_no_such_type", "status", "Sqrt does not take int32"},
-    {"reg_uses_data_in_flight", "race", "LoadAlign reads bytes 128 to 255"},
-    {"reg_is_overtaken_by_copy", "race", "DataCopy writes bytes 128 to 131"},
-    {"reg_result_leaves_early", "race", "no V_MTE3 event"},
-    {"reg_reads_scalar_in_flight", "race", "no MTE2_V event"},
-    {"reg_loads_before_store_lands", "warning", "LocalMemBar<VEC_STORE, VEC_LOAD>"},
-    {"reg_loads_in_same_function", "warning", "LocalMemBar<VEC_STORE, VEC_LOAD>"},
-    {"reg_stores_twice", "warning", "LocalMemBar<VEC_STORE, VEC_STORE>"},
-    {"reg_stores_before_load_ends", "warning", "LocalMemBar<VEC_LOAD, VEC_STORE>"},
+    {"reg_stores_past_buffer", "out_of_bounds", "StoreAlign writes bytes 992 to 1027 of VECCALC TBuf",
+     Setting::on_950},
+    {"reg_loads_misaligned", "misaligned", "LoadAlign starts at byte 16 of", Setting::on_950},
+    {"reg_stores_misaligned", "misaligned", "StoreAlign starts at byte 16 of", Setting::on_950},
+    {"reg_loads_outside_ub", "out_of_bounds", "outside UB", Setting::on_950},
+    {"reg_loads_global_memory", "out_of_bounds", "not in UB", Setting::on_950},
+    {"reg_scatters_past_buffer", "out_of_bounds", "Scatter writes bytes 1024 to 1027", Setting::on_950},
+    {"reg_gathers_at_undefined_index", "uninitialized", "undefined index in lane 10", Setting::on_950},
+    {"reg_squeezes_by_undefined_mask", "uninitialized", "mask that is undefined in lane 0", Setting::on_950},
+    {"reg_forgets_to_clear_offset", "uninitialized", "no ClearSpr", Setting::on_950},
+    {"reg_stores_without_squeeze", "status", "must follow a Squeeze", Setting::on_950},
+    {"reg_forgets_post", "warning", "holds back its last 12 bytes", Setting::on_950},
+    {"reg_forgets_pre", "warning", "first 28 bytes are undefined", Setting::on_950},
+    {"reg_stores_too_many", "status", "count of 65", Setting::on_950},
+    {"reg_takes_no_such_type", "status", "Sqrt does not take int32", Setting::on_950},
+    {"reg_uses_data_in_flight", "race", "LoadAlign reads bytes 128 to 255", Setting::on_950},
+    {"reg_is_overtaken_by_copy", "race", "DataCopy writes bytes 128 to 131", Setting::on_950},
+    {"reg_result_leaves_early", "race", "no V_MTE3 event", Setting::on_950},
+    {"reg_reads_scalar_in_flight", "race", "no MTE2_V event", Setting::on_950},
+    {"reg_loads_before_store_lands", "warning", "LocalMemBar<VEC_STORE, VEC_LOAD>", Setting::on_950},
+    {"reg_loads_in_same_function", "warning", "LocalMemBar<VEC_STORE, VEC_LOAD>", Setting::on_950},
+    {"reg_stores_twice", "warning", "LocalMemBar<VEC_STORE, VEC_STORE>", Setting::on_950},
+    {"reg_stores_before_load_ends", "warning", "LocalMemBar<VEC_LOAD, VEC_STORE>", Setting::on_950},
 };
-
-int marked_line(const char* file, const std::string& kernel) {
-  std::ifstream source(std::filesystem::path(OPVET_SIM_KERNELS) / file);
-  bool inside = false;
-  int number = 1;
-  for (std::string line; std::getline(source, line); ++number) {
-    inside |= line.find("KERNEL(" + kernel + ")") != std::string::npos;
-    if (inside && line.ends_with("// here")) break;
-  }
-  return number;
-}
 
 std::vector<std::string> reports_of(const char* kernel, bool faulty) {
   KernelRun run(kernel, Soc::ascend950);
@@ -144,19 +124,7 @@ std::vector<std::string> reports_of(const char* kernel, bool faulty) {
   return run.reports();
 }
 
-class RegisterDetector : public testing::TestWithParam<Fault> {};
-
-TEST_P(RegisterDetector, StaysQuiet) { EXPECT_THAT(reports_of(GetParam().kernel, false), IsEmpty()); }
-
-TEST_P(RegisterDetector, NamesTheLine) {
-  const Fault& fault = GetParam();
-  const std::string start = fmt::format("{}: register_faults.cpp:{}: core 0: ", fault.kind,
-                                        marked_line("register_faults.cpp", fault.kernel));
-  EXPECT_THAT(reports_of(fault.kernel, true), ElementsAre(AllOf(StartsWith(start), HasSubstr(fault.text))));
-}
-
-INSTANTIATE_TEST_SUITE_P(Faults, RegisterDetector, testing::ValuesIn(kFaults),
-                         [](const auto& row) { return row.param.kernel; });
+INSTANTIATE_TEST_SUITE_P(Registers, Detector, testing::ValuesIn(kFaults), kernel_of);
 
 TEST(Registers, CarryUndefinedLanesToTheOutput) {
   for (const char* kernel :

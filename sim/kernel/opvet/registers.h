@@ -11,11 +11,11 @@
 #include "precision.h"
 #include "selection.h"
 // These touch only the kernel's own variables, so watching their accesses would just slow them down.
-#pragma clang attribute push(__attribute__((no_sanitize("kernel-address"))), apply_to = function)
+OPVET_BEGIN_UNCHECKED
 #include "reg_compute.h"
 #include "reg_intrinsics.h"
 #include "reg_masks.h"
 #include "reg_memory.h"
 #include "reg_rearrange.h"
-#pragma clang attribute pop
+OPVET_END_UNCHECKED
 #endif

@@ -41,9 +41,6 @@ inline Local advanced(Local view, std::uint64_t bytes) {
 
 }  // namespace opvet::sim
 
-// The parameter by which each call learns its line.
-#define OPVET_SITE opvet::sim::Site site = opvet::sim::Site()
-
 // These functions touch only their own stack, so checking their accesses would only slow them.
 #define OPVET_BEGIN_UNCHECKED \
   _Pragma("clang attribute push(__attribute__((no_sanitize(\"kernel-address\"))), apply_to = function)")

@@ -20,8 +20,10 @@ struct Shown {
 };
 
 using Unary = void (*)(const LocalTensor<float>&, const LocalTensor<float>&, const int32_t&);
-using WithScalar = void (*)(const LocalTensor<float>&, const LocalTensor<float>&, const float&, const int32_t&);
-using Repeated = void (*)(const LocalTensor<float>&, const LocalTensor<float>&, const LocalTensor<float>&, uint64_t, uint8_t, const BinaryRepeatParams&);
+using WithScalar = void (*)(const LocalTensor<float>&, const LocalTensor<float>&, const float&,
+                            const int32_t&);
+using Repeated = void (*)(const LocalTensor<float>&, const LocalTensor<float>&, const LocalTensor<float>&,
+                          uint64_t, uint8_t, const BinaryRepeatParams&);
 
 template <Unary Call>
 void call_with(const LocalTensor<float>& to, const LocalTensor<float>& from, int32_t count) {
