@@ -65,6 +65,10 @@ TEST(Threads, RoundAsTheyAreTold) {
               ElementsAre(2, 3, -1, 0, 2050, 2050, 2, 510, 1, 1.5, 6, 1, 0, -7));
 }
 
+TEST(Threads, TakeVolatileHalves) {
+ EXPECT_THAT(thread_values("thread_volatile_halves", 4), ElementsAre(1.5, 3.5, 5.25, 1));
+}
+
 // The expected values are mpmath's.
 TEST(Threads, HaveSpecialFunctions) {
   EXPECT_THAT(thread_values("thread_functions", 16),

@@ -97,6 +97,16 @@ struct Float16 {
     }
   }
 
+  // The device's types are built in, so they may be volatile. Templates keep this one trivial to copy.
+  template <typename = void>
+  Float16(const volatile Float16& other) : bits(other.bits) {}
+  template <typename = void>
+  void operator=(Float16 other) volatile {  // NOLINT(misc-unconventional-assign-operator)
+    bits = other.bits;
+  }
+  operator float() const volatile { return Float16(*this); }
+  void operator+=(float other) volatile { *this = Float16(*this) += other; }
+
   constexpr Float16 operator-() const { return -static_cast<float>(*this); }
   constexpr Float16& operator+=(float other) { return *this = static_cast<float>(*this) + other; }
   constexpr Float16& operator-=(float other) { return *this = static_cast<float>(*this) - other; }

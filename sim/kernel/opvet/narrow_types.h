@@ -19,6 +19,13 @@ struct NarrowFloat {
   template <int Bits>
   constexpr NarrowFloat(Float16<Bits> value) : NarrowFloat(static_cast<float>(value)) {}
 
+  template <typename = void>
+  NarrowFloat(const volatile NarrowFloat& other) : bits(other.bits) {}
+  template <typename = void>
+  void operator=(NarrowFloat other) volatile {  // NOLINT(misc-unconventional-assign-operator)
+    bits = other.bits;
+  }
+
   operator float() const { return decode_narrow(Code, Code > Type::hifloat8 ? bits & 0xf : bits); }
 
   std::uint8_t bits;

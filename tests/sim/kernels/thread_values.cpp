@@ -77,6 +77,14 @@ void conversions(float* y) {
       Simt::Cast<int32_t, float, RoundMode::CAST_ZERO>(-7.9F));
 }
 
+void volatile_halves(volatile half* cells, float* y) {
+  cells[0] = 1.5F;
+  cells[1] = cells[0];
+  cells[1] += half(2);
+  const half copy = cells[1];
+  put(y, cells[0], copy, cells[0] * cells[1], cells[0] < cells[1]);
+}
+
 void functions(const float* x, float* y) {
   const float at = x[3] / 4;
   put(y, erfinvf(at), erfcinvf(1e-30F), erfcxf(30), normcdff(at), normcdfinvf(at), cyl_bessel_i0f(at),
@@ -102,6 +110,9 @@ KERNEL(thread_integers) {
   asc_vf_call<divisions>(dim3(1), magic, shift, long_magic, long_shift, y.GetPhyAddr());
 }
 KERNEL(thread_conversions) { asc_vf_call<conversions>(dim3(1), y.GetPhyAddr()); }
+KERNEL(thread_volatile_halves) {
+ asc_vf_call<volatile_halves>(dim3(1), reinterpret_cast<half*>(a.GetPhyAddr()), y.GetPhyAddr());
+}
 KERNEL(thread_functions) { asc_vf_call<functions>(dim3(1), x.GetPhyAddr(), y.GetPhyAddr()); }
 
 #endif
