@@ -66,7 +66,7 @@ TEST(Threads, RoundAsTheyAreTold) {
 }
 
 TEST(Threads, TakeVolatileHalves) {
- EXPECT_THAT(thread_values("thread_volatile_halves", 4), ElementsAre(1.5, 3.5, 5.25, 1));
+  EXPECT_THAT(thread_values("thread_volatile_halves", 4), ElementsAre(1.5, 3.5, 5.25, 1));
 }
 
 // The expected values are mpmath's.

@@ -111,7 +111,7 @@ KERNEL(thread_integers) {
 }
 KERNEL(thread_conversions) { asc_vf_call<conversions>(dim3(1), y.GetPhyAddr()); }
 KERNEL(thread_volatile_halves) {
- asc_vf_call<volatile_halves>(dim3(1), reinterpret_cast<half*>(a.GetPhyAddr()), y.GetPhyAddr());
+  asc_vf_call<volatile_halves>(dim3(1), reinterpret_cast<half*>(a.GetPhyAddr()), y.GetPhyAddr());
 }
 KERNEL(thread_functions) { asc_vf_call<functions>(dim3(1), x.GetPhyAddr(), y.GetPhyAddr()); }
 
