@@ -50,6 +50,7 @@ struct VectorState {
   std::optional<std::uint64_t> sum;
   std::optional<std::array<std::uint64_t, 2>> extreme_and_index;
   std::array<std::int64_t, 4> merged = {};
+  std::int64_t kept = 0;  // By the last GatherMask.
   std::array<std::uint8_t, kBlock> comparison = {};
   std::array<std::uint8_t, kBlock> comparison_undefined = {};
 

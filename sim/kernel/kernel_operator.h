@@ -27,3 +27,4 @@
 #include "opvet/sorting.h"
 #include "opvet/standard.h"
 #include "opvet/sync.h"
+#include "opvet/utility_class.h"

@@ -64,7 +64,10 @@ std::uint64_t pack_picked(const Call& call, const Picking& picking, const Local&
     core.reporter.report(Kind::warning, "{} picks by undefined bits of {}, so its count is undefined",
                          core.local.buffer(*picking.bits).name);
   }
+  core.vector.kept = total;
   return total;
 }
+
+std::int64_t last_kept_count() { return running_core->vector.kept; }
 
 }  // namespace opvet::sim

@@ -52,6 +52,7 @@ struct Picking {
 };
 // Returns how many lanes were kept.
 std::uint64_t pack_picked(const Call& call, const Picking& picking, const Local& to, const Operand& from);
+std::int64_t last_kept_count();
 
 inline constexpr int kTransposedBlocks = 16;
 

@@ -45,13 +45,26 @@ inline void dequantize_rows(AscendC::DeQuantMode mode, Scratch scratch, AscendC:
              AscendC::AlignUp(shape.n, per_block), from, {scale, shape.m}, nullptr);
 }
 
+// A scale's shape is given to the call, or has been set on the tensor.
+template <typename T>
+AscendC::AntiQuantShapeInfo shape_of_scale(const AscendC::LocalTensor<T>& scale,
+                                           AscendC::AntiQuantShapeInfo given) {
+  const AscendC::ShapeInfo own = scale.GetShapeInfo();
+  if (given.scaleHeight == 0 && own.shapeDim == 2) given = {0, 0, own.shape[0], own.shape[1]};
+  return given;
+}
+template <typename T>
+AscendC::AntiQuantShapeInfo shape_of_scale(const T& /*scalar*/, AscendC::AntiQuantShapeInfo /*given*/) {
+  return {1, 1, 1, 1};
+}
+
 // The source is k by n, or n by k if transposed, and its groups lie along k.
 inline void undo_quantization(bool transposed, Scratch scratch, std::int64_t size, std::int64_t k,
                               const AscendC::AntiQuantShapeInfo& shape, const Local& to, const Local& from,
                               const Operand& scale, const Operand* offset) {
   const Call call = {"AscendAntiQuant"};
-  const std::int64_t groups = scale.is_scalar ? 1 : transposed ? shape.scaleWidth : shape.scaleHeight;
-  if (groups == 0) unsupported_form(call, "no AntiQuantShapeInfo");
+  const std::int64_t groups = transposed ? shape.scaleWidth : shape.scaleHeight;
+  if (groups == 0) unsupported_form(call, "no shape for its scale");
   const std::int64_t n = k > 0 ? size / k : 0;
   const Rows rows = transposed ? Rows{n, k, k} : Rows{k, n, n};
   const std::int64_t group = (k + groups - 1) / groups;
@@ -78,16 +91,18 @@ namespace AscendC {
                        const Factor& scale, __VA_ARGS__ const uint32_t k,                              \
                        const AntiQuantShapeInfo& shape = {}) {                                         \
     const opvet::sim::Operand offsets = opvet::sim::operand_of(offset);                                \
-    opvet::sim::undo_quantization(Transposed, {lent}, from.GetSize(), k, shape, to.view, from.view,    \
+    opvet::sim::undo_quantization(Transposed, {lent}, from.GetSize(), k,                               \
+                                  opvet::sim::shape_of_scale(scale, shape), to.view, from.view,        \
                                   opvet::sim::operand_of(scale), &offsets);                            \
   }
-#define OPVET_ANTIQUANT_WITHOUT_OFFSET(Factor)                                                               \
-  template <typename From, typename To, bool Transposed>                                                     \
-  void AscendAntiQuant(const LocalTensor<To>& to, const LocalTensor<From>& from, const Factor& scale,        \
-                       const LocalTensor<uint8_t>& scratch, const uint32_t k,                                \
-                       const AntiQuantShapeInfo& shape = {}) {                                               \
-    opvet::sim::undo_quantization(Transposed, {&scratch.view}, from.GetSize(), k, shape, to.view, from.view, \
-                                  opvet::sim::operand_of(scale), nullptr);                                   \
+#define OPVET_ANTIQUANT_WITHOUT_OFFSET(Factor)                                                        \
+  template <typename From, typename To, bool Transposed>                                              \
+  void AscendAntiQuant(const LocalTensor<To>& to, const LocalTensor<From>& from, const Factor& scale, \
+                       const LocalTensor<uint8_t>& scratch, const uint32_t k,                         \
+                       const AntiQuantShapeInfo& shape = {}) {                                        \
+    opvet::sim::undo_quantization(Transposed, {&scratch.view}, from.GetSize(), k,                     \
+                                  opvet::sim::shape_of_scale(scale, shape), to.view, from.view,       \
+                                  opvet::sim::operand_of(scale), nullptr);                            \
   }
 OPVET_ANTIQUANT_WITHOUT_OFFSET(LocalTensor<To>)
 OPVET_ANTIQUANT_WITHOUT_OFFSET(opvet::sim::ScalarOf<To>)

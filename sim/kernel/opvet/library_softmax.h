@@ -36,12 +36,15 @@ constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, 
 
 namespace opvet::sim {
 
+// Without `shape`, a call goes by what the tensor has been told of its own, and then by its tiling.
 template <typename Tiling>
-Rows softmax_rows(const char* name, bool is_nz, const Tiling& tiling,
-                  const AscendC::SoftMaxShapeInfo& shape) {
+Rows softmax_rows(const char* name, bool is_nz, const AscendC::SoftMaxShapeInfo& shape,
+                  const AscendC::ShapeInfo& own, const Tiling& tiling) {
   if (is_nz) unsupported_form({name}, "the NZ format");
-  if (shape.srcM == 0 || shape.srcK == 0) return {tiling.srcM, tiling.srcK, tiling.srcK};
-  return {shape.srcM, shape.oriSrcK, shape.srcK};
+  if (shape.srcM != 0 && shape.srcK != 0) return {shape.srcM, shape.oriSrcK, shape.srcK};
+  if (own.shapeDim == 0 || own.originalShapeDim == 0) return {tiling.srcM, tiling.srcK, tiling.srcK};
+  const std::int64_t stride = own.shape[own.shapeDim - 1];
+  return {stride > 0 ? GetShapeSize(own) / stride : 0, own.originalShape[own.originalShapeDim - 1], stride};
 }
 
 }  // namespace opvet::sim
@@ -53,12 +56,12 @@ namespace AscendC {
   bool Reuses = false, bool IsBasicBlock = false, bool IsNz = false, \
        const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG
 #define OPVET_SHAPE const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shape = {}
-#define OPVET_SOFTMAX(Name, form, lent, ...)                                                  \
-  opvet::sim::softmax(                                                                        \
-      {#Name},                                                                                \
-      {opvet::sim::Softmax::Form::form, opvet::sim::softmax_rows(#Name, IsNz, tiling, shape), \
-       config.mode == SoftmaxMode::SOFTMAX_NORMAL, __VA_ARGS__},                              \
-      {lent}, to.view, from.view)
+#define OPVET_SOFTMAX(Name, form, lent, ...)                                                      \
+  opvet::sim::softmax({#Name},                                                                    \
+                      {opvet::sim::Softmax::Form::form,                                           \
+                       opvet::sim::softmax_rows(#Name, IsNz, shape, from.GetShapeInfo(), tiling), \
+                       config.mode == SoftmaxMode::SOFTMAX_NORMAL, __VA_ARGS__},                  \
+                      {lent}, to.view, from.view)
 #define OPVET_IF_UPDATING(tensor) Updates ? &tensor.view : nullptr
 
 #define OPVET_SOFTMAX_CALLS(unused, lent, ...)                                                              \
@@ -100,16 +103,18 @@ namespace AscendC {
   void SoftmaxGrad(const LocalTensor<T>& to, const LocalTensor<T>& gradient, const LocalTensor<T>& from,    \
                    __VA_ARGS__ const SoftMaxTiling& tiling, bool only_sums = false,                         \
                    const SoftMaxShapeInfo& shape = {}) {                                                    \
-    opvet::sim::softmax_gradient({"SoftmaxGrad"}, {lent},                                                   \
-                                 opvet::sim::softmax_rows("SoftmaxGrad", IsNz, tiling, shape), only_sums,   \
-                                 to.view, gradient.view, from.view);                                        \
+    opvet::sim::softmax_gradient(                                                                           \
+        {"SoftmaxGrad"}, {lent},                                                                            \
+        opvet::sim::softmax_rows("SoftmaxGrad", IsNz, shape, from.GetShapeInfo(), tiling), only_sums,       \
+        to.view, gradient.view, from.view);                                                                 \
   }                                                                                                         \
   template <typename T, bool IsBasicBlock = false, bool IsNz = false>                                       \
   void SoftmaxGradFront(const LocalTensor<T>& to, const LocalTensor<T>& gradient,                           \
                         const LocalTensor<T>& from, __VA_ARGS__ OPVET_SHAPE) {                              \
-    opvet::sim::softmax_gradient({"SoftmaxGradFront"}, {lent},                                              \
-                                 opvet::sim::softmax_rows("SoftmaxGradFront", IsNz, tiling, shape), true,   \
-                                 to.view, gradient.view, from.view);                                        \
+    opvet::sim::softmax_gradient(                                                                           \
+        {"SoftmaxGradFront"}, {lent},                                                                       \
+        opvet::sim::softmax_rows("SoftmaxGradFront", IsNz, shape, from.GetShapeInfo(), tiling), true,       \
+        to.view, gradient.view, from.view);                                                                 \
   }
 OPVET_BOTH_FORMS(OPVET_SOFTMAX_CALLS, )
 
@@ -126,7 +131,8 @@ template <typename T, typename S, bool IsNz = false, uint8_t PacksMaxima = 0>
 bool AdjustSoftMaxRes(const LocalTensor<T>& results, const LocalTensor<S>& maxima, const uint32_t bits,
                       const opvet::sim::ScalarOf<T> value, const SoftMaxShapeInfo& shape) {
   return opvet::sim::replace_rows(
-      {"AdjustSoftMaxRes"}, opvet::sim::softmax_rows("AdjustSoftMaxRes", IsNz, shape, shape), results.view,
+      {"AdjustSoftMaxRes"},
+      opvet::sim::softmax_rows("AdjustSoftMaxRes", IsNz, shape, results.GetShapeInfo(), shape), results.view,
       maxima.view, PacksMaxima == 0, bits, opvet::sim::scalar(value));
 }
 

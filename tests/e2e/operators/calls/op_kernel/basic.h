@@ -91,7 +91,8 @@ struct Basic : Matrices {
       uint64_t kept = 0;
       GatherMask(to, a, 4, false, 0, {1, 2, 16, 0}, kept), give(to, kept);
       Compares(bits, counting<float>(), 5.F, CMPMODE::GE, kCount);
-      GatherMask(to, a, bits.ReinterpretCast<uint32_t>(), true, 70, {1, 2, 1, 0}, kept), give(to, kept);
+      GatherMask(to, a, bits.ReinterpretCast<uint32_t>(), true, 70, {1, 2, 1, 0}, kept);
+      give(to, AscendCUtils::GetRsvdCnt());
     }
     CASE(Gather) {
       Gather(to, a, mapped<uint32_t>([](int at) { return at * 7 % 50 * 4; }), 8, kCount), give(to);
@@ -103,7 +104,7 @@ struct Basic : Matrices {
       auto left = a;
       left.SetSize(kCount);
       bits = left < b;
-      SetVectorMask<float>(64);
+      AscendCUtils::SetMask<float>(64);
       SetCmpMask(unit);
       Select(to, bits, a, 2, {}), give(to);
       SetCmpMask(mapped<uint32_t>([&](int) { return bits.GetPhyAddr(); }, 4));

@@ -78,6 +78,10 @@ struct Matrices : Elements {
           give(second, 32);
       SimpleSoftMax(to, first, second, b, tiling.softmax, shape), give_rows();
       SoftMax(to, a, tiling.softmax), give(to);
+      const uint32_t padded[] = {2, 2, 32}, original[] = {2, 2, 29};
+      auto shaped = a;
+      shaped.SetShapeInfo({3, padded, 3, original, DataFormat::ND});
+      SoftMax(to, shaped, tiling.softmax), give_rows();
     }
     CASE(LogSoftMax) LogSoftMax(to, first, second, a, scratch, tiling.log_softmax, shape), give_rows();
     CASE(SoftmaxFlashV2) {

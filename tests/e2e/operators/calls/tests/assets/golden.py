@@ -179,6 +179,7 @@ def matrices(a, b, positive, unit, is_950):
             top.repeat(8),
             np.exp(y - top) / total,
             softmax(a.reshape(4, 32)),
+            softmax(x),
         ],
         "LogSoftMax": [np.log10(softmax(x))],
         "SoftmaxFlashV2": [np.exp(x - top), np.exp(y - both), joint, both, np.exp(top - both)],
