@@ -22,6 +22,14 @@ class Skip : public std::runtime_error {
   template <class... Args>
   explicit Skip(fmt::format_string<Args...> text, Args&&... args)
       : std::runtime_error(fmt::format(text, std::forward<Args>(args)...)) {}
+
+  // `names` are what is missing, separated by spaces.
+  Skip for_want_of(std::string names) && {
+    missing = std::move(names);
+    return std::move(*this);
+  }
+
+  std::string missing;
 };
 
 }  // namespace opvet

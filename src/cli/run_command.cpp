@@ -14,8 +14,10 @@ class FilesCommand : public Subcommand {
   }
 
   Plan plan(const Flags& flags) {
-    if (files_.empty()) throw Error("name at least one case file");
+    const TargetSettings& targets = shared_.settings.targets;
+    if (files_.empty() && targets.op_dirs.empty()) throw Error("name at least one case file");
     shared_.finish(flags);
+    if (files_.empty()) return {list_operators(targets), shared_.reading, shared_.selection};
     return {files_, shared_.reading, shared_.selection};
   }
 
@@ -37,6 +39,8 @@ class RunCommand : public FilesCommand {
         "--priority", "LIST",
         [this](const std::string& list) { shared_.selection.priorities = NumberList(list); },
         "Only rows of these priorities, such as 0-1");
+    flags.value("--smallest", "N", shared_.selection.smallest,
+                "Only each operator's N smallest non-empty rows");
   }
 
   int run(const Flags& flags, const std::vector<std::string>& arguments) override {

@@ -154,7 +154,8 @@ void RunFlags::declare_additions(Flags& flags) {
 void RunFlags::declare_running(Flags& flags) {
   TargetSettings& targets = settings.targets;
   flags.heading(kVerdictFlags);
-  flags.value("--op", "DIR", targets.op_dirs, "An Ascend C operator's source folder, or a tree of them");
+  flags.value("--op", "DIR", targets.op_dirs,
+              "An Ascend C operator's folder, or a tree of them; with no file, their own tables run");
   flags.value("--soc", "NAME", targets.soc, "The chip: Ascend910B or Ascend950");
   flags.value("--device", "LIST", list_into(settings.devices),
               "cpu, cuda[:N], npu[:N] or sim; several share the cases");

@@ -12,6 +12,7 @@
 #include "explore/explore_row.h"
 #include "explore/results.h"
 #include "host/process.h"
+#include "run/guessed_case.h"
 #include "run/plan.h"
 #include "run/probes.h"
 
@@ -39,6 +40,28 @@ std::vector<RowBudget> shares_of(const std::vector<Case>& rows, const ExploreBud
                       budget.seconds / static_cast<double>(total), steps});
   }
   return shares;
+}
+
+void explore_from(Worker& worker, Case row, const RowBudget& budget, ExploreResults& results,
+                  std::size_t index) {
+  Guess doubts;
+  if (is_blank(row)) {
+    GuessedRun first = run_guessed_case(worker, row);
+    if (Attempt attempt{row, first.record}; attempt.rejected()) return results.add(index, std::move(attempt));
+    row = first.guess.c;
+    // The first case has settled the rest.
+    if (first.record.status == Status::pass)
+      doubts = {.relates_shapes = first.guess.relates_shapes, .has_indices = first.guess.has_indices};
+  }
+  const auto report = [&](Attempt attempt) { results.add(index, std::move(attempt)); };
+  for (Fault& fault : explore_row(worker, row, budget, report)) {
+    doubts.c = fault.found.c;
+    if (!doubts.is_certain() && skip_if_doubtful(fault.found.record, doubts)) {
+      report(std::move(fault.found));
+    } else {
+      results.add(worker, index, std::move(fault));
+    }
+  }
 }
 
 }  // namespace
@@ -80,9 +103,7 @@ void explore(const std::vector<Case>& rows, RunSettings settings, const ExploreB
     run_on_workers(settings, rows.size(), [&](Worker& worker, std::size_t i) {
       Case row = rows[i];
       row.name = results.row_name(i);
-      const auto report = [&](Attempt attempt) { results.add(i, std::move(attempt)); };
-      for (Fault& fault : explore_row(worker, row, shares[i], report))
-        results.add(worker, i, std::move(fault));
+      explore_from(worker, std::move(row), shares[i], results, i);
       const std::lock_guard lock(mutex);
       bar.show(++done);
     });

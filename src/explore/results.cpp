@@ -28,19 +28,6 @@ std::vector<std::string> data_files_of(const std::vector<Case>& rows) {
   return files;
 }
 
-// "float16 [1, 33], float16 [33], eps=0.001, probe special:nan"
-std::string summary_of(const Case& c) {
-  std::vector<std::string> parts;
-  for (std::size_t i = 0; i < c.tensors.size() && c.kind != CaseKind::c_api; ++i) {
-    if (c.role(i) != Role::output)
-      parts.push_back(fmt::format("{} {}", name(c.tensors[i].dtype), shape_text(c.tensors[i].shape)));
-  }
-  for (std::size_t i = 0; i < c.attributes.keys().size(); ++i)
-    parts.push_back(fmt::format("{}={}", c.attributes.keys()[i].as_text(), c.attributes.items()[i].brief()));
-  if (const Value* steps = c.options.find(kProbeOption)) parts.push_back("probe " + steps->as_text());
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
-
 // A new table lies elsewhere than its row's, so it has to name the code that was found by lying near that.
 void name_code_folder(const TargetSettings& settings, Case& c) {
   namespace fs = std::filesystem;
@@ -101,7 +88,7 @@ std::string ExploreResults::replay(Case c, const std::string& table) const {
 void ExploreResults::add(std::size_t row, Attempt attempt) {
   const std::lock_guard lock(mutex_);
   const std::string& table = explored_files_.at(attempt.c.kind);
-  const bool as_written = attempt.rejected() && !attempt.c.source.file.empty();
+  const bool as_written = attempt.rejected() && (!attempt.c.source.file.empty() || is_blank(attempt.c));
   attempt.record.replay = replay(attempt.c, as_written ? attempt.c.source.file : table);
   journal_.append(attempt.record);
   count_key(attempt.record);
@@ -113,7 +100,7 @@ void ExploreResults::add(std::size_t row, Attempt attempt) {
 void ExploreResults::add(Worker& worker, std::size_t row, Fault fault) {
   Case& smallest = fault.smallest.c;
   Record& record = fault.found.record;
-  Shrunk shrunk{.summary = summary_of(smallest), .table = shrunk_files_.at(smallest.kind)};
+  Shrunk shrunk{.summary = case_summary(smallest), .table = shrunk_files_.at(smallest.kind)};
   if (const std::optional<BoundCase> bound = bind_case(worker, smallest)) {
     for (const TensorSpec& spec : bound->c.tensors) shrunk.shapes.push_back(spec.shape);
   }

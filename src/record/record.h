@@ -87,6 +87,12 @@ struct Shrunk {
   std::vector<std::vector<std::int64_t>> shapes;
 };
 
+// Keys of Record::details.
+inline constexpr const char* kOperatorFolderDetail = "op_dir";
+inline constexpr const char* kMissingDetail =
+    "missing";  // The names that a `skip` needs, separated by spaces.
+inline constexpr const char* kGuessedDetail = "guessed";  // The case, where no row gave it.
+
 // What became of one case, or one dumped tensor. Every report is drawn from these.
 struct Record {
   std::string id;

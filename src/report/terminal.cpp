@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "report/formats.h"
+#include "report/operator_counts.h"
 
 namespace opvet {
 namespace {
@@ -59,6 +60,7 @@ class TerminalReport : public Report {
       : folder_(std::move(folder)), show_times_(show_times) {}
 
   void add(const Record& record) override {
+    operators_.add(record);
     if (show_times_ && record.timing && ++timed_ <= kMostTimings) timings_ += timing_line(record);
     if (record.status == Status::skip) skips_.add(record.reason, record);
     if (record.status != Status::fail && record.status != Status::error) {
@@ -85,6 +87,7 @@ class TerminalReport : public Report {
         fmt::print("... and {} more like these in results.csv\n\n", section->count - kMostFailures);
     }
 
+    fmt::print("{}", operators_.text());
     std::string counts = fmt::format("{} passed", totals[Status::pass]);
     if (totals.unchecked > 0) counts += fmt::format(" ({} with values unchecked)", totals.unchecked);
     counts += fmt::format(", {} failed", totals[Status::fail]);
@@ -149,6 +152,7 @@ class TerminalReport : public Report {
   bool use_colour_ = isatty(STDOUT_FILENO) == 1 && std::getenv("NO_COLOR") == nullptr;
   std::string timings_;
   std::size_t timed_ = 0;
+  OperatorCounts operators_;
   Digest skips_;
   Digest warnings_;
   Section errors_;

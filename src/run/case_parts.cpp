@@ -1,10 +1,13 @@
 #include "run/case_parts.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <filesystem>
 
 #include "inputs/formats.h"
 #include "inputs/overrides.h"
+#include "run/probes.h"
 
 namespace opvet {
 
@@ -63,6 +66,18 @@ std::vector<std::string> data_files(const Case& c) {
       file = std::filesystem::path(c.source.file).parent_path() / file;
   }
   return files;
+}
+
+std::string case_summary(const Case& c) {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < c.tensors.size() && c.kind != CaseKind::c_api; ++i) {
+    if (c.role(i) != Role::output)
+      parts.push_back(fmt::format("{} {}", name(c.tensors[i].dtype), shape_text(c.tensors[i].shape)));
+  }
+  for (std::size_t i = 0; i < c.attributes.keys().size(); ++i)
+    parts.push_back(fmt::format("{}={}", c.attributes.keys()[i].as_text(), c.attributes.items()[i].brief()));
+  if (const Value* steps = c.options.find(kProbeOption)) parts.push_back("probe " + steps->as_text());
+  return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 }  // namespace opvet

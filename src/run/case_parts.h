@@ -21,5 +21,7 @@ void drop_size_bound_options(Case& c);
 
 // The files of inputs and results that the row names.
 std::vector<std::string> data_files(const Case& c);
+// "float16 [1, 33], float16 [33], eps=0.001, probe special:nan"
+std::string case_summary(const Case& c);
 
 }  // namespace opvet

@@ -6,12 +6,15 @@
 #include <algorithm>
 #include <charconv>
 #include <limits>
+#include <map>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "run/operator_tables.h"
 
 namespace opvet {
 namespace {
@@ -78,6 +81,17 @@ bool selected(const Case& c, const Selection& selection) {
          any_or_empty(selection.rerun_columns, failed);
 }
 
+enum class Substance : std::uint8_t { has_data, unusable, empty };
+
+Substance substance_of(const Case& c) {
+  if (!c.problem.empty()) return Substance::unusable;
+  const auto is_empty = [](const TensorSpec& spec) { return std::ranges::count(spec.shape, 0) > 0; };
+  const bool runs_nothing = !c.expect.empty() || !c.options.get("host_only").is_none();
+  // An optional input is often given as an empty one, so only the first input and the outputs count.
+  const bool empty = !c.tensors.empty() && (is_empty(c.tensors.front()) || is_empty(c.tensors.back()));
+  return runs_nothing || empty ? Substance::empty : Substance::has_data;
+}
+
 }  // namespace
 
 bool matches_pattern(const Case& c, const std::string& pattern) {
@@ -109,18 +123,42 @@ int NumberList::position(std::int64_t number) const {
 
 Plan::Plan(const std::vector<std::string>& files, const ReadOptions& options, const Selection& selection)
     : variants_(selection.variants) {
-  std::size_t rows = 0;
   Selection unused{.patterns = selection.patterns, .names = selection.names};
   for (const std::string& path : files) {
-    if (has(paths_, path)) continue;
-    paths_.push_back(path);
-    const CaseFile& file = *files_.emplace_back(open_case_file(path, options));
-    for (const std::string& warning : file.warnings) fmt::print(stderr, "opvet: warning: {}\n", warning);
-    add_rows(files_.size() - 1, selection, unused);
-    rows += file.size();
+    if (!has(paths_, path)) add_rows(path, open_case_file(path, options), selection, unused);
   }
-  if (entries_.empty())
-    throw Error("none of the {} cases in {} is enabled and selected", rows, fmt::join(paths_, ", "));
+  narrow(selection, unused);
+}
+
+Plan::Plan(const std::vector<ListedOperator>& operators, const ReadOptions& options,
+           const Selection& selection)
+    : variants_(selection.variants) {
+  Selection unused{.patterns = selection.patterns, .names = selection.names};
+  for (const ListedOperator& listed : operators) {
+    const std::size_t before = entries_.size();
+    std::vector<Case> blanks;
+    for (const std::string& path : listed.tables) {
+      try {
+        add_rows(path, operator_table(open_case_file(path, options), listed.blank), selection, unused);
+      } catch (const Error& error) {
+        Case& unusable = blanks.emplace_back(listed.blank);
+        unusable.name += "_" + std::filesystem::path(path).stem().string();
+        unusable.problem = error.what();
+      }
+    }
+    if (entries_.size() == before && blanks.empty()) blanks.push_back(listed.blank);
+    add_rows({}, listed_cases(std::move(blanks)), selection, unused);
+  }
+  narrow(selection, unused);
+}
+
+void Plan::narrow(const Selection& selection, const Selection& unused) {
+  if (entries_.empty()) {
+    std::size_t rows = 0;
+    for (const std::unique_ptr<CaseFile>& file : files_) rows += file->size();
+    throw Error("none of the {} cases in {} is enabled and selected", rows,
+                has(paths_, "") ? "those folders" : fmt::format("{}", fmt::join(paths_, ", ")));
+  }
   for (const auto& words : {unused.patterns, unused.names}) {
     for (const std::string& word : words) fmt::print(stderr, "opvet: warning: '{}' selects no case\n", word);
   }
@@ -131,10 +169,16 @@ Plan::Plan(const std::vector<std::string>& files, const ReadOptions& options, co
   }
   std::stable_sort(entries_.begin(), entries_.end(),
                    [](const Entry& left, const Entry& right) { return left.order < right.order; });
+  if (selection.smallest > 0) keep_smallest(selection.smallest);
   if (selection.sample > 0) sample(selection.sample, selection.sample_seed);
 }
 
-void Plan::add_rows(std::uint32_t file, const Selection& selection, Selection& unused) {
+void Plan::add_rows(const std::string& path, std::unique_ptr<CaseFile> opened, const Selection& selection,
+                    Selection& unused) {
+  for (const std::string& warning : opened->warnings) fmt::print(stderr, "opvet: warning: {}\n", warning);
+  const auto file = static_cast<std::uint32_t>(files_.size());
+  paths_.push_back(path);
+  files_.push_back(std::move(opened));
   std::shared_ptr<const std::vector<std::string>> seen_columns;
   for (std::size_t row = 0; row < files_[file]->size(); ++row) {
     Case c = files_[file]->load(row);
@@ -166,6 +210,25 @@ void Plan::add_rows(std::uint32_t file, const Selection& selection, Selection& u
   }
 }
 
+void Plan::keep_smallest(std::size_t count) {
+  using Row = std::pair<std::uint32_t, std::size_t>;
+  std::map<std::string, std::set<std::tuple<Substance, float, Row>>> by_operator;
+  for (const Entry& entry : entries_) {
+    const Case c = files_[entry.file]->load(entry.row);
+    by_operator[loose_name(c.op) + c.options.get("op_dir").repr()].emplace(substance_of(c), entry.bytes,
+                                                                           Row(entry.file, entry.row));
+  }
+  std::set<Row> kept;
+  for (const auto& [op, rows] : by_operator) {
+    // An operator that has no row with data still gets a record.
+    const Substance best = std::get<Substance>(*rows.begin());
+    for (const auto& [substance, bytes, row] : rows | std::views::take(count)) {
+      if (substance == best) kept.insert(row);
+    }
+  }
+  std::erase_if(entries_, [&](const Entry& entry) { return !kept.contains({entry.file, entry.row}); });
+}
+
 void Plan::sample(std::size_t count, std::uint64_t seed) {
   // The rows with the lowest hashes, each with all of its variants.
   const auto lot = [&](const Entry& entry) {
@@ -188,7 +251,7 @@ Case Plan::load(std::size_t item) const {
 
 std::string Plan::fingerprint() const {
   std::string all;
-  for (const std::string& path : paths_) all += file_hash(path);
+  for (const std::string& path : paths_) all += path.empty() ? "" : file_hash(path);
   for (const Entry& entry : entries_) all.append(reinterpret_cast<const char*>(&entry.key), sizeof entry.key);
   return content_hash(all);
 }

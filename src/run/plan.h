@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cases/case_file.h"
+#include "targets/ascendc/operator_tree.h"
 
 namespace opvet {
 
@@ -40,7 +41,8 @@ struct Selection {
   std::vector<std::string> rerun_columns;  // Rows of a result file where one of these shows a failure.
   std::string soc;
   bool disabled_too = false;
-  std::size_t sample = 0;  // Then this many of them at random; 0 for all.
+  std::size_t smallest = 0;  // Then this many of each operator's non-empty rows; 0 for all.
+  std::size_t sample = 0;    // Then this many of them at random; 0 for all.
   std::uint64_t sample_seed = 0;
   std::vector<std::string> variants = {""};  // Of each framework or graph case.
 };
@@ -50,6 +52,9 @@ class Plan {
  public:
   // Prints the files' warnings. Throws Error when a file cannot be used or nothing is selected.
   Plan(const std::vector<std::string>& files, const ReadOptions& options, const Selection& selection);
+  // Each operator's own tables, or its blank case where they have no row to run. A table that cannot be used
+  // is an error of that operator alone.
+  Plan(const std::vector<ListedOperator>& operators, const ReadOptions& options, const Selection& selection);
 
   std::size_t size() const { return entries_.size(); }
   Case load(std::size_t item) const;
@@ -75,8 +80,11 @@ class Plan {
     bool names_device;
   };
 
-  // Drops from `unused` the patterns and names that took a row.
-  void add_rows(std::uint32_t file, const Selection& selection, Selection& unused);
+  // Drops from `unused` the patterns and names that took a row. `path` is empty for cases that no file holds.
+  void add_rows(const std::string& path, std::unique_ptr<CaseFile> opened, const Selection& selection,
+                Selection& unused);
+  void narrow(const Selection& selection, const Selection& unused);
+  void keep_smallest(std::size_t count);
   void sample(std::size_t count, std::uint64_t seed);
 
   std::vector<std::string> paths_;

@@ -90,20 +90,10 @@ Record run_once(Worker& worker, const Case& c, bool keep_failure) {
   Record record = blank_record(c);
   if (record.status == Status::error) return record;
   if (!worker.workspace.device.empty()) record.details["device"] = worker.workspace.device;
-  try {
+  record_trouble(record, [&] {
     Trial trial(worker, c);
     run_trial(trial, keep_failure, record);
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const DeviceUnavailable&) {
-    throw;
-  } catch (const Skip& skip) {
-    record.status = Status::skip;
-    record.reason = skip.what();
-  } catch (const std::exception& error) {
-    record.status = Status::error;
-    record.reason = error.what();
-  }
+  });
   // A fault that was seen stands, whatever went wrong after it.
   if (!record.findings.empty()) {
     if (!record.reason.empty()) record.warnings.push_back(std::exchange(record.reason, {}));
@@ -118,12 +108,31 @@ Record blank_record(const Case& c) {
   Record record{.id = c.id(), .case_name = c.name, .op = c.op};
   if (!c.tensors.empty()) record.dtype = name(c.tensors[0].dtype);
   if (!c.variant.empty()) record.details["variant"] = c.variant;
+  if (const Value& folder = c.options.get("op_dir"); c.kind == CaseKind::kernel && folder.kind() == Value::Kind::text)
+    record.details[kOperatorFolderDetail] = folder.as_text();
   if (!c.problem.empty()) {
     record.status = Status::error;
     record.reason = c.problem;
     if (!c.problem_word.empty()) record.details["problem"] = c.problem_word;
   }
   return record;
+}
+
+void record_trouble(Record& record, const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const DeviceUnavailable&) {
+    throw;
+  } catch (const Skip& skip) {
+    record.status = Status::skip;
+    record.reason = skip.what();
+    if (!skip.missing.empty()) record.details[kMissingDetail] = skip.missing;
+  } catch (const std::exception& error) {
+    record.status = Status::error;
+    record.reason = error.what();
+  }
 }
 
 Record run_case(Worker& worker, const Case& c, bool keep_failure) {

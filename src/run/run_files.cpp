@@ -14,6 +14,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "run/case_parts.h"
+#include "run/guessed_case.h"
 #include "run/probes.h"
 #include "run/trial.h"
 #include "targets/capi/capi_target.h"
@@ -146,7 +147,7 @@ Record run_row(Worker& worker, const Case& c) {
       !pin.empty() && std::find(devices.begin(), devices.end(), pin) == devices.end()) {
     return skipped(fmt::format("device_ids asks for {}, which this run does not have", pin));
   }
-  return run_case(worker, c);
+  return is_blank(c) ? run_guessed_case(worker, c).record : run_case(worker, c);
 }
 
 }  // namespace
@@ -248,8 +249,8 @@ std::string replay_command(const Case& c, const RunSettings& settings) {
   const bool ttk = settings.targets.ttk_command;
   const fs::path out = settings.out / "replay";
   const std::string file = c.source.file.starts_with('-') ? "./" + c.source.file : c.source.file;
-  std::string command = fmt::format("opvet {} {}{} -k {}", settings.command, ttk ? "-i " : "",
-                                    shell_word(file), shell_word(c.name));
+  std::string command = fmt::format("opvet {} {}{}-k {}", settings.command, ttk ? "-i " : "",
+                                    file.empty() ? "" : shell_word(file) + ' ', shell_word(c.name));
   for (const std::string& flag : settings.replay_flags) command += ' ' + shell_word(flag);
   if (settings.command != "check") command += fmt::format(" --seed {}", settings.targets.seed);
   command += " --out " + shell_word(out.string());

@@ -69,6 +69,10 @@ class Trial {
 // A record that only names the case: a `pass`, or an `error` when its row cannot be used.
 Record blank_record(const Case& c);
 
+// Runs `step`. What it throws makes the record a `skip` or an `error`, but for Interrupted and
+// DeviceUnavailable.
+void record_trouble(Record& record, const std::function<void()>& step);
+
 // One case from start to Record, probes included. Throws only Interrupted and DeviceUnavailable.
 // `keep_failure` saves a failing case's tensors under the run's folder.
 Record run_case(Worker& worker, const Case& c, bool keep_failure = true);

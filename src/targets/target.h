@@ -93,6 +93,22 @@ struct Space {
   bool tensors_follow_parameters = false;      // `bind` derives the tensors, as for a C API.
 };
 
+// A case that a target made up for an operator, with what about it may not be valid.
+struct Guess {
+  bool is_certain() const { return !assumes_outputs && !relates_shapes && !has_indices && chosen.empty(); }
+
+  Case c;
+  bool assumes_outputs = false;  // No inference gave their shapes.
+  bool relates_shapes = false;   // The inputs' shapes depend on each other in a way that was guessed.
+  bool has_indices = false;
+  std::vector<std::string> chosen;  // The attributes and constants that have no default, or another one.
+};
+
+// Whether a case only names an operator, and leaves the rest to Target::guesses.
+inline bool is_blank(const Case& c) {
+  return c.kind == CaseKind::kernel && c.source.file.empty() && !c.outputs_stated;
+}
+
 // A kind of thing under test. Each worker has its own, for as long as the run lasts.
 class Target {
  public:
@@ -103,9 +119,11 @@ class Target {
   // Allocates no tensor. `c` must outlive the call. Throws Error or Skip.
   virtual std::unique_ptr<Call> bind(Case& c) = 0;
 
-  // For `explore` with no table: a plain case for each function or operator. What was left out, and why,
-  // goes to `notes`.
+  // For `explore` with no table: a plain or blank case for each function or operator. What was left out,
+  // and why, goes to `notes`.
   virtual std::vector<Case> starting_cases(std::vector<std::string>& /*notes*/) { return {}; }
+  // At least one, the likeliest first. Throws Error or Skip.
+  virtual std::vector<Guess> guesses(const Case& blank) { throw Skip("{} needs a row", blank.op); }
   virtual Space space(const Case& /*c*/) { return {}; }
 };
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "base/text.h"
 #include "targets/ascendc/binding.h"
 #include "targets/ascendc/calls.h"
-#include "targets/ascendc/guess/exploration.h"
+#include "targets/ascendc/guess/guesses.h"
 #include "targets/ascendc/inference.h"
+#include "targets/ascendc/operator_tree.h"
 
 namespace opvet {
 namespace ascendc {
@@ -80,32 +80,20 @@ class AscendCTarget : public Target {
     return bind_with_inferred_outputs(op, c, node);
   }
 
-  std::vector<Case> starting_cases(std::vector<std::string>& notes) override {
-    const std::vector<const OperatorSource*> sources = operators_.catalog.all();
+  std::vector<Case> starting_cases(std::vector<std::string>& /*notes*/) override {
     std::vector<Case> cases;
-    for (const OperatorSource* source : sources) {
-      const auto namesake = [&](const OperatorSource* other) {
-        return other != source && to_lower(other->type) == to_lower(source->type);
-      };
-      try {
-        Case c = find_starting_case(operators_.build(*source, {}));
-        if (std::any_of(sources.begin(), sources.end(), namesake)) {
-          c.options.set("op_dir", Value::text(source->folder));
-          c.name += fmt::format("_{}", cases.size());
-        }
-        cases.push_back(std::move(c));
-      } catch (const Skip& skip) {
-        notes.push_back(fmt::format("{}: {}", source->name, skip.what()));
-      } catch (const Error& error) {
-        if (sources.size() == 1) throw;
-        notes.push_back(fmt::format("{}: {}", source->name, error.what()));
-      }
-    }
+    for (ListedOperator& listed : list_operators(operators_.workspace.settings))
+      cases.push_back(std::move(listed.blank));
     return cases;
   }
 
+  std::vector<Guess> guesses(const Case& blank) override {
+    refuse_real_devices();
+    return guess_cases(operators_.find(blank.op, blank), blank);
+  }
+
   Space space(const Case& c) override {
-    return is_graph_of_operators(c) ? Space() : space_of(operators_.find(c.op, c).definition);
+    return is_graph_of_operators(c) ? Space() : space_of(operators_.find(c.op, c).definition, c);
   }
 
  private:

@@ -132,12 +132,14 @@ void match_slots(const Definition& definition, Case& c) {
 
 Node make_node(const Definition& definition, const Case& c, const Tensors& staged) {
   Node node{.attributes = c.attributes};
+  const std::vector<bool> updated = c.updated_inputs();
   for (const Slot& slot : c.slots) {
     const bool is_input = slot.role == Role::input;
     const bool value_needed = is_input && definition.inputs[node.inputs.size()].value_needed;
     std::vector<NodeTensor>& port = (is_input ? node.inputs : node.outputs).emplace_back();
     for (std::size_t member = 0; member < slot.count; ++member) {
       NodeTensor& tensor = port.emplace_back(NodeTensor{c.tensors[slot.first + member]});
+      tensor.updated = updated[slot.first + member];
       if (staged.empty()) {
         if (value_needed) tensor.memory = constant_of(c, slot, member);
         continue;

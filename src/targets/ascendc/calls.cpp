@@ -22,8 +22,9 @@ SimulatedCall::SimulatedCall() : reference_(std::make_unique<NoReference>()) {}
 
 void SimulatedCall::find_reference(Workspace& workspace, Case& c, const std::filesystem::path& folder) {
   std::vector<std::string> plugins;
-  const std::filesystem::path golden = folder / "tests/assets/golden.py";
-  if (!folder.empty() && std::filesystem::exists(golden)) plugins.push_back(golden);
+  for (const char* place : {"tests/assets", "tests/golden"}) {
+    if (!folder.empty() && std::filesystem::is_directory(folder / place)) plugins.push_back(folder / place);
+  }
   const TargetSettings& settings = workspace.settings;
   // TTK falls back on the NumPy function of the same name, which may mean something else. So only its own
   // commands do.

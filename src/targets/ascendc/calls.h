@@ -29,7 +29,7 @@ class SimulatedCall : public Call {
 
  protected:
   SimulatedCall();
-  // Looks for a reference, also in the `tests/assets/golden.py` of `folder` if that is not empty.
+  // Looks for a reference, also among the plugins in `tests/assets` of `folder` if that is not empty.
   void find_reference(Workspace& workspace, Case& c, const std::filesystem::path& folder);
   // A Refusal or Fault that it throws becomes part of the outcome.
   virtual void simulate(const Tensors& staged, Outcome& outcome) = 0;

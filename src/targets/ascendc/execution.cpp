@@ -73,7 +73,7 @@ class LaunchArguments {
     const auto shares = [&](const NodeTensor* other) { return other->memory.data == tensor.memory.data; };
     if (tensor.memory.present() && std::any_of(others.begin(), others.end(), shares))
       return sim::Role::in_place;
-    if (is_input) return sim::Role::input;
+    if (is_input) return tensor.updated ? sim::Role::in_place : sim::Role::input;
     if (!parameter.initial_value)
       return tensor.spec.shape_from_data ? sim::Role::partial_output : sim::Role::output;
     // The runtime fills such an output before the launch.

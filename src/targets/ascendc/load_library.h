@@ -23,10 +23,12 @@ inline void skip_if_undefined(const std::string& text) {
   const std::size_t place = text.find(kUndefined);
   if (place == std::string::npos) return;
   const std::size_t start = place + kUndefined.size();
+  const std::string name = demangled(text.substr(start, text.find_first_of(" \n", start) - start));
   throw Skip(
       "it needs {}, which neither its repository nor the simulator defines; give its source with "
       "--dependency",
-      demangled(text.substr(start, text.find_first_of(" \n", start) - start)));
+      name)
+      .for_want_of(name.substr(0, name.find_first_of("(<")).substr(name.starts_with("vtable for ") ? 11 : 0));
 }
 
 // For the two host programs. `binding` is RTLD_NOW or RTLD_LAZY.

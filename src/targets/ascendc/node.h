@@ -24,6 +24,7 @@ struct NodeTensor {
   TensorSpec spec;
   Tensor memory;  // Absent until there is some.
   std::optional<ShapeRange> range;
+  bool updated = false;  // An input that the contract lets the operator write.
 
   // Inference works on the logical shape, and tiling and the kernel on the physical one.
   const Shape& logical_shape() const { return spec.original_shape ? *spec.original_shape : spec.shape; }

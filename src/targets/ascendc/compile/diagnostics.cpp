@@ -76,7 +76,8 @@ void throw_build_failure(const std::string& messages, const Includes* includes) 
           "it needs {}, which neither its repository nor the simulator has; give the source tree that holds "
           "it "
           "with --dependency (first at {})",
-          header, before(line, ": "));
+          header, before(line, ": "))
+          .for_want_of(std::string(header));
     }
     // Errors that follow one of the author's own are likely to be its echoes.
     const std::string name(errors.empty() || !names.empty() ? missing_name(error) : "");
@@ -88,7 +89,8 @@ void throw_build_failure(const std::string& messages, const Includes* includes) 
   }
   if (!names.empty()) {
     throw Skip("it needs {}, which the simulator does not have (first at {})", fmt::join(names, ", "),
-               before(errors.front(), ": "));
+               before(errors.front(), ": "))
+        .for_want_of(fmt::format("{}", fmt::join(names, " ")));
   }
   if (errors.empty()) errors.push_back(messages.substr(0, kLongestError));
   throw Error("the operator does not compile:\n{}", fmt::join(errors, "\n"));

@@ -104,12 +104,12 @@ std::optional<Value> likely_constant(const Parameter& input, const Shape& main, 
   return list_of(per_axis(meaning, spread == Spread::spatial ? Shape(2, main.back()) : main));
 }
 
-Value likely_attribute(const Attribute& attribute, const Shape& main, DType first_dtype) {
+Value likely_attribute(const Attribute& attribute, const Shape& main, DType first_dtype, Defaults defaults) {
   const Meaning meaning = meaning_of(attribute.name);
-  // These must agree with the tensors, whatever the default.
   const bool follows_tensors =
       meaning == Meaning::dtype || meaning == Meaning::list_length || has_word(attribute.name, "shape");
-  if (!attribute.fallback.is_none() && !follows_tensors) return attribute.fallback;
+  if (!attribute.fallback.is_none() && (defaults == Defaults::kept || !follows_tensors))
+    return attribute.fallback;
   if (attribute.kind == "int") return Value::integer(single(meaning, main, first_dtype));
   if (attribute.kind == "float") return Value::real(meaning == Meaning::start ? 0 : 2);
   if (attribute.kind == "bool") return Value::boolean(false);
@@ -118,7 +118,10 @@ Value likely_attribute(const Attribute& attribute, const Shape& main, DType firs
   return list_of(meaning == Meaning::other ? Shape{1} : per_axis(meaning, main));
 }
 
-bool names_a_scalar(std::string_view name) { return has_word(name, "alpha beta fill scalar"); }
+bool names_a_scalar(std::string_view name) { return has_word(name, "alpha beta fill scalar lr eps epsilon"); }
+bool names_an_index(std::string_view name) {
+  return has_word(name, "index indices indexes idx ids target label labels argmax positions");
+}
 bool names_an_axis(std::string_view name) { return meaning_of(name) == Meaning::axis; }
 bool names_a_dtype(std::string_view name) { return meaning_of(name) == Meaning::dtype; }
 

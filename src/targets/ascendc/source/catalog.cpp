@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cctype>
 #include <limits>
+#include <map>
+#include <mutex>
+#include <set>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -103,25 +106,27 @@ std::string snake_case(std::string_view type) {
   return to_lower(name);
 }
 
+// All workers share what was found, since a large tree takes a second to read.
 const std::vector<OperatorSource>& Catalog::under(const fs::path& root) {
-  if (const auto known = found_.find(root); known != found_.end()) return known->second;
+  static std::mutex mutex;
+  static std::map<fs::path, std::vector<OperatorSource>> by_root;
+  const std::lock_guard lock(mutex);
+  if (const auto known = by_root.find(root); known != by_root.end()) return known->second;
   std::vector<OperatorSource> found;
   search(root, found);
   if (found.empty()) {
     throw Error("{} has no Ascend C operator: a folder with op_kernel/, and with OP_ADD in op_host/",
                 root.string());
   }
-  return found_[root] = std::move(found);
+  return by_root[root] = std::move(found);
 }
 
-std::vector<const OperatorSource*> Catalog::all() {
+std::vector<const OperatorSource*> Catalog::all() const {
   std::vector<const OperatorSource*> sources;
+  std::set<std::pair<std::string_view, std::string_view>> seen;
   for (const std::string& root : settings_.op_dirs) {
     for (const OperatorSource& source : under(existing_folder(root))) {
-      const auto same = [&](const OperatorSource* other) {
-        return other->folder == source.folder && other->type == source.type;
-      };
-      if (std::none_of(sources.begin(), sources.end(), same)) sources.push_back(&source);
+      if (seen.emplace(source.folder.native(), source.type).second) sources.push_back(&source);
     }
   }
   return sources;
@@ -144,9 +149,8 @@ const OperatorSource& Catalog::find(const std::string& name, const Case& c) {
   std::vector<std::string> names;
   for (const OperatorSource* source : sources) {
     names.push_back(source->name);
-    const bool alone = under(source->folder).size() == 1;
-    if (loose_name(source->type) != loose_name(name) && !(alone && source->folder.filename() == name))
-      continue;
+    const bool by_folder = source->folder.filename() == name && under(source->folder).size() == 1;
+    if (loose_name(source->type) != loose_name(name) && !by_folder) continue;
     if (source->folder == near) return *source;
     matches.push_back(source);
   }

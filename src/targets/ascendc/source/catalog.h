@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -33,7 +32,7 @@ class Catalog {
   explicit Catalog(const TargetSettings& settings) : settings_(settings) {}
 
   // Those under `--op`. Throws Error when one of those folders has none.
-  std::vector<const OperatorSource*> all();
+  std::vector<const OperatorSource*> all() const;
   // Throws Error when there is none, or no telling which.
   const OperatorSource& find(const std::string& name, const Case& c);
   // `--soc`, else what the case or its table's folder names, else the newest that the operator declares.
@@ -41,10 +40,9 @@ class Catalog {
   const ChipModel& chip_for(const OperatorSource& source, const Case& c) const;
 
  private:
-  const std::vector<OperatorSource>& under(const std::filesystem::path& root);
+  static const std::vector<OperatorSource>& under(const std::filesystem::path& root);
 
   const TargetSettings& settings_;
-  std::map<std::filesystem::path, std::vector<OperatorSource>> found_;
 };
 
 }  // namespace opvet::ascendc

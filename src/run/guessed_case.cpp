@@ -1,0 +1,84 @@
+#include "run/guessed_case.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "run/case_parts.h"
+#include "run/trial.h"
+
+namespace opvet {
+namespace {
+
+// A case that the reference takes is a valid one, and its outputs have the reference's shapes.
+void confirm_with_reference(Worker& worker, Guess& guess) {
+  Trial trial(worker, guess.c);
+  const std::optional<Expected> expected = trial.expect(trial.make_inputs());
+  if (!expected) return;
+  std::size_t output = 0;
+  for (std::size_t tensor = 0; tensor < guess.c.tensors.size() && guess.assumes_outputs; ++tensor) {
+    if (guess.c.role(tensor) == Role::input) continue;
+    if (output == expected->outputs.size() || !expected->outputs[output].values.present()) return;
+    guess.c.tensors[tensor].shape = expected->outputs[output++].values.shape;
+  }
+  guess.assumes_outputs = guess.relates_shapes = false;
+  guess.chosen.clear();
+}
+
+std::vector<std::string> doubts_about(const Finding& finding, const Guess& guess) {
+  std::vector<std::string> doubts;
+  if (guess.has_indices) doubts.emplace_back("the values of integer inputs");
+  // Pipes are ordered, or not, whatever the tensors are.
+  if (finding.kind == FindingKind::race) return doubts;
+  if (finding.kind == FindingKind::input_changed) doubts.emplace_back("that no input is updated by design");
+  if (guess.assumes_outputs) doubts.emplace_back("the outputs' shapes");
+  if (guess.relates_shapes) doubts.emplace_back("how the inputs' shapes go together");
+  doubts.insert(doubts.end(), guess.chosen.begin(), guess.chosen.end());
+  return doubts;
+}
+
+GuessedRun first_that_tells(Worker& worker, std::vector<Guess> guesses) {
+  std::optional<GuessedRun> inconclusive;
+  std::string set_aside;
+  for (Guess& guess : guesses) {
+    // The run itself reports a reference that rejects the case.
+    if (Record unused; !guess.is_certain())
+      record_trouble(unused, [&] { confirm_with_reference(worker, guess); });
+    GuessedRun run{guess, run_case(worker, guess.c)};
+    Record& record = run.record;
+    record.details[kGuessedDetail] = case_summary(guess.c);
+    const bool doubtful = record.status == Status::fail && skip_if_doubtful(record, guess);
+    if (record.status == Status::pass && !set_aside.empty())
+      record.warnings.push_back("another guessed case did not pass: " + set_aside);
+    if (record.status != Status::skip && record.status != Status::error) return run;
+    if (doubtful && set_aside.empty()) set_aside = record.reason;
+    if (!inconclusive) inconclusive = std::move(run);
+  }
+  return std::move(*inconclusive);
+}
+
+}  // namespace
+
+bool skip_if_doubtful(Record& record, const Guess& guess) {
+  const auto stands = [&](const Finding& finding) { return doubts_about(finding, guess).empty(); };
+  if (std::ranges::any_of(record.findings, stands)) return false;
+  const Finding& first = record.findings.front();
+  record.status = Status::skip;
+  record.reason = fmt::format("give a table with a valid row, since opvet guessed {}. On {}, it found {}: {}",
+                              fmt::join(doubts_about(first, guess), ", "), case_summary(guess.c),
+                              name(first.kind), first.message);
+  record.findings.clear();
+  record.metrics.clear();
+  record.values_checked = false;
+  return true;
+}
+
+GuessedRun run_guessed_case(Worker& worker, const Case& blank) {
+  GuessedRun run{{blank}, blank_record(blank)};
+  if (run.record.status == Status::error) return run;
+  record_trouble(run.record,
+                 [&] { run = first_that_tells(worker, worker.target(blank.kind).guesses(blank)); });
+  return run;
+}
+
+}  // namespace opvet

@@ -1,0 +1,226 @@
+#include "targets/ascendc/guess/guesses.h"
+
+#include <algorithm>
+#include <set>
+
+#include "inputs/overrides.h"
+#include "targets/ascendc/binding.h"
+#include "targets/ascendc/guess/likely_values.h"
+#include "targets/ascendc/guess/sketch.h"
+#include "targets/ascendc/inference.h"
+
+namespace opvet::ascendc {
+namespace {
+
+constexpr double kMostOutputElements = 1 << 22;
+// Each may cost a compilation of the kernel.
+constexpr std::size_t kMostOfEachOrigin = 4;
+// Each costs a new host process.
+constexpr std::size_t kMostFaults = 12;
+
+bool holds_data(const Case& c, std::size_t tensor) {
+  return c.role(tensor) == Role::input && !c.tensors[tensor].structural;
+}
+
+// Wide integers beside other data are taken for positions in it, and so stay below every dim that it has.
+bool keep_indices_in_range(Case& c) {
+  const auto is_index = [&](std::size_t tensor) {
+    const TensorSpec& spec = c.tensors[tensor];
+    const auto differs = [&](const TensorSpec& other) { return other.dtype != spec.dtype; };
+    return holds_data(c, tensor) && is_integral(spec.dtype) && size_of(spec.dtype) >= 4 &&
+           (names_an_index(c.slots[spec.slot].name) ||
+            (tensor > 0 && std::ranges::any_of(c.tensors, differs)));
+  };
+  std::int64_t bound = 0;
+  for (std::size_t tensor = 0; tensor < c.tensors.size(); ++tensor) {
+    const Shape& shape = c.tensors[tensor].shape;
+    if (is_index(tensor) || c.tensors[tensor].structural || shape.empty() || shape == Shape{1}) continue;
+    bound = bound == 0 ? std::ranges::min(shape) : std::min(bound, std::ranges::min(shape));
+  }
+  bool has_indices = false;
+  for (std::size_t tensor = 0; tensor < c.tensors.size(); ++tensor) {
+    if (!is_index(tensor)) continue;
+    c.tensors[tensor].data = {.stated = true, .low = 0, .high = std::max<long double>(bound - 1, 0)};
+    has_indices = true;
+  }
+  return has_indices;
+}
+
+std::string usable_format(const Sketch::Parameter& sketched, const Parameter& parameter) {
+  static const std::set<std::string> kPlain = {"ND",    "NCHW", "NHWC", "NCDHW",
+                                               "NDHWC", "NCL",  "HWCN", "DHWCN"};
+  return kPlain.contains(sketched.format) ? sketched.format : parameter.format;
+}
+
+// The outputs' shapes are left open unless `with_outputs`.
+Case make_case(const Definition& definition, const Sketch& sketch, Case c, bool with_outputs) {
+  c.outputs_stated = true;
+  c.attributes = sketch.attributes;
+  std::size_t list_length = 0;
+  for (std::size_t index = 0; index < sketch.parameters.size(); ++index) {
+    const bool is_input = index < definition.inputs.size();
+    const Parameter& parameter =
+        is_input ? definition.inputs[index] : definition.outputs[index - definition.inputs.size()];
+    const Sketch::Parameter& sketched = sketch.parameters[index];
+    std::vector<Shape> shapes = sketched.members;
+    if (parameter.is_list && list_length == 0) list_length = shapes.size();
+    if (!is_input && (!with_outputs || shapes.empty())) {
+      const std::size_t members = !parameter.is_list ? 1 : list_length > 0 ? list_length : kListLength;
+      shapes.assign(std::max(members, shapes.size()), kUnknownRank);
+    }
+    if (!sketched.constant.is_none()) c.attributes.set(parameter.name, sketched.constant);
+    const std::string format = usable_format(sketched, parameter);
+    std::vector<TensorSpec> members;
+    members.reserve(shapes.size());
+    for (const Shape& shape : shapes)
+      members.push_back(
+          {.dtype = sketch.column[index], .shape = shape, .format = format, .original_format = format});
+    c.add_slot(parameter.name, Slot::Form::list, is_input ? Role::input : Role::output, std::move(members));
+  }
+  match_slots(definition, c);
+  return c;
+}
+
+// Completes the case, or throws Refusal or Fault.
+void try_case(Operator& op, Case& c) {
+  Node node = make_node(op.definition, c);
+  const std::vector<NodeTensor*> outputs = flatten(node.outputs);
+  if (std::ranges::any_of(outputs, [](const NodeTensor* output) { return !is_known(output->spec.shape); }))
+    assign_shapes(op, node);
+  const std::vector<NodeTensor*> inputs = flatten(node.inputs);
+  double all = 0;
+  for (NodeTensor* output : outputs) {
+    // Its room is then what the data takes.
+    if (output->spec.shape_from_data && !is_known(output->spec.shape) && !inputs.empty())
+      output->set_shape({element_count(inputs[0]->spec.shape) *
+                         std::max<std::int64_t>(std::ssize(inputs[0]->spec.shape), 1)});
+    if (!is_known(output->spec.shape))
+      throw Refusal("shape inference gives an output " + shape_text(output->spec.shape));
+    double elements = 1;
+    for (const std::int64_t dim : output->spec.shape) elements *= static_cast<double>(dim);
+    all += elements;
+  }
+  if (all == 0 || all > kMostOutputElements) throw Refusal(fmt::format("its outputs have {} elements", all));
+  store_outputs(node, c);
+  op.tile(node);
+}
+
+Guess with_doubts(const Operator& op, Case c, bool outputs_from_test) {
+  Guess guess{.assumes_outputs = outputs_from_test || !op.definition.infers_shapes};
+  guess.has_indices = keep_indices_in_range(c);
+  std::size_t data_inputs = 0;
+  bool all_alike = true;
+  for (std::size_t tensor = 0; tensor < c.tensors.size(); ++tensor) {
+    data_inputs += holds_data(c, tensor) ? 1 : 0;
+    all_alike &= c.tensors[tensor].structural || c.tensors[tensor].shape == c.tensors[0].shape;
+  }
+  guess.relates_shapes = data_inputs > 1 && !all_alike;
+  for (const Value& key : c.attributes.keys()) {
+    const auto attribute = std::ranges::find(op.definition.attributes, key.as_text(), &Attribute::name);
+    if (attribute == op.definition.attributes.end() || attribute->fallback != c.attributes.get(key.as_text()))
+      guess.chosen.push_back(key.as_text());
+  }
+  guess.c = std::move(c);
+  return guess;
+}
+
+std::string fingerprint(const Case& c) {
+  std::string text = c.attributes.repr();
+  for (const TensorSpec& spec : c.tensors)
+    text += fmt::format("{}{}{}{}", spec.slot, name(spec.dtype), shape_text(spec.shape), spec.format);
+  return text;
+}
+
+class Guesser {
+ public:
+  Guesser(Operator& op, const Case& blank) : op_(op), blank_(blank) {}
+
+  void try_all(const std::vector<Sketch>& sketches) {
+    const std::size_t enough = accepted_.size() + kMostOfEachOrigin;
+    for (const Sketch& sketch : sketches) {
+      if (accepted_.size() >= enough || faulting_.size() >= kMostFaults) return;
+      const bool inferred =
+          (op_.definition.infers_shapes || !sketch.from_unit_test) && try_one(sketch, false);
+      if (sketch.from_unit_test && !inferred) try_one(sketch, true);
+    }
+  }
+
+  std::vector<Guess> take() {
+    if (accepted_.empty() && !faulting_.empty()) return {faulting_.front()};
+    if (accepted_.empty()) {
+      throw Skip("none of {} guessed cases is valid, so give a table with one; the first: {}", tried_.size(),
+                 first_refusal_);
+    }
+    // What needs no guess beyond the sizes is worth most.
+    std::ranges::stable_partition(accepted_, &Guess::is_certain);
+    return std::move(accepted_);
+  }
+
+ private:
+  bool try_one(const Sketch& sketch, bool with_outputs) {
+    Case c = make_case(op_.definition, sketch, blank_, with_outputs);
+    if (!tried_.insert(fingerprint(c)).second) return false;
+    try {
+      try_case(op_, c);
+      accepted_.push_back(with_doubts(op_, std::move(c), with_outputs));
+      return true;
+    } catch (const Refusal& refusal) {
+      if (tried_.size() == 1) first_refusal_ = refusal.what();
+    } catch (const Error& error) {
+      if (tried_.size() == 1) first_refusal_ = error.what();
+    } catch (const Fault& fault) {
+      faulting_.push_back(with_doubts(op_, std::move(c), with_outputs));
+      if (fault.kind == FindingKind::timeout) faulting_.resize(kMostFaults);
+    }
+    return false;
+  }
+
+  Operator& op_;
+  const Case& blank_;
+  std::set<std::string> tried_;
+  std::string first_refusal_ = "it has no dtypes that a tensor can hold";
+  std::vector<Guess> accepted_;
+  std::vector<Guess> faulting_;
+};
+
+}  // namespace
+
+std::vector<Guess> guess_cases(Operator& op, const Case& blank) {
+  if (op.definition.outputs.empty())
+    throw Skip("{} has no outputs, so give a table with a row", op.source.type);
+  Guesser guesser(op, blank);
+  guesser.try_all(sketches_from_unit_tests(op.source, op.definition, op.chip));
+  guesser.try_all(sketches_from_definition(op.definition));
+  return guesser.take();
+}
+
+Space space_of(const Definition& definition, const Case& c) {
+  using Kind = Space::Parameter::Kind;
+  Space space{.dtype_sets = definition.columns};
+  const auto follows_dtype = [](const Attribute& attribute) { return names_a_dtype(attribute.name); };
+  // Another column would need another value of that attribute.
+  if (std::ranges::any_of(definition.attributes, follows_dtype) && !c.tensors.empty())
+    std::erase_if(space.dtype_sets,
+                  [&](const Column& column) { return column.back() != c.tensors.back().dtype; });
+  for (const Attribute& attribute : definition.attributes) {
+    // Nothing says which other numbers are valid.
+    const bool keeps_default = c.source.file.empty() && !attribute.fallback.is_none();
+    if (attribute.kind == "bool") {
+      space.parameters.push_back(
+          {attribute.name, Kind::choice, {Value::boolean(false), Value::boolean(true)}});
+    } else if (attribute.kind == "float" && !keeps_default) {
+      space.parameters.push_back(
+          {attribute.name, Kind::scalar, {Value::real(1), Value::real(0), Value::real(-1)}});
+    } else if (attribute.kind == "int" && names_an_axis(attribute.name)) {
+      space.parameters.push_back(
+          {attribute.name,
+           Kind::choice,
+           {Value::integer(0), Value::integer(1), Value::integer(-1), Value::integer(2)}});
+    } else if (attribute.kind == "int" && names_a_size(attribute.name) && !keeps_default) {
+      space.parameters.push_back({attribute.name, Kind::size, {}});
+    }
+  }
+  return space;
+}
+
+}  // namespace opvet::ascendc
