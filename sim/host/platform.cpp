@@ -1,11 +1,16 @@
 #include "opvet/platform.h"
 
+#include "../chip/chips.h"
 #include "node.h"
 
 namespace fe {
 namespace {
 
 using Section = std::map<std::string, std::string>;
+
+const opvet::sim::ChipModel& model_of(const PlatFormInfos& chip) {
+  return opvet::sim::chip_of_architecture(static_cast<int>(chip.architecture));
+}
 
 bool is_950(const PlatFormInfos& chip) { return chip.architecture == NpuArch::DAV_3510; }
 
@@ -16,7 +21,7 @@ std::string size_text(const PlatFormInfos& chip, LocalMemType memory) {
 }
 
 std::map<std::string, Section> description_of(const PlatFormInfos& chip) {
-  const std::string series = is_950(chip) ? "Ascend950" : "Ascend910B";
+  const std::string series(model_of(chip).name);
   const std::string cube_cores = std::to_string(chip.GetCoreNumByType("AiCore"));
   return {{"version",
            {{"Short_SoC_version", series},
@@ -48,12 +53,19 @@ uint32_t PlatFormInfos::GetCoreNumByType(const std::string& type) const {
 }
 
 void PlatFormInfos::GetLocalMemSize(LocalMemType memory, uint64_t& size) const {
-  // Only the UB is simulated. The rest are for tilings that weigh them.
-  constexpr uint64_t kKiB[][2] = {
-      {64, 64}, {64, 64}, {128, 256}, {512, 512}, {192 << 10, 128 << 10}, {0, 0}, {64 << 20, 64 << 20},
-      {2, 4},   {1, 4},   {0, 0}};
-  size =
-      memory == LocalMemType::UB ? ub_bytes : kKiB[static_cast<size_t>(memory)][is_950(*this) ? 1 : 0] << 10;
+  const opvet::sim::ChipModel& model = model_of(*this);
+  // In the order of LocalMemType. L2 and HBM differ between parts, and are only for tilings that weigh them.
+  const uint64_t sizes[] = {model.l0a_bytes,
+                            model.l0b_bytes,
+                            model.l0c_bytes,
+                            model.l1_bytes,
+                            (is_950(*this) ? 128U : 192U) << 20U,
+                            ub_bytes,
+                            uint64_t{64} << 30U,
+                            model.fixpipe_bytes,
+                            model.bias_bytes,
+                            0};
+  size = sizes[static_cast<size_t>(memory)];
 }
 
 bool PlatFormInfos::GetPlatformRes(const std::string& section, Section& entries) const {
@@ -100,12 +112,9 @@ uint32_t PlatformAscendC::CalcTschBlockDim(uint32_t slices, uint32_t cube_cores,
 }
 
 uint64_t PlatformAscendC::memory_bytes(CoreMemType memory) const {
-  // Ascend910B keeps the end of both memories for messages between its cores.
-  constexpr uint64_t kMessageBytes = 256;
   uint64_t size = 0;
   info_->GetLocalMemSize(static_cast<fe::LocalMemType>(memory), size);
-  if ((memory == CoreMemType::UB || memory == CoreMemType::L1) && GetSocVersion() == SocVersion::ASCEND910B)
-    size -= kMessageBytes;
+  if (memory == CoreMemType::UB || memory == CoreMemType::L1) size -= fe::model_of(*info_).kept_from_tiling;
   return memory == CoreMemType::UB ? size - reserved_ : size;
 }
 

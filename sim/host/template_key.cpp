@@ -31,13 +31,13 @@ std::vector<uint64_t> listed_values(const TemplateParameter& parameter) {
   return values;
 }
 
-uint64_t encode_key(const TemplateParameters& parameters, std::initializer_list<uint64_t> values) {
+uint64_t encode_key(const TemplateParameters& parameters, std::initializer_list<KeyValue> values) {
   uint64_t key = 0;
   uint64_t shift = 0;
-  const uint64_t* value = values.begin();
+  const KeyValue* value = values.begin();
   for (const TemplateParameter& parameter : parameters) {
     if (value == values.end()) break;  // The vendor leaves the rest of the key 0.
-    uint64_t stored = *value++;
+    uint64_t stored = (value++)->value;
     if (parameter.kind == TemplateParameter::Kind::number) {
       const std::vector<uint64_t> listed = listed_values(parameter);
       stored = std::find(listed.begin(), listed.end(), stored) - listed.begin();

@@ -108,7 +108,8 @@ Record blank_record(const Case& c) {
   Record record{.id = c.id(), .case_name = c.name, .op = c.op};
   if (!c.tensors.empty()) record.dtype = name(c.tensors[0].dtype);
   if (!c.variant.empty()) record.details["variant"] = c.variant;
-  if (const Value& folder = c.options.get("op_dir"); c.kind == CaseKind::kernel && folder.kind() == Value::Kind::text)
+  if (const Value& folder = c.options.get("op_dir");
+      c.kind == CaseKind::kernel && folder.kind() == Value::Kind::text)
     record.details[kOperatorFolderDetail] = folder.as_text();
   if (!c.problem.empty()) {
     record.status = Status::error;

@@ -1,5 +1,6 @@
 """The parts of TTK that plugins import."""
 
+import functools
 import importlib
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,6 +27,11 @@ __all__ = [
     "str_to_torch_dtype",
     "torch_to_numpy_tensor",
 ]
+
+# numpy_bfloat16() and its like.
+for _name in ("bfloat16", "int4", "hifloat8", "float8_e4m3fn", "float8_e5m2", "float8_e8m0", "float4_e2m1", "float4_e1m2"):
+    globals()[f"numpy_{_name}"] = functools.partial(dtypes.numpy_dtype, _name)
+    __all__ += [f"numpy_{_name}"]
 
 _ALIASES = {"fp16": "float16", "fp32": "float32", "float": "float32", "double": "float64", "bf16": "bfloat16"}
 

@@ -79,8 +79,11 @@ class HostOnlyCall : public SimulatedCall {
       throw Fault({FindingKind::shape, op_.source.type + " registers no InferShape, so it gives no shapes"});
     }
     if (outputs_stated_) {
-      add_findings(outcome, check_dtypes(op_, node));
-      if (op_.definition.infers_shapes) add_findings(outcome, check_shapes(op_, node));
+      Outcome of_inference;
+      add_findings(of_inference, check_dtypes(op_, node));
+      if (op_.definition.infers_shapes) add_findings(of_inference, check_shapes(op_, node));
+      // An invalid row has no right outputs, so inference may give it any.
+      if (case_.expect.empty()) add_findings(outcome, of_inference.findings);
     } else {
       assign_dtypes(op_, node);
       assign_shapes(op_, node);

@@ -31,5 +31,5 @@
   static const opvet::op::TemplateParameters g_tilingDeclareParams { __VA_ARGS__ }
 #define ASCENDC_TPL_SEL(...)
 
-#define GET_TPL_TILING_KEY(...) opvet::op::tiling_key(g_tilingDeclareParams, __VA_ARGS__)
+#define GET_TPL_TILING_KEY(...) opvet::op::encode_key(g_tilingDeclareParams, {__VA_ARGS__})
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))

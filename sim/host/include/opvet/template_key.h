@@ -30,14 +30,17 @@ using TemplateParameters = std::vector<TemplateParameter>;
 
 // The values that `arguments` stand for, in order.
 std::vector<uint64_t> listed_values(const TemplateParameter& parameter);
+
+// Any integer, flag or enumerator.
+struct KeyValue {
+  template <class Number>
+  KeyValue(Number number) : value(static_cast<uint64_t>(number)) {}
+  uint64_t value;
+};
+
 // kInvalidKey for a number that is not listed, or for values that do not fit.
-uint64_t encode_key(const TemplateParameters& parameters, std::initializer_list<uint64_t> values);
+uint64_t encode_key(const TemplateParameters& parameters, std::initializer_list<KeyValue> values);
 // Nothing for a key that no values encode to.
 std::optional<std::vector<uint64_t>> decode_key(const TemplateParameters& parameters, uint64_t key);
-
-template <class... Values>
-uint64_t tiling_key(const TemplateParameters& parameters, Values... values) {
-  return encode_key(parameters, {static_cast<uint64_t>(values)...});
-}
 
 }  // namespace opvet::op

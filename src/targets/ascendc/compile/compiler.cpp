@@ -104,9 +104,14 @@ Includes Compiler::includes(const Repository& repository, Side side, const fs::p
 fs::path Compiler::host_object(const fs::path& source, const Includes& includes) const {
   const fs::path headers = simulator_headers(Side::host);
   const Arguments command = host_compiler_ + macros_ + words_of(kHostFlags) + Arguments{include(headers)};
-  return build(
-      with_precompiled(command, headers / "opvet/host.h") + includes.flags() + Arguments{"-c", source},
-      "host.o", &includes);
+  const Arguments start = with_precompiled(command, headers / "opvet/host.h");
+  const Arguments rest = includes.flags() + Arguments{"-c", source};
+  BuildResult result = build_cached(start + rest, "host.o");
+  // The vendor's builds search in either order, so a source may mean the header that its repository's hides.
+  if (const Arguments flags = includes.vendor_first_flags(); result.product.empty() && !flags.empty())
+    result.product = build_cached(start + flags + rest, "host.o").product;
+  if (result.product.empty()) throw_build_failure(result.messages, &includes);
+  return result.product;
 }
 
 fs::path Compiler::link_host(const Paths& objects) const {

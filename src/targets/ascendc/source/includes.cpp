@@ -80,7 +80,9 @@ void Includes::follow(const fs::path& file) {
       if (is_new) entry->second = by_ending(name, file);
       found = entry->second;
     }
-    if (!found.empty() && !lies_in(found, simulator_headers(side))) follow(found);
+    if (found.empty() || lies_in(found, simulator_headers(side))) continue;
+    if (fs::path ours = answering_header(side, name, false); !ours.empty()) shadowed_[name] = std::move(ours);
+    follow(found);
   }
 }
 
@@ -138,6 +140,13 @@ std::vector<std::string> Includes::flags() const {
   for (const fs::path& folder : folders_) flags.push_back("-I" + folder.string());
   flags.push_back("-I" + (cached_sources(forwarders) / kDepth).string());
   return flags;
+}
+
+std::vector<std::string> Includes::vendor_first_flags() const {
+  if (shadowed_.empty()) return {};
+  std::map<fs::path, std::string> forwarders;
+  for (const auto& [name, file] : shadowed_) forwarders[name] = include_line(file);
+  return {"-I" + cached_sources(forwarders).string()};
 }
 
 bool Includes::is_foreign(const fs::path& name) const {

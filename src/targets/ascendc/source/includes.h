@@ -20,6 +20,9 @@ class Includes {
 
   // The -I flags. They change whenever a name comes to mean another file, which keeps the build cache right.
   std::vector<std::string> flags() const;
+  // Flags to go before those, which give the vendor's headers where the repository has its own of the same
+  // name. Empty when it has none.
+  std::vector<std::string> vendor_first_flags() const;
   // The source, and every header of the user's that it may read.
   const std::set<std::filesystem::path>& files() const { return files_; }
   // Whether a header that was not found belongs to other code than the repository's or the vendor's.
@@ -39,6 +42,7 @@ class Includes {
   Paths folders_;
   std::set<std::filesystem::path> files_;
   std::map<std::string, std::filesystem::path> forwarded_;  // By the name as it is written.
+  std::map<std::string, std::filesystem::path> shadowed_;   // Ours, likewise.
   std::set<std::filesystem::path> could_be_computed_;       // What an #include of a macro may name.
 };
 
