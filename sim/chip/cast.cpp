@@ -33,7 +33,7 @@ constexpr Conversion kConversions[] = {
     {uint8, float16, kNone, kNone},
     {uint8, uint16, 0, kNone},
     {uint8, uint32, 0, kNone},
-    {int16, float16, kEither, kNamed},
+    {int16, float16, kEither, kEither},
     {int16, float32, kNone, kNone},
     {int16, uint8, 0, kNone},
     {int16, int32, 0, kNone},
@@ -42,7 +42,7 @@ constexpr Conversion kConversions[] = {
     {uint16, uint32, 0, kNone},
     {int32, int16, kNone, kNone},
     {int32, float16, ~0U, ~0U},
-    {int32, float32, kEither, kNamed},
+    {int32, float32, kEither, kEither},
     {int32, int64, kNone, kNone},
     {int32, uint8, 0, kNone},
     {int32, uint16, 0, kNone},
@@ -52,8 +52,8 @@ constexpr Conversion kConversions[] = {
     {int64, int32, kNone, kNone},
     {int64, float32, kNamed, kNamed},
     {int64, float64, 0, kNamed},
-    {float16, int8, kEither, kNamed},
-    {float16, uint8, kEither, kNamed},
+    {float16, int8, kEither, kEither},
+    {float16, uint8, kEither, kEither},
     {float16, int16, kNamed, kNamed},
     {float16, int32, kNamed, kNamed},
     {float16, float32, kNone, kNone},
@@ -75,7 +75,7 @@ constexpr Conversion kConversions[] = {
     {int4, float16, kNone, kNone},
     {int4, bfloat16, 0, kNone},
     {int16, int4, 0, kNone},
-    {float16, int4, kEither, kNamed},
+    {float16, int4, kEither, kEither},
     {float4_e2m1, bfloat16, 0, kNone},
     {float4_e1m2, bfloat16, 0, kNone},
     {bfloat16, float4_e2m1, 0, kNamed},
@@ -151,7 +151,8 @@ void cast(const Call& call, Rounding rounding, const Extent& extent, const Opera
   check_conversion(core, source.type, destination.type, rounding);
   if (is_complex(source.type) != is_complex(destination.type)) throw Stopped();
   const bool is_scaled = source.type == int32 && destination.type == float16;
-  if (is_scaled && !core.vector.dequantize_scale) {
+  // On Ascend950 the scale starts as 1.
+  if (is_scaled && !core.vector.dequantize_scale && !core.is_950()) {
     core.reporter.report(Kind::uninitialized,
                          "{} from int32 to half scales by SetDeqScale, which was not called");
   }

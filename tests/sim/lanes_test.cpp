@@ -66,6 +66,10 @@ TEST(Lanes, WideAndComplex) {
               ElementsAre(-5, 12, 5, 3, 1, 0x40000001, -5536, 32767));
 }
 
+TEST(Lanes, Ascend950NeedsNoSetDeqScale) {
+  EXPECT_THAT(first_values("scale_starts_as_one", 1, Soc::ascend950), ElementsAre(7));
+}
+
 TEST(Lanes, RepeatFormsNeedNoFreeUb) {
   EXPECT_THAT(first_values("adds_in_a_full_ub", 2, Soc::ascend950), ElementsAre(0, 2));
 }

@@ -96,6 +96,7 @@ const Fault kFaults[] = {
      Setting::on_950},
     {"reg_loads_misaligned", "misaligned", "LoadAlign starts at byte 16 of", Setting::on_950},
     {"reg_stores_misaligned", "misaligned", "StoreAlign starts at byte 16 of", Setting::on_950},
+    {"reg_gathers_misaligned", "misaligned", "Gather starts at byte 2 of", Setting::on_950},
     {"reg_loads_outside_ub", "out_of_bounds", "outside UB", Setting::on_950},
     {"reg_loads_global_memory", "out_of_bounds", "not in UB", Setting::on_950},
     {"reg_scatters_past_buffer", "out_of_bounds", "Scatter writes bytes 1024 to 1027", Setting::on_950},

@@ -12,7 +12,9 @@ namespace {
 template <typename Visit>
 void each_place(const Window& window, const Vector& indices, const LaneMask& lanes, std::int64_t width,
                 Visit visit) {
-  if (lanes.extent() != 0) window.require_aligned(kBlock);
+  if (lanes.extent() == 0) return;
+  // The documents ask for a whole block, but the vendor's own operators start at any element.
+  window.require_aligned(width);
   const Dense places(indices);
   const bool is_tainted = places.any_undefined();
   std::array<std::uint64_t, kChunk> numbers;

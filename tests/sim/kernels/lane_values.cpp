@@ -174,6 +174,14 @@ KERNEL(wide_and_complex_lanes) {
   }
 }
 
+KERNEL(scale_starts_as_one) {
+  const auto words = buffer<int32_t>(32);
+  const auto halves = buffer<half>(32);
+  Duplicate(words, 7, 8);
+  Cast(halves, words, RoundMode::CAST_NONE, 8);
+  Shown{y}(halves, {0});
+}
+
 KERNEL(adds_in_a_full_ub) {
   load(a);
   buffer(253952 - 2 * kBytes);

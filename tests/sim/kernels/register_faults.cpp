@@ -39,6 +39,13 @@ REGISTER_KERNEL(reg_scatters_past_buffer) {
   Scatter(out, lanes, reinterpret_cast<RegTensor<uint32_t>&>(places), all);  // here
 }
 
+REGISTER_KERNEL(reg_gathers_misaligned) {
+  RegTensor<uint32_t> indices;
+  RegTensor<float> lanes;
+  Duplicate(indices, 3);
+  Gather(lanes, reinterpret_cast<float*>(pointer<char>(a) + (faulty ? 2 : 4)), indices, all);  // here
+}
+
 REGISTER_KERNEL(reg_gathers_at_undefined_index) {
   RegTensor<uint32_t> indices;
   RegTensor<float> lanes;
