@@ -9,7 +9,7 @@ std::int64_t block_count() { return running_core->machine.request.block_dim; }
 unsigned char* user_workspace() { return running_core->machine.memory.user_workspace(); }
 
 unsigned char* system_workspace() { return running_core->machine.memory.system_workspace(); }
-std::uint64_t tiling_key() { return running_core->machine.request.tiling_key; }
+unsigned char* const* launch_arguments() { return running_core->arguments; }
 std::int64_t ub_bytes() { return running_core->local.size(); }
 void unsupported(const char* what) { throw Unsupported{what}; }
 

@@ -101,6 +101,7 @@ struct Core {
   ThreadMemory* threads = nullptr;        // Set while a SIMT function runs.
   VectorState vector;
   CopyState copies;
+  unsigned char* const* arguments = nullptr;  // On its stack.
   void* pipe = nullptr;
   bool pipe_drains = false;           // Whether the TPipe will end with a barrier of its own.
   bool has_global_reference = false;  // A GlobalTensor's operator() has been used.

@@ -48,10 +48,11 @@ struct Task : Core {
 
   void run_kernel() {
     // On the stack, since a kernel may read nothing of the simulator's.
-    std::array<unsigned char*, kMostArguments> arguments = {};
+    std::array<unsigned char*, kMostArguments> copied = {};
     const std::vector<unsigned char*>& given = machine.memory.arguments();
-    std::copy_n(given.begin(), std::min(given.size(), arguments.size()), arguments.begin());
-    machine.request.entry(arguments.data(), given.size());
+    std::copy_n(given.begin(), std::min(given.size(), copied.size()), copied.begin());
+    arguments = copied.data();
+    machine.request.entry(arguments, given.size());
     pipes.warn_of_flags_left_set();
     warn_of_signals_left(*this);
     if (copies.atomic != Combine::none) {

@@ -45,7 +45,8 @@ Local LocalMemory::static_array(const void* key, const char* name, std::int64_t 
                    allocated(), size());
   }
   array->second = place(fmt::format("array {}", name), static_start_, bytes);
-  buffers_.back().has_pointer = true;
+  // The compiler knows the array, so automatic synchronisation can order accesses to it.
+  buffers_.back().has_reference = true;
   return array->second;
 }
 
@@ -77,7 +78,8 @@ void LocalMemory::require_aligned(const Local& tensor, std::int64_t alignment) {
                    tensor.address - owner.bytes.begin, owner.name, alignment);
 }
 
-Bytes LocalMemory::locate(const Local& tensor, std::int64_t offset, std::int64_t size, const char* action) {
+Bytes LocalMemory::locate(const Local& tensor, std::int64_t offset, std::int64_t size, const char* action,
+                          bool is_scalar_read) {
   const Buffer& owner = buffer(tensor);
   const Range bytes = {tensor.address + offset, tensor.address + offset + size};
   const auto where = [&] {
@@ -89,12 +91,17 @@ Bytes LocalMemory::locate(const Local& tensor, std::int64_t offset, std::int64_t
   if (!owner.bytes.contains(bytes)) {
     reporter_.report(Kind::out_of_bounds, "{} {} {} of {}", action, where(), owner.name);
   }
-  if (owner.is_free) reporter_.report(Kind::status, "{} {} {} after FreeTensor", action, owner.name);
+  if (owner.is_free) {
+    // A scalar read is over before anything can fill the buffer again.
+    reporter_.report(is_scalar_read ? Kind::warning : Kind::status, "{} {} {} after FreeTensor", action,
+                     owner.name);
+  }
   return storage_ + bytes.begin;
 }
 
 Bytes LocalMemory::access(const Local& tensor, std::int64_t offset, std::int64_t size, Access access) {
-  const Bytes bytes = locate(tensor, offset, size, verb(access));
+  const Bytes bytes =
+      locate(tensor, offset, size, verb(access), access == Access::read && pipes_.current() == Pipe::scalar);
   const Buffer& owner = buffer(tensor);
   const std::int64_t begin = tensor.address + offset;
   // Bytes outside the buffer have been reported, and would only add races with its neighbour.

@@ -43,7 +43,8 @@ class LocalMemory {
 
   void require_aligned(const Local& tensor, std::int64_t alignment = kBlock);
   // Checks the bounds of `size` bytes at `offset` in the tensor.
-  Bytes locate(const Local& tensor, std::int64_t offset, std::int64_t size, const char* action);
+  Bytes locate(const Local& tensor, std::int64_t offset, std::int64_t size, const char* action,
+               bool is_scalar_read = false);
   // Also checks that the current instruction may use them now.
   Bytes access(const Local& tensor, std::int64_t offset, std::int64_t size, Access access);
 

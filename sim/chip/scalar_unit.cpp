@@ -93,7 +93,7 @@ void write_back_cache(const Call& call, const Global& tensor, bool entire) {
 void* element_reference(const Call& call, const Local& tensor, std::int64_t index) {
   LocalMemory& local = enter(call).local;
   local.buffer(tensor).has_reference = true;
-  return local.locate(tensor, index * tensor.element.bytes, tensor.element.bytes, "refers to").data;
+  return local.locate(tensor, index * tensor.element.bytes, tensor.element.bytes, "refers to", true).data;
 }
 
 void* element_reference(const Call& call, const Global& tensor, std::int64_t index) {
@@ -108,6 +108,12 @@ void set_user_tag(const Call& call, const Local& tensor, std::int32_t tag) {
 }
 std::int32_t user_tag(const Call& call, const Local& tensor) {
   return enter(call).local.buffer(tensor).user_tag;
+}
+
+Local local_at(const volatile void* pointer) {
+  const LocalMemory& local = running_core->local;
+  return local.view_at(reinterpret_cast<std::int64_t>(pointer) -
+                       reinterpret_cast<std::int64_t>(local.start()));
 }
 
 void* local_pointer(const Call& call, const Local& tensor) {

@@ -5,10 +5,10 @@
 namespace opvet::sim {
 namespace {
 
-// Channels from 0 are the ids of CrossCoreSetFlag.
+// Channels from 0 are the ids of CrossCoreSetFlag, of which SyncAll uses one.
 constexpr std::int32_t kCrossCoreIds = 16;
-constexpr std::int32_t kHardwareBarrier = -1;
-constexpr std::int32_t kSoftwareBarrier = -2;
+constexpr std::int32_t kHardwareBarrier = 14;
+constexpr std::int32_t kSoftwareBarrier = -1;
 constexpr std::int64_t kMostUnreadFlags = 15;
 
 std::optional<Pipe> pipe_or_all(const Pipe* pipe) {

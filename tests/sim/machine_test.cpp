@@ -22,6 +22,7 @@ const Fault kMachineFaults[] = {
     {"switches_pools_without_reset", "race", "no MTE3_V event"},
     {"overruns_allocated_tensor", "out_of_bounds", "writes bytes 0 to 35 of tensor (32 bytes, Alloc at"},
     {"fills_with_two_values", "race", "no MTE3_V event"},
+    {"reads_element_after_free", "warning", "after FreeTensor"},
     {"stores_same_values_twice", "warning", "the same values"},
     {"loads_same_values_twice", "warning", "bytes 32 to 63 of VECCALC TBuf"},
     {"reads_padding", "warning",
@@ -72,6 +73,8 @@ TEST(Copies, ChangeLayouts) {
   EXPECT_THAT(first_values("copies_slices", 4), ElementsAre(34, 45, 98, 109));
   EXPECT_THAT(first_values("copies_fractals", 7), ElementsAre(20, 9, 0, 29, 64, 16, 80));
 }
+
+TEST(Copies, TakePointers) { EXPECT_THAT(first_values("copies_through_pointers", 2), ElementsAre(5, 6)); }
 
 TEST(Tensors, DescribeThemselves) {
   EXPECT_THAT(first_values("describes_tensors", 6), ElementsAre(6, 7, (196608 - 2048) / 4, 2048 - 64, 5, 1));

@@ -47,6 +47,7 @@ void* element_reference(const Call& call, const Local& tensor, std::int64_t inde
 void* element_reference(const Call& call, const Global& tensor, std::int64_t index);
 void set_user_tag(const Call& call, const Local& tensor, std::int32_t tag);
 std::int32_t user_tag(const Call& call, const Local& tensor);
+Local local_at(const volatile void* pointer);
 void* local_pointer(const Call& call, const Local& tensor);
 // Checks an atomic update that the caller then makes, with no instrumentation.
 void begin_atomic(const Call& call, const volatile void* address, std::int64_t size, bool replaces);
@@ -59,9 +60,9 @@ inline constexpr unsigned kMostArguments = 64;
 std::int64_t block_index();
 std::int64_t block_count();
 std::int64_t ub_bytes();
-std::uint64_t tiling_key();
 bool tiling_key_is(std::uint64_t key);
 void load_tiling(const Call& call, void* to, const volatile void* from, std::uint64_t bytes);
+unsigned char* const* launch_arguments();
 void load_argument(unsigned position, void* to, std::uint64_t bytes);
 unsigned char* user_workspace();
 unsigned char* system_workspace();

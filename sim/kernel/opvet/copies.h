@@ -224,8 +224,3 @@ inline void NdDmaDci() {}
 
 }  // namespace AscendC
 OPVET_END_UNCHECKED
-
-template <typename T>
-void set_mov_pad_val(T value) {
-  AscendC::SetPadValue(value);
-}

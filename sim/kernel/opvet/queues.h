@@ -34,6 +34,8 @@ class BufferSource;
 
 namespace AscendC {
 
+enum class TBufState : uint8_t { FREE, OCCUPIED, ENQUE, DEQUE };
+
 struct TQueConfig {
   bool nd2nz = false;
   bool nz2nd = false;

@@ -93,6 +93,15 @@ KERNEL(fills_with_two_values) {
   Fill(y[8], 8, faulty ? 2 : 1);  // here
 }
 
+KERNEL(reads_element_after_free) {
+  TQue<TPosition::VECIN, 1> queue;
+  pipe.InitBuffer(queue, 1, 32);
+  const auto in = queue.AllocTensor<float>();
+  in.SetValue(0, 1);
+  if (faulty) queue.FreeTensor(in);
+  in.GetValue(0);  // here
+}
+
 KERNEL(stores_same_values_twice) {
   load(a);
   DataCopy(y, a, 8);
@@ -211,6 +220,14 @@ KERNEL(copies_fractals) {
   int next = 0;
   for (const int at : {8, 17, 18, 25}) y.SetValue(next++, a.GetValue(at));
   for (const int at : {16, 40, 56}) y.SetValue(next++, workspace.GetValue(at));
+}
+
+KERNEL(copies_through_pointers) {
+  auto* const start = reinterpret_cast<float*>(a.GetPhyAddr());
+  float* const input = reinterpret_cast<float**>(get_para_base())[0];
+  DataCopyGM2UBImpl(start, input + 5, {1, 1, 0, 0});
+  sync();
+  DataCopyPadUB2GMImpl(y.GetPhyAddr(), start, DataCopyExtParams{1, 8, 0, 0, 0});
 }
 
 KERNEL(describes_tensors) {
