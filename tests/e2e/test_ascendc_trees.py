@@ -1,0 +1,131 @@
+"""A tree of operators in one command, and the cases that are guessed for those with no table."""
+
+import shlex
+
+import pytest
+from ascend_operators import PARAMETERS, row, write_operator
+
+OVERRUN = "for (long i = 0; i <= count; ++i) out.SetValue(i, in.GetValue(i % count) * 2);"
+DOUBLED = "for (long i = 0; i < 2 * count; ++i) out.SetValue(i, in.GetValue(i % count) * 2);"
+
+
+@pytest.fixture(scope="module")
+def tree(module_opvet):
+    opvet = module_opvet
+    write_operator(opvet, "ops/a/tabled")
+    sizes = {"empty": 0, "large": 400, "small": 4, "medium": 40}
+    opvet.table("ops/a/tabled/tests/st/rows.csv", [row(name, "tabled", (size,)) for name, size in sizes.items()])
+    opvet.table("ops/a/tabled/tests/st/aclnn.csv", [{"testcase_name": "other", "api_name": "aclnnTabled"}])
+    write_operator(opvet, "ops/a/unreferenced", golden=None)
+    write_operator(opvet, "ops/a/wrong", golden="x * 3")
+    write_operator(opvet, "ops/b/wrong", body="out.SetValue(0, MISSPELT);")
+    write_operator(opvet, "ops/b/cubed", body="AscendC::Mmad(out, in, in, {});")
+    write_operator(opvet, "ops/b/refusing", tiling="return ge::GRAPH_FAILED;")
+    write_operator(opvet, "ops/b/bare", parameters='Attr("n").Int(1);')
+    return opvet
+
+
+STATUSES = {
+    "unreferenced": "pass",
+    "wrong": "fail",
+    "wrong_2": "error",
+    "cubed": "skip",
+    "refusing": "skip",
+    "bare": "skip",
+}
+COUNTS = "Missing most often: Mmad (1)\n7 operators: 1 checked, 1 unchecked, 1 failed, 1 in error, 3 skipped\n"
+
+
+def test_run_gives_each_operator_a_record_and_counts_them(tree):
+    run = tree("run", "--op", "ops", "--smallest", 2)
+    assert {case: run.status(case) for case in run.records} == STATUSES | {"small": "pass", "medium": "pass"}
+    assert (run.code, COUNTS in run.text) == (1, True)
+    again = tree(*shlex.split(run.records["wrong"]["replay"])[1:], out="opvet-out/replay")
+    assert {case: again.said(case) for case in again.records} == {"wrong": run.said("wrong")}
+
+
+def test_explore_does_the_same(tree):
+    run = tree("explore", "--op", "ops", "--cases", 1, "--probe", "none", "--out", "explored", out="explored")
+    assert {case: run.status(case) for case in run.records} == STATUSES | {"tabled": "pass"}
+    assert COUNTS in run.text
+
+
+def test_a_table_that_cannot_be_read_is_an_error_of_its_operator_alone(opvet):
+    write_operator(opvet, "ops/broken")
+    write_operator(opvet, "ops/sound")
+    opvet.write("ops/broken/tests/rows.csv", "op_name,input_shapes,input_shapes\n")
+    run = opvet("run", "--op", "ops")
+    assert (run.status("broken_rows"), run.status("sound")) == ("error", "pass")
+
+
+@pytest.mark.parametrize(
+    ("body", "golden", "status", "words"),
+    [
+        (DOUBLED, "np.concatenate([x * 2] * 2)", "pass", ""),
+        (DOUBLED, None, "skip", "opvet guessed the outputs' shapes"),
+        (OVERRUN, "x * 2", "fail", "output y"),
+    ],
+)
+def test_a_finding_that_hangs_on_a_guess_asks_for_a_row(opvet, body, golden, status, words):
+    run = opvet("run", "--op", write_operator(opvet, "twice", golden=golden, body=body))
+    assert (run.status("twice"), words in run.said("twice")) == (status, True)
+
+
+def test_a_finding_stands_where_inference_leaves_nothing_to_guess(opvet):
+    inference = '#include "infershape_elewise_util.h"\n'
+    inference += "IMPL_OP_INFERSHAPE(Twice).InferShape(Ops::Base::InferShape4Elewise);"
+    run = opvet("run", "--op", write_operator(opvet, "twice", None, host_includes=inference, body=OVERRUN))
+    assert "out_of_bounds" in run.kinds("twice")
+
+
+def test_a_guess_keeps_defaults_and_has_indices_in_range(opvet):
+    folder = write_operator(
+        opvet,
+        "take",
+        golden="np.take_along_axis(x, others[0], 0) + kwargs['shape_bias']",
+        parameters=PARAMETERS + 'Input("indices").DataType({ge::DT_INT32}); Attr("shape_bias").Int(7);',
+        arguments="GM_ADDR x, GM_ADDR indices, GM_ADDR y",
+        body="""for (long i = 0; i < count; ++i)
+          out.SetValue(i, in.GetValue(((__gm__ int*)indices)[i] * 32 + i % 32) + 7);""",
+    )
+    run = opvet("run", "--op", folder)
+    assert (run.status("take"), run.records["take"]["values"]) == ("pass", "checked")
+
+
+UNIT_TESTS = [
+    """TEST_F(Suite, refused) { gert::TilingContextPara p("Twice", {{{{5, 7}, {5, 7}}, ge::DT_FLOAT}}, {{}});
+      ExecuteTestCase(p, ge::GRAPH_FAILED); }
+    TEST_F(Suite, taken) {
+      gert::StorageShape shape = {{3 * 2, 7}, {3 * 2, 7}};
+      gert::TilingContextPara p("Twice", {{shape, ge::DT_FLOAT, ge::FORMAT_ND}}, {{shape, ge::DT_FLOAT}},
+                                {OpAttr("code", AnyValue::CreateFrom<int64_t>(41L))}, &info);
+    }""",
+    """static void Run(gert::StorageShape in, ge::DataType type, int64_t code) {
+      auto holder = gert::TilingContextFaker().InputShapes({&in}).OutputShapes({&in})
+          .NodeInputTd(0, type, ge::FORMAT_ND, ge::FORMAT_ND)
+          .NodeAttrs({{"any", AnyValue::CreateFrom<int64_t>(code)}}).Build();
+    }
+    TEST_F(Suite, taken) { Run({{6, 7}, {6, 7}}, ge::DT_FLOAT, 41); }""",
+]
+
+
+@pytest.mark.parametrize("script", UNIT_TESTS)
+def test_a_case_is_taken_from_the_operators_unit_tests(opvet, script):
+    folder = write_operator(
+        opvet,
+        "twice",
+        parameters=PARAMETERS + 'Attr("code").Int();',
+        tiling="if (count % 7 != 0 || *context->GetAttrs()->GetInt(0) != 41) return ge::GRAPH_FAILED;",
+    )
+    assert opvet("run", "--op", folder).status("twice") == "skip"
+    opvet.write("twice/tests/ut/op_host/test_twice_tiling.cpp", script)
+    record = opvet("run", "--op", folder).records["twice"]
+    assert (record["status"], record["details"]["guessed"]) == ("pass", "float32 [6, 7], code=41")
+
+
+def test_an_input_may_be_updated_only_where_the_contract_says_so(opvet):
+    body = "for (long i = 0; i < count; ++i) { out.SetValue(i, in.GetValue(i) * 2); in.SetValue(i, 0); }"
+    folder = write_operator(opvet, "twice", body=body)
+    rows = [row("declared", "twice", (8,), contract="updates=x"), row("undeclared", "twice", (8,))]
+    run = opvet("run", opvet.table("cases.csv", rows), "--op", folder)
+    assert (run.status("declared"), run.kinds("undeclared")) == ("pass", {"input_changed"})
