@@ -11,18 +11,22 @@ namespace opvet {
 namespace {
 
 // A case that the reference takes is a valid one, and its outputs have the reference's shapes.
-void confirm_with_reference(Worker& worker, Guess& guess) {
+// Gives the reference's complaint if it rejects the case.
+std::string confirm_with_reference(Worker& worker, Guess& guess) {
   Trial trial(worker, guess.c);
-  const std::optional<Expected> expected = trial.expect(trial.make_inputs());
-  if (!expected) return;
+  std::optional<Expected> expected;
+  Record trouble;
+  record_trouble(trouble, [&] { expected = trial.expect(trial.make_inputs()); });
+  if (!expected) return trouble.reason;
   std::size_t output = 0;
   for (std::size_t tensor = 0; tensor < guess.c.tensors.size() && guess.assumes_outputs; ++tensor) {
     if (guess.c.role(tensor) == Role::input) continue;
-    if (output == expected->outputs.size() || !expected->outputs[output].values.present()) return;
+    if (output == expected->outputs.size() || !expected->outputs[output].values.present()) return {};
     guess.c.tensors[tensor].shape = expected->outputs[output++].values.shape;
   }
   guess.assumes_outputs = guess.relates_shapes = false;
   guess.chosen.clear();
+  return {};
 }
 
 std::vector<std::string> doubts_about(const Finding& finding, const Guess& guess) {
@@ -40,19 +44,35 @@ std::vector<std::string> doubts_about(const Finding& finding, const Guess& guess
 GuessedRun first_that_tells(Worker& worker, std::vector<Guess> guesses) {
   std::optional<GuessedRun> inconclusive;
   std::string set_aside;
-  for (Guess& guess : guesses) {
-    // The run itself reports a reference that rejects the case.
-    if (Record unused; !guess.is_certain())
-      record_trouble(unused, [&] { confirm_with_reference(worker, guess); });
+  std::vector<Guess> rejected;
+  std::string complaint;
+  for (std::size_t index = 0; index < guesses.size() + rejected.size(); ++index) {
+    Guess guess = index < guesses.size() ? guesses[index] : rejected[index - guesses.size()];
+    if (index < guesses.size() && !guess.is_certain()) {
+      std::string said;
+      // The run itself reports a case that cannot be bound.
+      Record unused;
+      record_trouble(unused, [&] { said = confirm_with_reference(worker, guess); });
+      if (!said.empty()) {
+        // If the reference takes no guess, every other check is still worth running.
+        if (complaint.empty()) complaint = said;
+        rejected.emplace_back(guess).c.reference = "disable";
+        continue;
+      }
+    }
     GuessedRun run{guess, run_case(worker, guess.c)};
     Record& record = run.record;
+    if (index >= guesses.size())
+      record.warnings.push_back("give a table with a valid row; on a guessed one, " + complaint);
     record.details[kGuessedDetail] = case_summary(guess.c);
+    const bool hangs = std::ranges::count(record.findings, FindingKind::timeout, &Finding::kind) > 0;
     const bool doubtful = record.status == Status::fail && skip_if_doubtful(record, guess);
     if (record.status == Status::pass && !set_aside.empty())
       record.warnings.push_back("another guessed case did not pass: " + set_aside);
     if (record.status != Status::skip && record.status != Status::error) return run;
     if (doubtful && set_aside.empty()) set_aside = record.reason;
     if (!inconclusive) inconclusive = std::move(run);
+    if (hangs) break;
   }
   return std::move(*inconclusive);
 }

@@ -184,7 +184,9 @@ def test_the_operators_input_hook_is_used_beside_its_golden(opvet):
 
 def test_a_refused_row_is_not_held_to_inference(opvet):
     stub = "IMPL_OP_INFERSHAPE(Twice).InferShape([](gert::InferShapeContext*) { return ge::GRAPH_SUCCESS; });"
-    folder = write_operator(opvet, "twice", host_includes=stub, tiling="if (count > 8) return ge::GRAPH_FAILED;")
+    folder = write_operator(
+        opvet, "twice", host_includes=stub, tiling="if (count > 8) return ge::GRAPH_FAILED;"
+    )
     rows = [row("refused", "twice", (9,), expect="refused"), row("taken", "twice", (8,), expect="refused")]
     run = opvet("run", opvet.table("cases.csv", rows), "--op", folder)
     assert (run.status("refused"), run.kinds("taken")) == ("pass", {"status"})

@@ -14,7 +14,9 @@ def tree(module_opvet):
     opvet = module_opvet
     write_operator(opvet, "ops/a/tabled")
     sizes = {"empty": 0, "large": 400, "small": 4, "medium": 40}
-    opvet.table("ops/a/tabled/tests/st/rows.csv", [row(name, "tabled", (size,)) for name, size in sizes.items()])
+    opvet.table(
+        "ops/a/tabled/tests/st/rows.csv", [row(name, "tabled", (size,)) for name, size in sizes.items()]
+    )
     opvet.table("ops/a/tabled/tests/st/aclnn.csv", [{"testcase_name": "other", "api_name": "aclnnTabled"}])
     write_operator(opvet, "ops/a/unreferenced", golden=None)
     write_operator(opvet, "ops/a/wrong", golden="x * 3")
@@ -33,7 +35,9 @@ STATUSES = {
     "refusing": "skip",
     "bare": "skip",
 }
-COUNTS = "Missing most often: Mmad (1)\n7 operators: 1 checked, 1 unchecked, 1 failed, 1 in error, 3 skipped\n"
+COUNTS = (
+    "Missing most often: Mmad (1)\n7 operators: 1 checked, 1 unchecked, 1 failed, 1 in error, 3 skipped\n"
+)
 
 
 def test_run_gives_each_operator_a_record_and_counts_them(tree):
@@ -129,3 +133,33 @@ def test_an_input_may_be_updated_only_where_the_contract_says_so(opvet):
     rows = [row("declared", "twice", (8,), contract="updates=x"), row("undeclared", "twice", (8,))]
     run = opvet("run", opvet.table("cases.csv", rows), "--op", folder)
     assert (run.status("declared"), run.kinds("undeclared")) == ("pass", {"input_changed"})
+
+
+@pytest.mark.parametrize(("golden", "status"), [("x * 2", "pass"), ("x * 3", "fail")])
+def test_an_operator_with_no_outputs_is_judged_by_the_input_that_it_updates(opvet, golden, status):
+    folder = write_operator(
+        opvet,
+        "twice",
+        golden=golden,
+        parameters='Input("x").DataType({ge::DT_FLOAT});',
+        arguments="GM_ADDR x",
+        kernel_includes="#define y x\nconstexpr float FACTOR = 2;",
+    )
+    assert opvet("run", "--op", folder).status("twice") == status
+    opvet.table("twice/tests/rows.csv", [row("stated", "twice", (8,), output_inplace_indexes=(0,))])
+    assert opvet("run", "--op", folder).status("stated") == status
+
+
+def test_a_guess_that_the_reference_rejects_still_gets_the_other_checks(opvet):
+    run = opvet("run", "--op", write_operator(opvet, "twice", golden="x.reshape(7, -1)"))
+    assert (run.code, run.status("twice"), run.records["twice"]["values"]) == (1, "pass", "unchecked")
+    assert "cannot reshape" in run.said("twice")
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"), [("square", ("fail", "checked")), ("sort", ("pass", "unchecked"))]
+)
+def test_a_table_with_no_golden_falls_back_only_on_an_elementwise_namesake(opvet, name, verdict):
+    folder = write_operator(opvet, name, golden=None)
+    record = opvet("run", opvet.table("cases.csv", [row("one", name, (8,))]), "--op", folder).records["one"]
+    assert (record["status"], record["values"]) == verdict

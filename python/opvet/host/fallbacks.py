@@ -40,9 +40,12 @@ _TORCH_HOMES = ("torch", "torch.nn.functional", "torch.ops.aten")
 _DROPPED = (r"^inplace_", r"_scalar$", r"_tensor$", r"_v2$", r"s$")
 
 
-def for_kernel(op: str) -> str | None:
+def for_kernel(op: str, any_namesake: bool) -> str | None:
+    """A NumPy function such as `split` means something else than the operator. An elementwise one does not."""
     name = _NUMPY.get(op, op)
-    return f"numpy.{name}" if callable(vars(np).get(name)) else None
+    function = vars(np).get(name)
+    is_plain = op in _NUMPY or (isinstance(function, np.ufunc) and function.signature is None)
+    return f"numpy.{name}" if is_plain or (any_namesake and callable(function)) else None
 
 
 def for_aclnn(api: str) -> str | None:

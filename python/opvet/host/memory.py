@@ -106,5 +106,10 @@ def store(values: NDArray[Any], dtype: str | None = None) -> Wire:
     """A dense copy as a result, cast to `dtype` if that is given."""
     dtype = dtype or dtypes.dtype_name(values.dtype)
     result = allocate(dtype, values.shape[:-1] if dtype == "complex32" else values.shape)
-    np.copyto(array(result), values, casting="unsafe")
+    place = array(result)
+    # Two packages have types for the same bits, and no cast between them.
+    same_bits = values.dtype.isbuiltin != 1 and dtypes.dtype_name(values.dtype) == dtype
+    np.copyto(
+        place, values.view(place.dtype) if same_bits and values.dtype.isnative else values, casting="unsafe"
+    )
     return result

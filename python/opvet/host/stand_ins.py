@@ -1,6 +1,8 @@
 """Makes the `ttk` and `atk` modules that plugins import, from ours."""
 
+import contextlib
 import functools
+import importlib
 import sys
 from types import ModuleType
 
@@ -9,6 +11,10 @@ from opvet.host import atk_stand_in, ttk_stand_in
 
 @functools.cache
 def install() -> None:
+    # TTK has imported these, and so NumPy knows "bfloat16" and its like by name.
+    for package in ("ml_dtypes", "en_dtypes"):
+        with contextlib.suppress(ImportError):
+            importlib.import_module(package)
     for source in (ttk_stand_in, atk_stand_in):
         for path in source.MODULES:
             module = _module(path)

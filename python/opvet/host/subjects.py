@@ -187,7 +187,7 @@ class Subject:
         if self.convention == "e2e":
             return next((name for name in (op, self.spec["target"]) if names.is_stock(name)), None)
         if self.convention == "kernel":
-            return fallbacks.for_kernel(op)
+            return fallbacks.for_kernel(op, self.spec["any_namesake"])
         return self.spec["atk_name"] if "." in self.spec["atk_name"] else fallbacks.for_aclnn(op)
 
     def target_overloads(self, target: Callee) -> list[signatures.Signature]:

@@ -22,6 +22,11 @@ std::string parameter_names(const std::vector<Parameter>& parameters) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
+bool is_updated_input(const Members& members) {
+  return !members.empty() &&
+         std::ranges::all_of(members, [](const TensorSpec& spec) { return spec.reuses.has_value(); });
+}
+
 // The row's tensors for each of these parameters, as far as it lists them.
 std::vector<Members> listed_members(const Case& c, const Definition& definition, bool inputs) {
   const std::vector<Parameter>& parameters = inputs ? definition.inputs : definition.outputs;
@@ -41,11 +46,12 @@ std::vector<Members> listed_members(const Case& c, const Definition& definition,
     }
   }
   const char* side = inputs ? "inputs" : "outputs";
-  if (listed.size() > parameters.size()) {
+  if (listed.size() > parameters.size() &&
+      !std::all_of(listed.begin() + std::ssize(parameters), listed.end(), is_updated_input)) {
     throw Error("the row has {} {}, and {} has {}: {}", listed.size(), side, definition.type,
                 parameters.size(), parameter_names(parameters));
   }
-  for (std::size_t index = 0; index < listed.size(); ++index) {
+  for (std::size_t index = 0; index < std::min(listed.size(), parameters.size()); ++index) {
     if (listed[index].size() > 1 && !parameters[index].is_list) {
       throw Error("the row gives {} tensors for '{}', which is not a list", listed[index].size(),
                   parameters[index].name);
@@ -100,7 +106,7 @@ void match_slots(const Definition& definition, Case& c) {
   const std::size_t listed_inputs = inputs.size();
   const std::size_t listed_outputs = outputs.size();
   inputs.resize(definition.inputs.size());
-  outputs.resize(definition.outputs.size());
+  outputs.resize(std::max(outputs.size(), definition.outputs.size()));
   c.slots.clear();
   c.tensors.clear();
 
@@ -113,7 +119,7 @@ void match_slots(const Definition& definition, Case& c) {
     for (TensorSpec& spec : inputs[index]) spec.structural |= input.value_needed || constant != nullptr;
     add_slot(c, input, Role::input, std::move(inputs[index]));
   }
-  for (std::size_t index = 0; index < outputs.size(); ++index) {
+  for (std::size_t index = 0; index < definition.outputs.size(); ++index) {
     const Parameter& output = definition.outputs[index];
     if (index >= listed_outputs && !output.optional) {
       outputs[index].push_back({.dtype = column[inputs.size() + index], .shape = kUnknownRank});
@@ -128,15 +134,28 @@ void match_slots(const Definition& definition, Case& c) {
     }
     add_slot(c, output, Role::output, std::move(outputs[index]));
   }
+  for (Members& members : std::span(outputs).subspan(definition.outputs.size())) {
+    for (TensorSpec& spec : members) {
+      if (spec.shape == kUnknownRank) spec.shape = c.tensors.at(*spec.reuses).shape;
+    }
+    const Parameter& input = definition.inputs[c.tensors.at(*members[0].reuses).slot];
+    add_slot(c, input, Role::output, std::move(members));
+  }
 }
 
 Node make_node(const Definition& definition, const Case& c, const Tensors& staged) {
   Node node{.attributes = c.attributes};
-  const std::vector<bool> updated = c.updated_inputs();
+  std::vector<bool> updated = c.updated_inputs();
+  for (const TensorSpec& spec : c.tensors) {
+    if (spec.reuses) updated[*spec.reuses] = true;
+  }
   for (const Slot& slot : c.slots) {
     const bool is_input = slot.role == Role::input;
     const bool value_needed = is_input && definition.inputs[node.inputs.size()].value_needed;
-    std::vector<NodeTensor>& port = (is_input ? node.inputs : node.outputs).emplace_back();
+    Ports& side = is_input                                          ? node.inputs
+                  : node.outputs.size() < definition.outputs.size() ? node.outputs
+                                                                    : node.updated_inputs;
+    std::vector<NodeTensor>& port = side.emplace_back();
     for (std::size_t member = 0; member < slot.count; ++member) {
       NodeTensor& tensor = port.emplace_back(NodeTensor{c.tensors[slot.first + member]});
       tensor.updated = updated[slot.first + member];
@@ -155,7 +174,7 @@ Node make_node(const Definition& definition, const Case& c, const Tensors& stage
 
 void store_outputs(const Node& node, Case& c) {
   const std::vector<const NodeTensor*> outputs = flatten(node.outputs);
-  const std::size_t first = c.tensors.size() - outputs.size();
+  const std::size_t first = flatten(node.inputs).size();
   for (std::size_t index = 0; index < outputs.size(); ++index)
     c.tensors[first + index] = outputs[index]->spec;
 }

@@ -26,10 +26,10 @@ void SimulatedCall::find_reference(Workspace& workspace, Case& c, const std::fil
     if (!folder.empty() && std::filesystem::is_directory(folder / place)) plugins.push_back(folder / place);
   }
   const TargetSettings& settings = workspace.settings;
-  // TTK falls back on the NumPy function of the same name, which may mean something else. So only its own
-  // commands do.
+  // A TTK table with no golden counts on the NumPy function of the same name, which takes no attributes.
+  const bool may_fall_back = !c.source.file.empty() && c.attributes.keys().empty();
   if (plugins.empty() && settings.plugins.empty() && settings.reference.empty() && c.reference.empty() &&
-      !settings.ttk_command) {
+      !settings.ttk_command && !may_fall_back) {
     return;
   }
   reference_ = make_plugin_reference(workspace, c, plugins);

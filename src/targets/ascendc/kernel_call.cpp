@@ -38,8 +38,13 @@ class KernelCall : public SimulatedCall {
       outcome.warnings.push_back(op_.source.type +
                                  " registers no InferShape: check the outputs' shapes first");
     }
+    if (std::ranges::count(outcome.findings, FindingKind::input_changed, &Finding::kind) > 0)
+      outcome.warnings.emplace_back(
+          "if it updates that input by design, give the row the contract updates=NAME");
     if (!completed) return;
-    for (const NodeTensor* output : flatten(node.outputs)) outcome.outputs.push_back(output->memory);
+    for (const Ports* results : {&node.outputs, &node.updated_inputs}) {
+      for (const NodeTensor* output : flatten(*results)) outcome.outputs.push_back(output->memory);
+    }
   }
 
   void infer_as_graph(Node& node, Outcome& outcome) {

@@ -42,6 +42,7 @@ struct Node {
   Ports inputs;
   Ports outputs;
   Value attributes = Value::dict();
+  Ports updated_inputs;  // Results that lie in inputs, beyond the definition's outputs.
 
   bool inputs_known() const;
 };

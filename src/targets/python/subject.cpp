@@ -154,6 +154,7 @@ std::shared_ptr<Subject> inspect_subject(Workspace& workspace, const Case& c, bo
                       {"outputs", output_slots(c)},
                       {"plugins", settings.plugins},
                       {"extra_plugins", extra_plugins},
+                      {"any_namesake", settings.ttk_command || !settings.plugins.empty()},
                       {"folder", folder.empty() ? "." : folder.string()},
                       {"signatures", settings.signatures},
                       {"providers", settings.providers}}

@@ -38,6 +38,8 @@
 #define ASC_DEVKIT_MINOR 1
 #define OPBASE_API
 #define ASCENDC_EXTERN_C
+#define FMK_FUNC_HOST_VISIBILITY
+#define FMK_FUNC_DEV_VISIBILITY
 #define VAR_UNUSED __attribute__((unused))
 
 // NOLINTBEGIN(misc-unused-using-decls)

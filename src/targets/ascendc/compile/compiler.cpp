@@ -124,9 +124,8 @@ fs::path Compiler::link_host(const Paths& objects) const {
 
 Arguments Compiler::kernel_command(const ChipModel& chip) const {
   const fs::path headers = simulator_headers(Side::kernel);
-  // A template that the kernel does not use is not even parsed, and so may name what the simulator lacks.
   return kernel_compiler_ + macros_ + words_of(read_file(headers / "clang.flags")) +
-         Arguments{"-fdelayed-template-parsing", "-fno-spell-checking", include(headers),
+         Arguments{"-fno-spell-checking", include(headers),
                    fmt::format("-D__NPU_ARCH__={}", chip.architecture)};
 }
 
@@ -135,9 +134,15 @@ fs::path Compiler::kernel_library(const std::string& unit, const ChipModel& chip
   const fs::path headers = simulator_headers(Side::kernel);
   const Arguments command = with_precompiled(kernel_command(chip), headers / "kernel_operator.h",
                                              {"-Xclang", "-fno-pch-timestamp"});
-  return build(command + includes.flags() + flags + Arguments{cached_source(unit, "kernel.cpp")} +
-                   words_of(read_file(headers / "link.flags")),
-               "kernel.so", &includes);
+  const Arguments whole = command + includes.flags() + flags + Arguments{cached_source(unit, "kernel.cpp")} +
+                          words_of(read_file(headers / "link.flags"));
+  try {
+    return build(whole, "kernel.so", &includes);
+  } catch (const Skip&) {
+    // What the simulator lacks may be named only by templates that this kernel does not use. With this flag
+    // those are not even parsed. It is not the rule, since it lets a template see later declarations.
+    return build(whole + Arguments{"-fdelayed-template-parsing"}, "kernel.so", &includes);
+  }
 }
 
 std::string Compiler::preprocess_kernel(const std::string& unit, const ChipModel& chip,

@@ -34,7 +34,7 @@ bool is_defined_at(Tokens tokens, std::size_t index) {
 }
 
 bool may_define(Tokens tokens, const SoughtSymbol& sought) {
-  for (std::size_t index = 3; index + 1 < tokens.size(); ++index) {
+  for (std::size_t index = 1; index + 1 < tokens.size(); ++index) {
     const std::size_t start = tokens[index - 1] == "~" ? index - 1 : index;
     const bool qualified = start >= 3 && tokens[start - 1] == ":" && tokens[start - 2] == ":";
     const bool in_scope = qualified && (tokens[start - 3] == sought.scope || tokens[start - 3] == ">");

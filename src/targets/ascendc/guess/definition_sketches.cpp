@@ -16,7 +16,9 @@ enum class Others : std::uint8_t {
   one_element,
   last_axis,
   first_axis,
-  none_optional
+  none_optional,
+  twice_as_wide,
+  all_but_last_axis
 };
 
 struct Choice {
@@ -33,6 +35,12 @@ Shape input_shape(const Definition& definition, std::size_t index, const Choice&
   switch (choice.others) {
     case Others::last_axis: return {choice.main.back()};
     case Others::first_axis: return {choice.main.front()};
+    case Others::all_but_last_axis: return {choice.main.begin(), choice.main.end() - 1};
+    case Others::twice_as_wide: {
+      Shape wide = choice.main;
+      wide.back() *= 2;
+      return wide;
+    }
     case Others::one_element: return {1};
     case Others::last_is_one_element: return index + 1 == definition.inputs.size() ? Shape{1} : choice.main;
     default: return choice.main;
@@ -62,7 +70,7 @@ std::vector<Column> likely_columns(const Definition& definition) {
   std::vector<Column> columns = definition.columns;
   std::ranges::stable_sort(columns, std::greater(), [&](const Column& column) {
     const auto agrees = [&](const Attribute& attribute) {
-      return names_a_dtype(attribute.name) &&
+      return names_a_dtype(attribute.name) && !definition.outputs.empty() &&
              attribute.fallback == Value::integer(info(column[definition.inputs.size()]).acl_id);
     };
     return std::pair(std::ranges::any_of(definition.attributes, agrees),
@@ -82,8 +90,9 @@ std::vector<Sketch> sketches_from_definition(const Definition& definition) {
   std::vector<Sketch> all;
   for (const Column& column : likely_columns(definition)) {
     for (const Defaults defaults : {Defaults::kept, Defaults::fitted}) {
-      for (const Others others : {Others::same, Others::none_optional, Others::last_is_one_element,
-                                  Others::one_element, Others::last_axis, Others::first_axis}) {
+      for (const Others others :
+           {Others::same, Others::none_optional, Others::last_is_one_element, Others::one_element,
+            Others::last_axis, Others::first_axis, Others::all_but_last_axis, Others::twice_as_wide}) {
         for (const Shape& main : shapes) {
           for (const Spread spread : spreads)
             all.push_back(sketch_of(definition, column, {main, others, spread, defaults}));

@@ -77,6 +77,13 @@ Case make_case(const Definition& definition, const Sketch& sketch, Case c, bool 
           {.dtype = sketch.column[index], .shape = shape, .format = format, .original_format = format});
     c.add_slot(parameter.name, Slot::Form::list, is_input ? Role::input : Role::output, std::move(members));
   }
+  // An operator with no outputs can only work in place.
+  if (definition.outputs.empty() && c.slots[0].count > 0) {
+    std::vector<TensorSpec> members(c.tensors.begin(),
+                                    c.tensors.begin() + static_cast<std::ptrdiff_t>(c.slots[0].count));
+    for (std::size_t member = 0; member < members.size(); ++member) members[member].reuses = member;
+    c.add_slot("", Slot::Form::list, Role::output, std::move(members));
+  }
   match_slots(definition, c);
   return c;
 }
@@ -100,13 +107,15 @@ void try_case(Operator& op, Case& c) {
     for (const std::int64_t dim : output->spec.shape) elements *= static_cast<double>(dim);
     all += elements;
   }
-  if (all == 0 || all > kMostOutputElements) throw Refusal(fmt::format("its outputs have {} elements", all));
+  if ((all == 0 && !outputs.empty()) || all > kMostOutputElements)
+    throw Refusal(fmt::format("its outputs have {} elements", all));
   store_outputs(node, c);
   op.tile(node);
 }
 
 Guess with_doubts(const Operator& op, Case c, bool outputs_from_test) {
-  Guess guess{.assumes_outputs = outputs_from_test || !op.definition.infers_shapes};
+  Guess guess{.assumes_outputs =
+                  outputs_from_test || (!op.definition.infers_shapes && !op.definition.outputs.empty())};
   guess.has_indices = keep_indices_in_range(c);
   std::size_t data_inputs = 0;
   bool all_alike = true;
@@ -122,6 +131,38 @@ Guess with_doubts(const Operator& op, Case c, bool outputs_from_test) {
   }
   guess.c = std::move(c);
   return guess;
+}
+
+// Guesses that differ from this one in what tiling does not care about, but a kernel or a reference may.
+std::vector<Guess> variants_of(const Guess& guess) {
+  constexpr std::int64_t kMostListedIndices = 64;
+  Guess distinct = guess;
+  Guess scalars = guess;
+  bool has_distinct = false;
+  bool has_scalars = false;
+  for (std::size_t tensor = 1; tensor < guess.c.tensors.size() && guess.c.role(tensor) == Role::input;
+       ++tensor) {
+    const TensorSpec& spec = guess.c.tensors[tensor];
+    const std::string& name = guess.c.slots[spec.slot].name;
+    const Shape& data = guess.c.tensors[0].shape;
+    if (spec.data.stated && spec.shape.size() == 1 && !data.empty() &&
+        spec.shape[0] <= std::min(data[0], kMostListedIndices) && guess.c.slots[spec.slot].count == 1) {
+      std::vector<Value> positions;
+      for (std::int64_t position = spec.shape[0]; position-- > 0;)
+        positions.push_back(Value::integer(position));
+      distinct.c.attributes.set(name, Value::sequence(Value::Kind::list, std::move(positions)));
+      has_distinct = true;
+    }
+    if (const Value& constant = guess.c.attributes.get(name); spec.structural && spec.shape == Shape{1}) {
+      if (constant.items().size() == 1) scalars.c.attributes.set(name, constant.items()[0]);
+      scalars.c.tensors[tensor].shape.clear();
+      has_scalars = true;
+    }
+  }
+  std::vector<Guess> variants;
+  if (has_distinct) variants.push_back(std::move(distinct));
+  if (has_scalars) variants.push_back(std::move(scalars));
+  return variants;
 }
 
 std::string fingerprint(const Case& c) {
@@ -153,6 +194,8 @@ class Guesser {
     }
     // What needs no guess beyond the sizes is worth most.
     std::ranges::stable_partition(accepted_, &Guess::is_certain);
+    const std::vector<Guess> variants = variants_of(accepted_.front());
+    accepted_.insert(accepted_.begin() + 1, variants.begin(), variants.end());
     return std::move(accepted_);
   }
 
@@ -186,8 +229,8 @@ class Guesser {
 }  // namespace
 
 std::vector<Guess> guess_cases(Operator& op, const Case& blank) {
-  if (op.definition.outputs.empty())
-    throw Skip("{} has no outputs, so give a table with a row", op.source.type);
+  if (op.definition.inputs.empty() && op.definition.outputs.empty())
+    throw Skip("{} has no tensors", op.source.type);
   Guesser guesser(op, blank);
   guesser.try_all(sketches_from_unit_tests(op.source, op.definition, op.chip));
   guesser.try_all(sketches_from_definition(op.definition));

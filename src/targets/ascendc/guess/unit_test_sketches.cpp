@@ -256,8 +256,9 @@ std::vector<Sketch> sketches_from_unit_tests(const OperatorSource& source, const
     const bool of_another_chip = is_for_another_chip(file, chip);
     for (const std::vector<ScriptCall>& calls : read_test_script(text, states_a_node)) {
       const StatedNode node = read_node(calls);
-      std::optional<Sketch> sketch =
-          node.outputs.tensors.empty() ? std::nullopt : sketch_of(node, definition);
+      std::optional<Sketch> sketch = node.outputs.tensors.empty() && node.inputs.tensors.empty()
+                                         ? std::nullopt
+                                         : sketch_of(node, definition);
       if (!sketch) continue;
       const double elements = elements_of(largest_shape(*sketch));
       if (elements > kMostElements) continue;
