@@ -68,10 +68,13 @@ void pad(Core& core, const Padding& padding, Element element, const Bytes* first
          std::int64_t size) {
   if (size == 0) return;
   const std::optional<std::uint64_t> value = padding.has_value ? padding.value : core.copies.pad_value;
+  // The device keeps 32 bits of the value, which are all of it only if its halves are the same.
+  const bool is_cut = value && element.bytes == 8 && *value >> 32 != (*value & UINT32_MAX);
   const bool is_asked = padding.left != 0 || padding.right != 0;
   // With no padding asked for, only Ascend950 is documented to fill the rest of the block with the value.
   if (value && (is_asked || core.is_950())) {
-    to.fill(&*value, std::min<std::int64_t>(element.bytes, sizeof *value), size);
+    is_cut ? to.make_undefined(size)
+           : to.fill(&*value, std::min<std::int64_t>(element.bytes, sizeof *value), size);
   } else if (!is_asked && first != nullptr && size % element.bytes == 0) {
     for (std::int64_t done = 0; done < size; done += element.bytes)
       (to + done).copy_from(*first, element.bytes);
@@ -91,7 +94,7 @@ void copy(const Call& call, const Local& to, const Global& from, const Bursts& b
   core.reporter.require("leftPadding", padding.left, 0, kBlock / width);
   core.reporter.require("rightPadding", padding.right, 0, kBlock / width);
   if (width == 8 && padding.has_value && padding.value != 0) {
-    core.reporter.report(Kind::status, "{} can pad 64-bit elements only with 0");
+    core.reporter.report(Kind::warning, "{} can pad 64-bit elements only with 0");
   }
 
   const std::int64_t length = length_in_bytes(bursts);

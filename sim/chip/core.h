@@ -104,6 +104,7 @@ struct Core {
   unsigned char* const* arguments = nullptr;  // On its stack.
   void* pipe = nullptr;
   bool pipe_drains = false;           // Whether the TPipe will end with a barrier of its own.
+  bool has_overrun_array = false;     // Its next access is the one outside the array.
   bool has_global_reference = false;  // A GlobalTensor's operator() has been used.
 };
 

@@ -15,7 +15,13 @@ namespace {
   Core* const core = running_core;
   const auto address = reinterpret_cast<std::int64_t>(pointer);
   const auto holds = [&](Range range) { return range.begin <= address && address < range.end; };
-  if (core == nullptr || holds(core->stack) || holds(core->machine.kernel_image) || size == 0) return;
+  if (core == nullptr) return;
+  // A read past an array spoils nothing, but a write could take the simulator down with the kernel.
+  if (core->has_overrun_array) [[unlikely]] {
+    if (access == Access::write) throw Stopped();
+    core->has_overrun_array = false;
+  }
+  if (holds(core->stack) || holds(core->machine.kernel_image) || size == 0) return;
   if (core->threads != nullptr) {
     core->threads->access(address, static_cast<std::int64_t>(size), access, __builtin_return_address(0));
   } else {
@@ -73,7 +79,8 @@ void __wrap___ubsan_handle_divrem_overflow(const void* /*site*/, std::uintptr_t 
 }
 
 void __wrap___ubsan_handle_out_of_bounds(const void* /*site*/, std::intptr_t index) {
-  enter({"an array"}).reporter.stop(Kind::out_of_bounds, "{} is indexed at {}, outside its bounds", index);
+  enter({"an array"}).reporter.report(Kind::out_of_bounds, "{} is indexed at {}, outside its bounds", index);
+  running_core->has_overrun_array = true;
 }
 
 }  // extern "C"

@@ -64,6 +64,21 @@ TEST(Padding, EndsWithTheBlockOnAscend950) {
               ElementsAre(StartsWith("out_of_bounds")));
 }
 
+TEST(Padding, OfWideElementsIsDefinedIfItsHalvesAreTheSame) {
+  EXPECT_THAT(machine_reports("pads_wide_elements", false), ElementsAre(HasSubstr("only with 0")));
+  EXPECT_THAT(machine_reports("pads_wide_elements", true),
+              ElementsAre(StartsWith("uninitialized"), HasSubstr("only with 0")));
+}
+
+TEST(Arrays, StopTheCoreOnlyWhenWrittenOutOfBounds) {
+  for (const bool writes : {false, true}) {
+    KernelRun run("goes_past_array");
+    run.request.tiling_key = writes ? 1 : 0;
+    EXPECT_THAT(run.reports(), ElementsAre(StartsWith("out_of_bounds")));
+    EXPECT_EQ(run.outcome.completed, !writes);
+  }
+}
+
 TEST(Copies, FillABlockWithTheFirstElementOfItsBurst) {
   EXPECT_THAT(first_values("fills_block_with_first_element", 16),
               ElementsAre(3, 4, 5, 6, 7, 8, 3, 3, 9, 10, 11, 12, 13, 14, 9, 9));

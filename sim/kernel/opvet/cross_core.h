@@ -99,6 +99,7 @@ void WriteGmByPassDCache(T* address, opvet::sim::ScalarOf<T> value) {
 // Hints, with no effect on any result.
 template <typename T>
 void DataCachePreload(const GlobalTensor<uint64_t>& /*tensor*/, T /*offset*/) {}
+#define PRELOAD(length)
 inline void ICachePreLoad(int64_t /*length*/) {}
 inline int64_t GetICachePreloadStatus() { return 0; }
 

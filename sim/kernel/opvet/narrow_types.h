@@ -79,18 +79,19 @@ struct Complex {
   T imag;
 };
 
-using complex32 = Complex<opvet::sim::Half>;
-using complex64 = Complex<float>;
-
 }  // namespace AscendC
 
-using AscendC::complex32, AscendC::complex64;
+// Kernels for Ascend910B may give these names to types of their own.
+#if __NPU_ARCH__ != 2201
+using complex32 = AscendC::Complex<opvet::sim::Half>;
+using complex64 = AscendC::Complex<float>;
+#endif
 
 namespace opvet::sim {
 
 template <typename T>
-inline constexpr Type kNarrowType = std::is_same_v<T, complex32>   ? Type::complex32
-                                    : std::is_same_v<T, complex64> ? Type::complex64
+inline constexpr Type kNarrowType = std::is_same_v<T, AscendC::Complex<Half>>    ? Type::complex32
+                                    : std::is_same_v<T, AscendC::Complex<float>> ? Type::complex64
                                     : std::is_same_v<T, int4b_t> || std::is_same_v<T, int4x2_t> ? Type::int4
                                                                                                 : Type::other;
 template <Type Code>

@@ -149,10 +149,10 @@ KERNEL(scalars_in_either_place) {
 KERNEL(wide_and_complex_lanes) {
   Shown show = {y};
   load(a);
-  const auto numbers = a.ReinterpretCast<complex64>();
-  Mul(b.ReinterpretCast<complex64>(), numbers, numbers, 4);
+  const auto numbers = a.ReinterpretCast<Complex<float>>();
+  Mul(b.ReinterpretCast<Complex<float>>(), numbers, numbers, 4);
   show(b, {2, 3});
-  Adds(numbers, numbers, complex64(1, 1), 4);
+  Adds(numbers, numbers, Complex<float>(1, 1), 4);
   Abs(b, numbers, 4);
   show(b, {1});
 

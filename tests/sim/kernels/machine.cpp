@@ -139,6 +139,20 @@ KERNEL(uses_filler_beside_padding) {
   DataCopy(y, a, 8);  // here
 }
 
+KERNEL(pads_wide_elements) {
+  const auto wide = a.ReinterpretCast<int64_t>();
+  DataCopyPad(wide, x.ReinterpretCast<int64_t>(), DataCopyExtParams{1, 8, 0, 0, 0},
+              {true, 0, 3, faulty ? 255 : -1});
+  y.SetValue(0, static_cast<float>(wide.GetValue(1)));
+}
+
+KERNEL(goes_past_array) {
+  int pair[2][2] = {{1, 2}, {3, 4}};
+  volatile int index = 2;
+  if (faulty) pair[0][index] = 5;
+  y.SetValue(0, static_cast<float>(pair[0][index]));
+}
+
 KERNEL(cores_store_same_values) {
   load(a);
   DataCopy(y[core * (faulty ? 8 : 16)], a[core * 8], 16);  // here
