@@ -29,14 +29,15 @@ struct ChipModel {
   std::uint32_t fixpipe_bytes;
   std::uint32_t kept_from_tiling;  // What PlatformAscendC::GetCoreMemSize takes off UB and L1.
   std::uint32_t allocation_slack;  // What aclrtMalloc adds, after rounding a size up to 32 bytes.
+  bool queues_use_mutexes;         // One for each buffer, in place of events.
   bool orders_vector_calls;        // Whether one vector call waits for another without a barrier.
 };
 
 inline constexpr ChipModel kChipModels[] = {
     {Soc::ascend910b, "Ascend910B", 2201, "arch22", 40, 196608, 524288, 65536, 65536, 131072, 1024, 2048, 256,
-     32, false},
+     32, false, false},
     {Soc::ascend950, "Ascend950", 3510, "arch35", 64, 253952, 524288, 65536, 65536, 262144, 4096, 4096, 0, 0,
-     true},
+     true, true},
 };
 
 constexpr const ChipModel& model_of(Soc soc) { return kChipModels[static_cast<std::size_t>(soc)]; }

@@ -21,8 +21,7 @@ void lock(const Call& call, Pipe pipe, std::int32_t id) {
     core.reporter.report(Kind::status, "{} takes id {} again, with no Unlock since {}", id,
                          describe(mutex.locked_by));
   }
-  // A pipe does not wait for its own Unlock.
-  if (mutex.last_holder != pipe) core.pipes.wait(pipe, mutex.unlocked);
+  mutex.acquire(core.pipes, pipe);
   mutex.holder = pipe;
   mutex.locked_by = core.reporter.call();
 }
@@ -33,17 +32,19 @@ void unlock(const Call& call, Pipe pipe, std::int32_t id) {
   if (mutex.holder != pipe) {
     core.reporter.report(Kind::status, "{} releases id {}, which PIPE_{} does not hold", id, name(pipe));
   }
-  mutex.unlocked = core.pipes.signal(pipe);
+  mutex.release(core.pipes, pipe);
   mutex.holder.reset();
-  mutex.last_holder = pipe;
 }
 
 std::int32_t allocate_mutex(const Call& call) {
   Core& core = enter(call);
-  for (std::int32_t id = 0; id < kFirstReservedMutex; ++id) {
-    if (!std::exchange(mutex_for(core, id).allocated, true)) return id;
+  for (std::int32_t id = 0; id < std::ssize(core.mutexes); ++id) {
+    if (std::exchange(mutex_for(core, id).allocated, true)) continue;
+    if (id >= kFirstReservedMutex)
+      core.reporter.report(Kind::warning, "{} takes mutex id {}, which is reserved", id);
+    return id;
   }
-  core.reporter.stop(Kind::status, "{} finds all {} ids taken", kFirstReservedMutex);
+  core.reporter.stop(Kind::status, "{} finds all {} mutex ids taken", core.mutexes.size());
 }
 
 void release_mutex(const Call& call, std::int32_t id) { mutex_for(enter(call), id).allocated = false; }

@@ -8,6 +8,8 @@
 namespace opvet::sim {
 namespace {
 
+bool queues_use_mutexes(const Core& core) { return core.machine.request.chip.model().queues_use_mutexes; }
+
 Queue& queue_for(Core& core, std::int32_t id) {
   if (static_cast<std::size_t>(id) >= core.queues.size()) {
     core.reporter.stop(Kind::status, "{} is called on a queue that has had no InitBuffer");
@@ -23,8 +25,8 @@ Queue::Slot& held_slot(Core& core, Queue& queue, const Local& tensor) {
                        core.local.buffer(tensor).name);
   }
   if (slot->state != Queue::State::held) {
-    core.reporter.stop(Kind::status, "{} is given {}, which is {}", core.local.buffer(tensor).name,
-                       slot->state == Queue::State::free ? "already free" : "still in the queue");
+    core.reporter.report(Kind::status, "{} is given {}, which is {}", core.local.buffer(tensor).name,
+                         slot->state == Queue::State::free ? "already free" : "still in the queue");
   }
   return *slot;
 }
@@ -47,7 +49,7 @@ void hand_over(Core& core, Queue::Slot& slot, Route route, Queue::State state) {
   slot.waiter = route.consumer;
   slot.state = state;
   core.local.buffer(slot.tensor).is_free = state == Queue::State::free;
-  if (route.producer == route.consumer) return;
+  if (slot.mutex) return core.mutexes[*slot.mutex].release(core.pipes, route.producer);
   slot.event = route;
   require_event_id(core, route);
 }
@@ -85,8 +87,14 @@ Local allocate_buffer(Core& core, std::int32_t id, const std::string& role, std:
   return allocate_in(core, id, role, bytes);
 }
 
-Local take(Core& core, Queue::Slot& slot) {
-  core.pipes.wait(slot.waiter, slot.signal);
+// An event has its waiter from the call that set it. A mutex is taken by the pipe that this call names.
+Local take(Core& core, Queue::Slot& slot, Pipe pipe) {
+  if (slot.mutex) {
+    core.mutexes[*slot.mutex].acquire(core.pipes, pipe);
+    core.mutexes[*slot.mutex].release(core.pipes, pipe);
+  } else {
+    core.pipes.wait(slot.waiter, slot.signal);
+  }
   slot.state = Queue::State::held;
   slot.event.reset();
   core.local.buffer(slot.tensor).is_free = false;
@@ -114,7 +122,16 @@ void* live_pipe() { return running_core->pipe; }
 void release_buffers(const Call& call, std::int32_t pool) {
   Core& core = enter(call);
   for (Queue& queue : core.queues) {
-    if (pool == kNoPool || queue.pool == pool) wait_for_free_buffers(core, queue);
+    if (pool != kNoPool && queue.pool != pool) continue;
+    wait_for_free_buffers(core, queue);
+    for (const Queue::Slot& slot : queue.slots) {
+      if (slot.mutex) core.mutexes[*slot.mutex].allocated = false;
+    }
+  }
+  if (queues_use_mutexes(core)) {
+    if (pool == kNoPool) core.pipes.wait(Pipe::store, core.pipes.signal(Pipe::vector));
+    core.pipes.barrier(Pipe::load);
+    core.pipes.barrier(Pipe::store);
   }
   if (pool != kNoPool) {
     pool_for(core, pool).used = core.pools[pool].buffers = 0;
@@ -122,6 +139,7 @@ void release_buffers(const Call& call, std::int32_t pool) {
   }
   core.local.release_all();
   core.pipes.release_all_ids();
+  for (PipeMutex& mutex : core.mutexes) mutex.allocated = false;
   reset_modes();
 }
 
@@ -192,6 +210,7 @@ void add_queue_buffer(std::int32_t id, const char* position, std::int64_t bytes,
   const std::string role = fmt::format("{} queue buffer {}", position, queue.slots.size());
   queue.slots.push_back({address != nullptr ? core.local.place(role, *address, round_up(bytes, kBlock))
                                             : allocate_buffer(core, queue.pool, role, bytes)});
+  if (queues_use_mutexes(core)) queue.slots.back().mutex = allocate_mutex(core.reporter.call());
 }
 
 Local allocate_tensor(const Call& call, std::int32_t id) {
@@ -199,7 +218,7 @@ Local allocate_tensor(const Call& call, std::int32_t id) {
   Queue& queue = queue_for(core, id);
   for (std::size_t tried = 0; tried < queue.slots.size(); ++tried) {
     Queue::Slot& slot = queue.slots[queue.next_slot++ % queue.slots.size()];
-    if (slot.state == Queue::State::free) return take(core, slot);
+    if (slot.state == Queue::State::free) return take(core, slot, queue.route.producer);
   }
   core.reporter.stop(Kind::status, "{} finds none of the {} buffers of {} free: is a FreeTensor missing?",
                      queue.slots.size(), queue.name);
@@ -224,13 +243,22 @@ void enqueue(const Call& call, std::int32_t id, const Local& tensor, const Route
   hand_over(core, slot, route != nullptr ? *route : queue.route, Queue::State::enqueued);
 }
 
-Local dequeue(const Call& call, std::int32_t id) {
+Local dequeue(const Call& call, std::int32_t id, const Route* route, const Local* in_place) {
   Core& core = enter(call);
   Queue& queue = queue_for(core, id);
-  if (queue.enqueued.empty()) core.reporter.stop(Kind::status, "{} finds {} empty", queue.name);
-  Queue::Slot& slot = queue.slots[queue.enqueued.front()];
-  queue.enqueued.pop_front();
-  return take(core, slot);
+  if (queue.enqueued.empty()) {
+    core.reporter.report(Kind::status, "{} finds {} empty", queue.name);
+    // The device hands out what its one place still holds.
+    if (queue.depth != 1 || !queue.last_dequeued) throw Stopped();
+  } else {
+    auto next = std::find_if(queue.enqueued.begin(), queue.enqueued.end(), [&](std::size_t slot) {
+      return in_place != nullptr && queue.slots[slot].tensor.buffer == in_place->buffer;
+    });
+    if (next == queue.enqueued.end()) next = queue.enqueued.begin();
+    queue.last_dequeued = *next;
+    queue.enqueued.erase(next);
+  }
+  return take(core, queue.slots[*queue.last_dequeued], (route != nullptr ? *route : queue.route).consumer);
 }
 
 QueueState queue_state(const Call& call, std::int32_t id) {

@@ -17,7 +17,8 @@ struct Queue {
     State state = State::free;
     Pipe waiter = Pipe::vector;  // Who waits for `signal` when the buffer is next taken.
     Clock signal;
-    std::optional<Route> event;  // That of `signal`, which holds one of its ids.
+    std::optional<Route> event;         // That of `signal`, which holds one of its ids.
+    std::optional<std::int32_t> mutex;  // Where queues use these in place of events.
   };
 
   std::string name;
@@ -26,6 +27,7 @@ struct Queue {
   std::vector<Slot> slots;
   std::size_t next_slot = 0;
   std::deque<std::size_t> enqueued;
+  std::optional<std::size_t> last_dequeued;
   std::int32_t pool = kNoPool;
 };
 

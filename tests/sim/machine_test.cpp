@@ -16,6 +16,8 @@ const Fault kMachineFaults[] = {
     {"nests_locks", "status", "takes id 3 again", Setting::on_950},
     {"unlocks_first", "status", "which PIPE_V does not hold", Setting::on_950},
     {"locks_reserved_mutex", "warning", "id 28, which is reserved", Setting::on_950},
+    {"passes_queue_through_vector_pipe", "race", "no V_MTE3 event", Setting::on_950},
+    {"makes_many_queue_buffers", "warning", "mutex id 28, which is reserved", Setting::on_950},
     {"needs_data_barrier", "race", "no S_V event", Setting::no_auto_sync},
     {"overfills_pool", "out_of_bounds", "total to 96, but the pool of InitBufPool at"},
     {"crowds_pool", "status", "more than the 2 buffers"},
@@ -46,6 +48,15 @@ std::vector<std::string> machine_reports(const char* kernel, bool faulty, Soc so
   KernelRun run(kernel, soc);
   run.request.tiling_key = faulty ? 1 : 0;
   return run.reports();
+}
+
+TEST(Queues, TellPositionsWithinUbApartOnlyOnAscend950) {
+  EXPECT_THAT(machine_reports("passes_queue_through_vector_pipe", false),
+              testing::Contains(HasSubstr("no MTE2_V event")));
+}
+
+TEST(Queues, OfDepth0GiveBackTheTensorAskedFor) {
+  EXPECT_THAT(first_values("dequeues_in_place", 1), ElementsAre(8));
 }
 
 TEST(Fill, BorrowsTheUbThatIsAllocatedNext) {

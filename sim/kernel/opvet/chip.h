@@ -103,7 +103,8 @@ Local allocate_tensor(const Call& call, std::int32_t queue);
 void free_tensor(const Call& call, std::int32_t queue, const Local& tensor);
 // `route`, if given, replaces the queue's own for this one passage.
 void enqueue(const Call& call, std::int32_t queue, const Local& tensor, const Route* route);
-Local dequeue(const Call& call, std::int32_t queue);
+// It takes `in_place`, if that is in the queue, and else the oldest tensor.
+Local dequeue(const Call& call, std::int32_t queue, const Route* route, const Local* in_place);
 
 struct QueueState {
   std::int32_t enqueued;

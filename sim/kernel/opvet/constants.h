@@ -9,7 +9,7 @@ namespace AscendC {
 
 inline constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 
-inline constexpr uint16_t ONE_BLK_SIZE = 32;
+inline constexpr uint16_t ONE_BLK_SIZE = 32, TWO_BLK_SIZE = 64;
 inline constexpr int32_t DEFAULT_C0_SIZE = 32;
 inline constexpr int32_t DEFAULT_BLK_NUM = 8;
 inline constexpr int32_t DEFAULT_BLOCK_SIZE = 256;
@@ -34,6 +34,8 @@ inline constexpr uint32_t B64_DATA_NUM_PER_REPEAT = 32;
 inline constexpr uint32_t ONE_BLK_HALF_NUM = 16, ONE_BLK_FLOAT_NUM = 8;
 inline constexpr uint32_t ONE_REPEAT_HALF_SIZE = 128, ONE_REPEAT_FLOAT_SIZE = 64;
 inline constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;
+
+inline constexpr uint32_t F32_INF = 0x7f800000, F32_NEG_INF = 0xff800000, F32_NAN = 0x7fc00000;
 
 inline constexpr int32_t BLOCK_CUBE = 16;
 inline constexpr int32_t CUBE_MAX_SIZE = 256;

@@ -62,7 +62,9 @@ struct DataCopyPadExtParams {
   uint8_t rightPadding = 0;
   T paddingValue = {};
 };
-using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
+struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
+  using DataCopyPadExtParams::DataCopyPadExtParams;
+};
 
 enum class PaddingMode : uint8_t { Normal, Compact };
 

@@ -20,8 +20,19 @@ constexpr Route route_of(AscendC::TPosition from, AscendC::TPosition to) {
   using AscendC::TPosition;
   if (from == TPosition::GM) return {Pipe::load, Pipe::vector};
   if (to == TPosition::GM) return {Pipe::vector, Pipe::store};
-  if (from == to) return {Pipe::vector, Pipe::vector};
   return {Pipe::load, Pipe::store};
+}
+
+// For an EnQue or DeQue that names its positions. Only Ascend950 tells those within UB apart.
+constexpr Route named_route(AscendC::TPosition from, AscendC::TPosition to) {
+  using AscendC::TPosition;
+  if (__NPU_ARCH__ != 3510 || from == TPosition::GM || to == TPosition::GM) return route_of(from, to);
+  const auto pipe_at = [](TPosition position) {
+    return position == TPosition::VECIN    ? Pipe::load
+           : position == TPosition::VECOUT ? Pipe::store
+                                           : Pipe::vector;
+  };
+  return {pipe_at(from), pipe_at(to)};
 }
 
 inline void require_ub(AscendC::TPosition position) {
@@ -114,22 +125,23 @@ class TQueBind {
   }
   template <TPosition Source, TPosition Destination, typename T>
   bool EnQue(const LocalTensor<T>& tensor) {
-    const opvet::sim::Route route = opvet::sim::route_of(Source, Destination);
+    const opvet::sim::Route route = opvet::sim::named_route(Source, Destination);
     opvet::sim::enqueue({"EnQue"}, queue_, tensor.view, &route);
     return true;
   }
 
   template <typename T>
   LocalTensor<T> DeQue() {
-    return LocalTensor<T>(opvet::sim::at_position(opvet::sim::dequeue({"DeQue"}, queue_), kPosition));
+    return take<T>(nullptr, nullptr);
   }
   template <TPosition Source, TPosition Destination, typename T>
   LocalTensor<T> DeQue() {
-    return DeQue<T>();
+    const opvet::sim::Route route = opvet::sim::named_route(Source, Destination);
+    return take<T>(&route, nullptr);
   }
   template <typename T>
   void DeQue(LocalTensor<T>& tensor) {
-    tensor = DeQue<T>();
+    tensor = take<T>(nullptr, Depth == 0 ? &tensor.view : nullptr);
   }
 
   int32_t GetTensorCountInQue() { return opvet::sim::queue_state({"GetTensorCountInQue"}, queue_).enqueued; }
@@ -140,6 +152,12 @@ class TQueBind {
 
  private:
   static constexpr TPosition kPosition = From == TPosition::GM ? To : From;
+
+  template <typename T>
+  LocalTensor<T> take(const opvet::sim::Route* route, const opvet::sim::Local* in_place) {
+    return LocalTensor<T>(
+        opvet::sim::at_position(opvet::sim::dequeue({"DeQue"}, queue_, route, in_place), kPosition));
+  }
 
   friend class opvet::sim::BufferSource;
   int32_t queue_ = opvet::sim::kUnmade;

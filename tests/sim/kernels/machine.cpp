@@ -36,6 +36,43 @@ KERNEL(locks_reserved_mutex) {
   Mutex::Lock<PIPE_V>(faulty ? 28 : 27);  // here
 }
 
+KERNEL(passes_queue_through_vector_pipe) {
+  TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> queue;
+  pipe.InitBuffer(queue, 1, 32);
+  for (int tile = 0; tile < 2; ++tile) {
+    auto values = queue.AllocTensor<float>();
+    DataCopy(values, x[tile * 8], 8);
+    queue.EnQue<TPosition::VECIN, TPosition::VECCALC>(values);
+    values = queue.DeQue<TPosition::VECIN, TPosition::VECCALC, float>();
+    Adds(values, values, 1.0F, 8);
+    faulty ? queue.EnQue(values) : queue.EnQue<TPosition::VECCALC, TPosition::VECOUT>(values);
+    DataCopy(y[tile * 8], queue.DeQue<float>(), 8);  // here
+    queue.FreeTensor(values);
+    if (faulty) return;
+  }
+}
+
+KERNEL(makes_many_queue_buffers) {
+  TQue<TPosition::VECIN, 1> queue;
+  pipe.InitBuffer(queue, 28, 32);
+  for (int tile = 0; tile < 28; ++tile) queue.FreeTensor(queue.AllocTensor<float>());
+  if (!faulty) pipe.Reset();
+  pipe.InitBuffer(queue, 1, 32);  // here
+}
+
+KERNEL(dequeues_in_place) {
+  TQue<TPosition::VECIN, 0> queue;
+  pipe.InitBuffer(queue, 2, 32);
+  LocalTensor<float> tiles[2];
+  for (int tile = 0; tile < 2; ++tile) {
+    queue.AllocTensor(tiles[tile]);
+    DataCopy(tiles[tile], x[tile * 8], 8);
+    queue.EnQue(tiles[tile]);
+  }
+  queue.DeQue(tiles[1]);
+  y.SetValue(0, tiles[1].GetValue(0));
+}
+
 KERNEL(needs_data_barrier) {
   a.SetValue(0, 1);
   if (!faulty) DataSyncBarrier<MemDsbT::UB>();
