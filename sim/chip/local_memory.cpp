@@ -79,7 +79,7 @@ void LocalMemory::require_aligned(const Local& tensor, std::int64_t alignment) {
 }
 
 Bytes LocalMemory::locate(const Local& tensor, std::int64_t offset, std::int64_t size, const char* action,
-                          bool is_scalar_read) {
+                          bool is_read) {
   const Buffer& owner = buffer(tensor);
   const Range bytes = {tensor.address + offset, tensor.address + offset + size};
   const auto where = [&] {
@@ -92,16 +92,14 @@ Bytes LocalMemory::locate(const Local& tensor, std::int64_t offset, std::int64_t
     reporter_.report(Kind::out_of_bounds, "{} {} {} of {}", action, where(), owner.name);
   }
   if (owner.is_free) {
-    // A scalar read is over before anything can fill the buffer again.
-    reporter_.report(is_scalar_read ? Kind::warning : Kind::status, "{} {} {} after FreeTensor", action,
-                     owner.name);
+    // A read does harm only if something fills the buffer meanwhile, which is a race.
+    reporter_.report(is_read ? Kind::warning : Kind::status, "{} {} {} after FreeTensor", action, owner.name);
   }
   return storage_ + bytes.begin;
 }
 
 Bytes LocalMemory::access(const Local& tensor, std::int64_t offset, std::int64_t size, Access access) {
-  const Bytes bytes =
-      locate(tensor, offset, size, verb(access), access == Access::read && pipes_.current() == Pipe::scalar);
+  const Bytes bytes = locate(tensor, offset, size, verb(access), access == Access::read);
   const Buffer& owner = buffer(tensor);
   const std::int64_t begin = tensor.address + offset;
   // Bytes outside the buffer have been reported, and would only add races with its neighbour.
@@ -110,6 +108,7 @@ Bytes LocalMemory::access(const Local& tensor, std::int64_t offset, std::int64_t
 }
 
 Local LocalMemory::view_at(std::int64_t address) const {
+  if (address < kAddressOfNoBuffer / 2) return {{}, kNoBuffer, address};
   Local nearest = {{}, kAnyBuffer, address};
   std::int64_t least = whole_.has_pointer || whole_.has_reference ? 1 : kEverything.end;
   // The newest first, since after a Reset they lie over older ones.

@@ -11,6 +11,9 @@
 
 namespace opvet::sim {
 
+// Kernels take the address of an optional tensor that they never set. It leads here, well before UB.
+inline constexpr std::int64_t kAddressOfNoBuffer = -(768 << 10);
+
 // An address this near to UB was meant to be in it.
 inline constexpr std::int64_t kNearUb = 1 << 20;
 
@@ -44,7 +47,7 @@ class LocalMemory {
   void require_aligned(const Local& tensor, std::int64_t alignment = kBlock);
   // Checks the bounds of `size` bytes at `offset` in the tensor.
   Bytes locate(const Local& tensor, std::int64_t offset, std::int64_t size, const char* action,
-               bool is_scalar_read = false);
+               bool is_read = false);
   // Also checks that the current instruction may use them now.
   Bytes access(const Local& tensor, std::int64_t offset, std::int64_t size, Access access);
 

@@ -118,6 +118,7 @@ Local local_at(const volatile void* pointer) {
 
 void* local_pointer(const Call& call, const Local& tensor) {
   LocalMemory& local = enter(call).local;
+  if (tensor.buffer == kNoBuffer) return local.start() + kAddressOfNoBuffer + tensor.address;
   local.buffer(tensor).has_pointer = true;
   return local.start() + tensor.address;
 }

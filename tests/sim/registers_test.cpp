@@ -114,6 +114,9 @@ const Fault kFaults[] = {
     {"reg_reads_scalar_in_flight", "race", "no MTE2_V event", Setting::on_950},
     {"reg_loads_before_store_lands", "warning", "LocalMemBar<VEC_STORE, VEC_LOAD>", Setting::on_950},
     {"reg_loads_in_same_function", "warning", "LocalMemBar<VEC_STORE, VEC_LOAD>", Setting::on_950},
+    {"reg_stores_before_comparison", "warning", "LocalMemBar<VEC_LOAD, VEC_STORE>", Setting::on_950},
+    {"reg_stores_to_unset_tensor", "out_of_bounds", "no buffer", Setting::on_950},
+    {"reg_result_takes_wrong_route", "race", "no V_MTE3 event", Setting::on_950},
     {"reg_stores_twice", "warning", "LocalMemBar<VEC_STORE, VEC_STORE>", Setting::on_950},
     {"reg_stores_before_load_ends", "warning", "LocalMemBar<VEC_LOAD, VEC_STORE>", Setting::on_950},
 };

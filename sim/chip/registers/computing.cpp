@@ -5,6 +5,7 @@
 
 #include "chip/conversion.h"
 #include "chip/lanes.h"
+#include "chip/registers/function.h"
 #include "chip/registers/masks.h"
 #include "chip/registers/operands.h"
 #include "chip/registers/origins.h"
@@ -114,8 +115,10 @@ void compare_lanes(const char* name, Comparison comparison, const Predicate& mas
         result.undefined, lane * stride,
         lanes.has(lane) && (left.is_undefined(lane) || right.is_undefined(lane) || lanes.is_unsure(lane)));
   }
-  consume(a, lanes.extent());
-  consume(b, lanes.extent());
+  Origins origins = {};
+  absorb(origins, a, lanes.extent());
+  absorb(origins, b, lanes.extent());
+  note_mask_from(origins);
   to = result;
 }
 

@@ -69,6 +69,7 @@ struct Function {
   std::vector<Span> spans;
   std::vector<Load> loads;
   std::uint32_t first_load = 1;
+  std::uint32_t newest_load_in_masks = 0;
   Ordering ordering;
 };
 
@@ -103,7 +104,8 @@ void Window::move_to(std::int64_t address, std::int32_t buffer, const Register* 
   owner_ = owner;
   address_ = address;
   buffer_ = buffer;
-  bounds_ = core_.local.buffer({{}, buffer}).bytes.within({0, core_.local.size()});
+  bounds_ =
+      buffer == kNoBuffer ? Range() : core_.local.buffer({{}, buffer}).bytes.within({0, core_.local.size()});
 }
 
 void Window::require_aligned(std::int64_t alignment, std::int64_t offset) const {
@@ -115,7 +117,7 @@ Range Window::fetch(std::int64_t offset, Bytes to, std::int64_t size) const {
   const Range wanted = {address_ + offset, address_ + offset + size};
   const Range inside = wanted.within(bounds_);
   if (inside != wanted) {
-    if (!Range{0, core_.local.size() + kReservedBytes}.contains(wanted)) {
+    if (buffer_ != kNoBuffer && !Range{0, core_.local.size() + kReservedBytes}.contains(wanted)) {
       core_.local.locate({{}, buffer_, address_}, offset, size, "reads");
     }
     to.make_undefined(size);
@@ -157,6 +159,10 @@ void use_load(std::uint32_t id, float extent) {
   }
 }
 
+void note_mask_from(const Origins& origins) {
+  function.newest_load_in_masks = std::max(function.newest_load_in_masks, origins.newest_load);
+}
+
 void Window::read(std::int64_t offset, Bytes to, std::int64_t size, Origins& origins) const {
   const Range inside = fetch(offset, to, size);
   origins.newest_load = function.next_load() - 1;
@@ -174,7 +180,8 @@ void Window::write(std::int64_t offset, Bytes from, std::int64_t size) const {
   if (inside != wanted) core_.local.locate({{}, buffer_, address_}, offset, size, "writes");
   (ub_ + wanted.begin).copy_from(from, size);
   function.note({reporter().call(), buffer_, Access::write, inside}, size <= 8);
-  const Ordering::Stamp stamp = function.ordering.stamp(reporter().call(), owner_, newest_load_);
+  const Ordering::Stamp stamp = function.ordering.stamp(
+      reporter().call(), owner_, std::max(newest_load_, function.newest_load_in_masks));
   if (const Ordering::Conflict conflict = function.ordering.record_store(inside, stamp)) {
     warn_of(core_, reporter().call(), buffer_, Access::write, conflict);
   }

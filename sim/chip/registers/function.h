@@ -43,5 +43,7 @@ class Window {
 
 // The first `extent` bytes of the loaded register matter.
 void use_load(std::uint32_t id, float extent);
+// A mask does not remember its origins, so any later store may depend on these.
+void note_mask_from(const Origins& origins);
 
 }  // namespace opvet::sim

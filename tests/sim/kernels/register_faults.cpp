@@ -186,6 +186,36 @@ REGISTER_KERNEL(reg_stores_before_load_ends) {
   StoreAlign(in, two, all);  // here
 }
 
+REGISTER_KERNEL(reg_stores_before_comparison) {
+  RegTensor<float> one, two;
+  MaskReg positive = all;
+  LoadAlign(one, in);
+  faulty ? StoreAlign(out, one, all) : Compares<float, CMPMODE::GT>(positive, one, 0, all);
+  Duplicate(two, 1, positive);
+  StoreAlign(in, two, all);  // here
+}
+
+REGISTER_KERNEL(reg_stores_to_unset_tensor) {
+  float* const absent = pointer(LocalTensor<float>());
+  RegTensor<float> lanes;
+  LoadAlign(lanes, absent);
+  StoreAlign(faulty ? absent : in, lanes, all);  // here
+}
+
+REGISTER_KERNEL(reg_result_takes_wrong_route) {
+  TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> queue;
+  pipe.InitBuffer(queue, 1, kBytes);
+  const auto tile = queue.AllocTensor<float>();
+  DataCopy(tile, x, kLanes);
+  queue.EnQue<TPosition::VECIN, TPosition::VECCALC>(tile);
+  queue.DeQue<TPosition::VECIN, TPosition::VECCALC, float>();
+  RegTensor<float> lanes;
+  LoadAlign(lanes, pointer(tile));
+  StoreAlign(pointer(tile), lanes, all);
+  faulty ? queue.EnQue(tile) : queue.EnQue<TPosition::VECCALC, TPosition::VECOUT>(tile);
+  DataCopy(workspace, queue.DeQue<float>(), kLanes);  // here
+}
+
 // These leave undefined data in y, which is told at the copy that takes it there.
 
 REGISTER_KERNEL(reg_uses_lanes_past_buffer) {
