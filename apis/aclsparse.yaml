@@ -82,7 +82,7 @@ common:
   parameters:
     pointer_mode: aclsparsePointerMode_t('HOST')
     dtype: choice('float32')
-    alpha: scalar(0.75, dtype=computeType)
+    alpha: scalar(0.75, imaginary=0.5, dtype=computeType)
     base: aclsparseIndexBase_t
     index_type: aclsparseIndexType_t
   let: {computeType: 'float32'}
@@ -106,7 +106,7 @@ fragments:
       opA: choice('N')
       unsorted: choice(False)
       dtype: choice('float32', 'float16')
-      beta: scalar(-1.25, dtype=computeType)
+      beta: scalar(-1.25, imaginary=0.5, dtype=computeType)
 
 functions:
   aclsparseSpMV:

@@ -11,11 +11,11 @@ common:
 fragments:
   alpha:
     parameters:
-      alpha: scalar(0.75)
+      alpha: scalar(0.75, imaginary=0.5)
   alpha_beta:
     like: alpha
     parameters:
-      beta: scalar(-1.25)
+      beta: scalar(-1.25, imaginary=0.5)
 
   # Level 1
   two_vectors:

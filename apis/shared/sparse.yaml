@@ -8,7 +8,7 @@ aliases:
 common:
   contract: finite_only, any_zero_sign
   parameters:
-    alpha: scalar(0.75)
+    alpha: scalar(0.75, imaginary=0.5)
     m: size
     sparsity: choice(0.7, 0, 0.95)
     density: 1 - sparsity
@@ -20,7 +20,7 @@ common:
 
 fragments:
   spmv:
-    parameters: {n: size, beta: scalar(-1.25)}
+    parameters: {n: size, beta: "scalar(-1.25, imaginary=0.5)"}
     let:
       rows: m if opA == 'N' else n
       columns: n if opA == 'N' else m
@@ -32,7 +32,7 @@ fragments:
     reference: alpha * (A @ x) + beta * y
     terms: columns + 1
   spmm:
-    parameters: {n: size, k: size, beta: scalar(-1.25)}
+    parameters: {n: size, k: size, beta: "scalar(-1.25, imaginary=0.5)"}
     let:
       rows: m if opA == 'N' else k
       columns: k if opA == 'N' else m
@@ -54,7 +54,7 @@ fragments:
     let: {format: 'CSR', unsorted: False}
   geam:
     like: csr_only
-    parameters: {n: size, beta: scalar(-1.25), sparsity_a: sparsity, sparsity_b: sparsity}
+    parameters: {n: size, beta: "scalar(-1.25, imaginary=0.5)", sparsity_a: sparsity, sparsity_b: sparsity}
     let: {density: None}
     operands:
       A: sparse(m, n, base=base, density=1 - sparsity_a, empty_rows=empty_rows)

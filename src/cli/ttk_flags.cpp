@@ -141,10 +141,10 @@ void TtkFlags::declare_execution(Flags& flags) {
 
 void TtkFlags::declare_devices(Flags& flags) {
   flags.heading(kVerdictFlags);
-  flags.value(
-      "--backend", "NAME",
-      one_of({"npu", "npusim", "cpu", "cuda"}, [this](const std::string& name) { backend_ = name; }),
-      simulated() ? "npusim: opvet's simulator" : "npu; for e2e also cpu or cuda (the NPU if there is one)");
+  flags.value("--backend", "NAME",
+              one_of({"npu", "npusim", "cpu", "cuda"}, [this](const std::string& name) { backend_ = name; }),
+              runs_kernels() ? "npu, or npusim: opvet's simulator (an NPU if there is one, and no --op-dir)"
+                             : "npu; for e2e also cpu or cuda (the NPU if there is one)");
   flags.toggle("--cpu", cpu_, "--backend cpu");
   flags.heading("Devices");
   flags.value("--dev,--device", "N", device_count_, "How many devices (all)");
@@ -164,14 +164,7 @@ void TtkFlags::declare_chip(Flags& flags) {
   flags.heading(kVerdictFlags);
   flags.value("--plat,--platform,--sim-soc,--soc", "NAME", targets.soc, "The chip, such as Ascend910B");
   flags.value("--op-dir", "DIR", targets.op_dirs, "An Ascend C operator's source folder, or a tree of them");
-  flags.value(
-      "--core-limit", "N",
-      [&](const std::string& text) {
-        // "A,V" gives cube and vector cores; simulated kernels run on the latter.
-        targets.sim_cores = std::atoi(text.substr(text.rfind(',') + 1).c_str());
-        if (targets.sim_cores <= 0) throw Error("'{}' is not a number of cores", text);
-      },
-      "The same as --sim-cores");
+  flags.value("--core-limit", "A[,V]", core_limit_, "Cube and vector cores; V is the same as --sim-cores");
   flags.value("--force-block-dim", "N", targets.force_block_dim, "In place of the one that tiling gives");
   flags.value("--compile-opts", "K=V", targets.compile_options, "For the kernel's compiler; repeatable");
   flags.heading("Options");
@@ -210,27 +203,24 @@ std::vector<std::string> TtkFlags::translate(const Flags& flags,
 
 void TtkFlags::choose_devices() {
   if (cpu_) backend_ = "cpu";
-  if (simulated()) {
-    if (!backend_.empty() && backend_ != "npusim") {
-      throw Error(
-          "`opvet {}` runs on the simulator only; `opvet aclnn` and `opvet e2e` are the ways to reach a real "
-          "NPU",
-          csv.mode);
-    }
-    return;
+  if (runs_kernels()) {
+    if (backend_.empty() && shared.settings.targets.op_dirs.empty() && !sim_report_ &&
+        !find_devices("npu").empty())
+      backend_ = "npu";
+    if (backend_.empty() || backend_ == "npusim") return;
   }
   if (backend_ == "npusim") {
     throw Error(
         "--backend npusim needs the vendor's simulator, which opvet does not drive; `opvet kernel --op-dir "
         "DIR` runs Ascend C source on opvet's own");
   }
-  if (csv.mode == "aclnn" && !backend_.empty() && backend_ != "npu")
+  if (csv.mode != "e2e" && !backend_.empty() && backend_ != "npu")
     throw Error("--backend {} is for `opvet e2e` only", backend_);
 
   const std::string family = backend_.empty() ? "npu" : backend_;
   std::vector<std::string> found = family == "cpu" ? std::vector<std::string>() : find_devices(family);
   // The ACL runtime may reach a device that has no node in /dev, so it gets the last word.
-  if (found.empty() && csv.mode == "aclnn") {
+  if (found.empty() && csv.mode != "e2e") {
     for (int number = 0; number < (device_list_.empty() ? std::max(device_count_, 1) : 16); ++number)
       found.push_back(fmt::format("npu:{}", number));
   }
@@ -251,6 +241,28 @@ void TtkFlags::choose_devices() {
   if (devices.empty()) throw Error("--devices leaves none of this machine's {} devices", found.size());
 }
 
+// As in TTK, a lone number limits the cube cores, and either side of "A,V" may be left out.
+void TtkFlags::limit_cores() {
+  if (core_limit_.empty()) return;
+  const std::size_t comma = core_limit_.find(',');
+  const std::vector<std::string> counts = split(core_limit_, ',');
+  const auto is_count = [](const std::string& text) {
+    return text.size() < 5 && text.find_first_not_of("0123456789") == std::string::npos &&
+           std::stoi(text) > 0;
+  };
+  if (counts.empty() || comma != core_limit_.rfind(',') || !std::ranges::all_of(counts, is_count))
+    throw Error("--core-limit: '{}' is not A, A,V or ,V with numbers of cube and vector cores", core_limit_);
+  const bool limits_vector = comma != std::string::npos && !trim(core_limit_.substr(comma + 1)).empty();
+  if (limits_vector && simulated()) {
+    shared.settings.targets.sim_cores = std::stoi(counts.back());
+  } else {
+    fmt::print(stderr,
+               "opvet: warning: --core-limit {} has no effect here: opvet limits only the simulator's vector "
+               "cores, as in --core-limit ,8\n",
+               core_limit_);
+  }
+}
+
 void TtkFlags::choose_variants() {
   std::vector<std::string> variants;
   if (csv.mode == "kernel") {
@@ -259,6 +271,7 @@ void TtkFlags::choose_variants() {
       if (builds_[build]) csv.builds.emplace_back(build);
     }
     if (!csv.builds.empty()) variants.emplace_back();
+    shared.settings.targets.static_kernels = !builds_["dyn"] && builds_["cst"];
   } else {
     if (csv.mode == "geir" ? builds_["cst"] : builds_["eager"]) variants.emplace_back();
     if (csv.mode == "e2e" && builds_["cst"]) variants.emplace_back("graph_cst");
@@ -280,6 +293,7 @@ void TtkFlags::finish(const Flags& flags) {
   shared.finish(flags);
   csv.allow_unchecked = shared.settings.allow_unchecked;
   choose_devices();
+  limit_cores();
   choose_variants();
   RunSettings& settings = shared.settings;
   if (sim_report_ && !simulated())

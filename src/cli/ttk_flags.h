@@ -31,11 +31,15 @@ class TtkFlags {
   void declare_without_effect(Flags& flags);
   void choose_devices();
   void choose_variants();
-  bool simulated() const { return csv.mode == "kernel" || csv.mode == "geir"; }
+  void limit_cores();
+  bool runs_kernels() const { return csv.mode == "kernel" || csv.mode == "geir"; }
+  // Once the devices are chosen.
+  bool simulated() const { return runs_kernels() && shared.settings.devices.empty(); }
 
   std::string backend_;
   int device_count_ = 0;
   std::string device_list_;
+  std::string core_limit_;
   std::map<std::string, bool> builds_;  // By TTK's names: dyn, cst, bin, eager.
   bool cpu_ = false;
   bool sim_report_ = false;

@@ -136,6 +136,8 @@ struct PythonLauncher::State {
     // A host has glibc fill new memory with poison, and blocks from its per-thread cache would escape that.
     const char* tunables = std::getenv("GLIBC_TUNABLES");
     environment["GLIBC_TUNABLES"] = fmt::format("glibc.malloc.tcache_count=0:{}", tunables ? tunables : "");
+    // Containers set this, and it turns TF32 on against every setting inside PyTorch.
+    environment["TORCH_ALLOW_TF32_CUBLAS_OVERRIDE"] = "0";
     // By path, so that neither the working folder nor an installed opvet can stand in for this one's host.
     return {{find_python(python), "-u", resource_path("python/opvet") / "host/__main__.py", mode, framework},
             std::move(environment)};

@@ -199,7 +199,7 @@ class TtkCsvReport : public Report {
     cells["soc"] = options_.soc;
     cells["batch_consistency_id"] = detail(worst, "batch_consistency_id");
     if (const std::string bytes = detail(worst, "workspace_bytes"); !bytes.empty())
-      cells["npu_memory"] = fmt::format("{:.6g}", std::strtod(bytes.c_str(), nullptr) / (1 << 20));
+      cells["npu_memory"] = fmt::format("{:.6g}", std::strtod(bytes.c_str(), nullptr) / 1e6);
     cells["perf_status"] = worst.timing ? "PASS" : "UNKNOWN";
     const bool ran = worst.status == Status::pass || worst.status == Status::fail;
     cells["memory_oob_status"] = has_finding(worst, {FindingKind::out_of_bounds}) ? "FAIL"

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "run/probe_run.h"
+#include "targets/determinism.h"
 
 namespace opvet {
 namespace {
@@ -34,7 +35,7 @@ std::vector<Finding> faults_of_repeat(ProbeRun& run, const Execution& again) {
     faults.insert(faults.begin(), {FindingKind::nondeterministic, changed});
     return run.checks_values() ? faults : with_declaration(faults, "it draws random numbers", "random");
   }
-  if (run.trial.worker.settings.targets.deterministic_level > 0)
+  if (deterministic_level(run.trial.worker.settings.targets, run.trial.c) > 0)
     return {{FindingKind::nondeterministic, changed}};
   if (contract.nondeterministic) return {};
   return with_declaration({{FindingKind::nondeterministic, changed}}, "the order of its sums may vary",

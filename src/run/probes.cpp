@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "run/probe_run.h"
+#include "targets/determinism.h"
 
 namespace opvet {
 namespace {
@@ -32,18 +33,12 @@ bool selects(const std::vector<std::string>& probes, const std::string& step) {
   return contains(probes, step) || contains(probes, probe_of(step));
 }
 
-int deterministic_level(const Trial& trial) {
-  if (const int level = trial.worker.settings.targets.deterministic_level; level != 0) return level;
-  const Value* attribute = trial.c.attributes.find("batch_deterministic_level");
-  return attribute != nullptr && attribute->is_number() ? static_cast<int>(attribute->as_number()) : 0;
-}
-
 std::vector<std::string> probes_of(const Trial& trial) {
   std::vector<std::string> probes = trial.worker.settings.probes;
   if (const Value* own = trial.c.options.find(kProbeOption); own != nullptr && !own->is_none()) {
     for (std::string& probe : parse_probes(own->as_text())) probes.push_back(std::move(probe));
   }
-  if (deterministic_level(trial) > 0) probes.emplace_back("repeat");
+  if (deterministic_level(trial.worker.settings.targets, trial.c) > 0) probes.emplace_back("repeat");
   return probes;
 }
 
@@ -99,7 +94,7 @@ bool wants_probes(const Trial& trial) { return !probes_of(trial).empty(); }
 void run_probes(Trial& trial, const Tensors& inputs, const Execution& plain,
                 const std::optional<Expected>& expected, bool keep_failure, Record& record) {
   const std::vector<std::string> probes = probes_of(trial);
-  const int level = deterministic_level(trial);
+  const int level = deterministic_level(trial.worker.settings.targets, trial.c);
   ProbeRun run(trial, inputs, plain, expected, record);
   if (level >= kBatchConsistencyLevel || contains(probes, "batch")) hash_batch_slices(run);
   // One fault tends to show in several steps of a probe; the first is enough.

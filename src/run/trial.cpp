@@ -205,6 +205,9 @@ void Trial::add_columns(const Evidence& evidence, Verdict& verdict) {
 
 Verdict Trial::assess(const Tensors& inputs, const Execution& execution, const Expected& expected) {
   Verdict verdict = judge_outputs(inputs, execution, expected);
+  // A residual need not look at every output, as at a solver's pivots.
+  if (verdict.findings.empty() && expected.outputs.size() < execution.outputs.size())
+    verdict.findings = find_unwritten(execution);
   if (worker.trail && !verdict.findings.empty())
     worker.trail->last_faulty = {inputs, execution.outputs, expected};
   return verdict;

@@ -30,6 +30,7 @@ struct TargetSettings {
   int sim_cores = 0;                      // 0: the chip's.
   std::int64_t sim_ub_bytes = 0;
   int force_block_dim = 0;
+  bool static_kernels = false;  // On an NPU: compile each row for its own shapes.
   std::vector<std::string> compile_options;
   std::string sim_report_dir;  // Empty: no trace.
 

@@ -14,9 +14,12 @@ cann_library(acl_rt ${home}/lib64 cann/runtime.cpp)
 cann_library(nnopbase ${home}/lib64 cann/objects.cpp acl_rt)
 target_link_libraries(nnopbase PRIVATE opvet_tensor)
 cann_library(opapi_math ${home}/lib64 cann/operators.cpp nnopbase)
+cann_library(acl_op_compiler ${home}/lib64 cann/single_operators.cpp nnopbase)
 cann_library(cust_opapi ${package}/lib vendor/custom.cpp opapi_math)
 # As many real packages do, it also reaches the built-in operators.
 target_link_options(cust_opapi PRIVATE LINKER:--no-as-needed)
 
 configure_file(include/aclnnop/aclnn_math.h ${home}/include/aclnnop/aclnn_math.h COPYONLY)
 configure_file(vendor/aclnn_custom.h ${package}/include/aclnn_custom.h COPYONLY)
+configure_file(cann/ops-info.json
+  ${home}/opp/built-in/op_impl/ai_core/tbe/config/ascend910b/aic-ascend910b-ops-info-math.json COPYONLY)

@@ -105,6 +105,11 @@ TEST(AclnnRoles, FollowNamesAndConstness) {
       roles("aclnnXBackward", "const aclTensor* gradOut, const aclTensor* output, aclTensor* gradInput"),
       "iio");
   EXPECT_EQ(roles("aclnnX", "const aclTensor* grad, const aclTensor* varRef, float rate"), "ibi");
+  EXPECT_EQ(roles("aclnnX", "const aclTensor* x, aclTensor* out, aclTensor* meanOut, int mode"), "iooi");
+  EXPECT_EQ(roles("aclnnX", "const aclTensor* x, int a, int b, const aclTensor* y, const aclTensor* scale"),
+            "iiioo");
+  EXPECT_EQ(roles("aclnnX", "const aclTensor* x, int dim, const aclTensor* index, const aclTensor* y"),
+            "iiio");
   EXPECT_EQ(roles("aclnnInplaceX", "const aclTensor* self, aclTensor* other"), "bi");
   EXPECT_EQ(roles("aclnnInplaceX", "const aclScalar* self, const aclTensor* otherRef"), "ib");
 }

@@ -119,6 +119,7 @@ FAULTS = {
     "crashes": "crash",
     "reads_on_host": "crash",
     "hangs": "timeout",
+    "waits": "timeout",
 }
 
 
@@ -214,6 +215,36 @@ def test_a_package_is_found_by_each_variable(opvet, variable):
     assert run.code == 0, run.text
 
 
+def test_built_in_libraries_are_searched_in_canns_order(opvet):
+    home = shutil.copytree(HOME, opvet.folder / "cann")
+    library = home / "lib64/libopapi_math.so"
+    order = ["libopapi_nn.so", "libopapi_cv.so", "libopapi_oam.so", "libopapi_legacy.so", "libopapi.so"]
+    for name in order:
+        shutil.copy(library, library.with_name(name))
+    refused = row("c", "aclnnAbs", ((3,), (4,)), expect="error")
+    for name in [library.name, *order]:
+        run = run_rows(opvet, [refused], env={**BARE, "ASCEND_HOME_PATH": str(home)})
+        assert run.records["c"]["details"]["library"] == str(library.with_name(name))
+        library.with_name(name).unlink()
+
+
+def test_a_package_that_does_not_load_matters_only_for_its_own_operators(opvet):
+    package = shutil.copytree(PACKAGE, opvet.folder / "package")
+    (package / LIBRARY.relative_to(PACKAGE)).write_text("damaged")
+    rows = [row("own", "aclnnAbs", ((3,), (3,))), row("other", "aclnnAdd", ADD, attributes={"alpha": 1})]
+    run = run_rows(opvet, rows, env={**BUILT_IN, "ASCEND_CUSTOM_OPP_PATH": str(package)})
+    assert (run.status("own"), run.status("other")) == ("error", "pass")
+    assert "cannot load the library" in run.said("own")
+
+
+def test_deterministic_mode_follows_the_flag_or_else_the_row(opvet):
+    own = neg("level_2")
+    own["attributes"]["batch_deterministic_level"] = 2
+    rows = [own, neg("level_0"), neg("level_1")]
+    assert list(run_rows(opvet, rows, env=CUSTOM).not_passed()) == ["level_1"]
+    assert list(run_rows(opvet, rows, "--dl", 1, env=CUSTOM).not_passed()) == ["level_2", "level_0"]
+
+
 def test_a_named_library_must_define_the_operator_itself(opvet):
     rows = [REFUSED, row("linked", "aclnnAdd", ADD, attributes={"alpha": 1})]
     run = run_rows(opvet, rows, "--library", LIBRARY, env=BARE)
@@ -247,6 +278,7 @@ def test_a_row_that_does_not_fit_is_an_error_with_its_line(opvet):
         "'tensors' is a list": row("c", "aclnnCat", ((3,), (3,)), attributes={"dim": 0}),
         "attributes gives no value for 'dim'": row("d", "aclnnCat", (((3,),), (3,)), attributes={"axis": 0}),
         "'dim': 1.5 does not fit": row("e", "aclnnCat", (((3,),), (3,)), attributes={"dim": 1.5}),
+        "did you mean 'alpha'": row("g", "aclnnAdd", ADD, attributes={"alhpa": 1}, scalar_dtypes="'float32'"),
         "it writes 'selfRef' in place": row(
             "f", "aclnnInplaceAdd", ADD[:2], attributes={"alpha": 1}, output_tensor_indexes="1"
         ),
@@ -269,7 +301,7 @@ def test_the_ttk_command_judges_and_times(opvet):
         run.text
     )
     assert float(results["sized_by_data"]["op_perf_us"]) > 0
-    assert float(results["sized_by_data"]["npu_memory"]) == pytest.approx(36 * 8 / 2**20, rel=0.01)
+    assert float(results["sized_by_data"]["npu_memory"]) == pytest.approx(36 * 8 / 1e6, rel=0.01)
 
 
 def entry(kind, dtype, values, shape=None, name=""):

@@ -150,10 +150,11 @@ def test_kernel_writes_ttks_result_file(opvet):
 
 
 @pytest.mark.parametrize("command", ["kernel", "geir"])
-def test_a_real_npu_is_reached_by_other_commands(opvet, command):
-    run = opvet(command, "-i", TILE / "tests/st/kernel.csv", "--backend", "npu")
+def test_an_npu_needs_cann(opvet, command):
+    flags = ("--backend", "npu", "-o", "result.csv")
+    run = opvet(command, "-i", TILE / "tests/st/kernel.csv", *flags, env={"ASCEND_OPP_PATH": ""})
     assert run.code == 2
-    assert "`opvet aclnn` and `opvet e2e`" in run.text
+    assert "source CANN's set_env.sh" in run.text
 
 
 def test_geir_infers_static_and_dynamic_shapes(opvet):

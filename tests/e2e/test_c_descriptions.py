@@ -1,5 +1,7 @@
 """Writing a description: drafts from headers, references, and sources that opvet compiles."""
 
+import subprocess
+
 import pytest
 
 SOURCE = """
@@ -125,3 +127,38 @@ def test_the_manuals_first_description_runs(opvet):
     table = opvet.write("cases.csv", "function,order,transA,beta\nsgemm|dgemm,COL|ROW,N|T,0|2\n")
     run = opvet("run", table, "--api", "gemm.yaml")
     assert (run.code, len(run.records)) == (0, 16)
+
+
+def test_describe_keeps_a_pointer_to_an_array_one_pointer(opvet):
+    header = "typedef double pair[2];\nvoid f(int n, const pair* x, float (*y)[3], double* z[]);\n"
+    draft = opvet("describe", opvet.write("lib.h", header)).text
+    assert "const complex128* x, float* y, double** z" in draft
+
+
+SOLVER = """
+format: 1
+functions:
+  solve:
+    signature: void (int n, complex128* shift, const double* d, double* b, int* pivots)
+    parameters: {shift: scalar(0)}
+    operands: {d: "vector(n, range=(1, 2))", b: inout vector(n), pivots: out vector(n)}
+    residual: d * solution[0] == b
+"""
+
+
+@pytest.mark.parametrize(("pivots", "kinds"), [("pivots[i] = i", set()), ("", {"unwritten"})])
+def test_an_output_that_no_residual_covers_must_still_be_written(opvet, pivots, kinds):
+    """It also passes only if a complex default of 0 is 0."""
+    source = (
+        "void solve(int n, double* shift, const double* d, double* b, int* pivots) {"
+        f" for (int i = 0; i < n; ++i) {{ b[i] = b[i] / d[i] + shift[0] + shift[1]; {pivots}; }} }}"
+    )
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", opvet.write("solve.c", source), "-o", "libsolve.so"],
+        cwd=opvet.folder,
+        check=True,
+    )
+    table = opvet.table("cases.csv", [{"name": "c", "function": "solve", "n": 9}])
+    run = opvet("run", table, "--api", opvet.write("solve.yaml", SOLVER), "--library", "./libsolve.so")
+    assert (run.code, run.kinds("c")) == (len(kinds), kinds), run.text
+    assert "the residual leaves the values of pivots unchecked" in run.said("c")

@@ -1,6 +1,11 @@
 """Several devices share a run, and one that will not open loses no case."""
 
+import types
+
+import torch
 from runs import row
+
+from opvet.host import torch_devices
 
 ROWS = [row(f"c{i}", 1 + i) | {"api_name": "torch.abs"} for i in range(20)]
 # No machine has so many cards.
@@ -20,3 +25,68 @@ def test_a_run_with_no_device_left_stops_and_blames_no_case(opvet):
     run = opvet("run", opvet.table("cases.csv", ROWS), "--device", ABSENT)
     assert (run.code, run.records) == (2, {})
     assert "no device is left" in run.text
+
+
+BACKEND = """
+import os, warnings, torch
+warnings.simplefilter("ignore")
+warned = []
+
+def falls_back(x: torch.Tensor):
+    if not warned:
+        warned.append(warnings.warn("CAUTION: The operator 'aten::abs' is not currently supported on the "
+                                    "NPU backend and will fall back to run on the CPU."))
+    return x.abs()
+
+def sees(x: torch.Tensor, deterministic: bool):
+    assert torch.are_deterministic_algorithms_enabled() == deterministic
+    assert os.environ["TORCH_ALLOW_TF32_CUBLAS_OVERRIDE"] == "0"
+    return x.abs()
+
+def golden(x: torch.Tensor, **_):
+    return x.abs()
+"""
+
+
+def test_a_fallback_to_the_cpu_never_passes_and_each_row_has_its_own_determinism(opvet):
+    opvet.write("backend.py", BACKEND)
+    rows = [
+        *(row(name) | {"api_name": "backend.falls_back"} for name in ("first", "second")),
+        row("on", deterministic=True, batch_deterministic_level=1) | {"api_name": "backend.sees"},
+        row("off", deterministic=False) | {"api_name": "backend.sees"},
+    ]
+    flags = ("--device", "cpu:0", "-j", 1, "--reference", "backend.golden")
+    run = opvet("run", opvet.table("cases.csv", rows), *flags, env={"TORCH_ALLOW_TF32_CUBLAS_OVERRIDE": "1"})
+    assert {case: run.status(case) for case in run.not_passed()} == {"first": "error", "second": "error"}
+    assert "it did not run on cpu:0: The operator 'aten::abs'" in run.said("second")
+
+
+def test_torch_npu_gets_full_precision_its_own_levels_and_poison_that_fits_its_blocks(monkeypatch):
+    """Its allocator adds 32 bytes to a request, and then rounds up to 512."""
+    free = [4096, 2 << 20]
+    blocks, levels = [], []
+    segments = [
+        {
+            "device": 0,
+            "segment_type": "small",
+            "blocks": [{"state": "inactive", "size": size} for size in free],
+        }
+    ]
+    npu = types.SimpleNamespace(
+        conv=types.SimpleNamespace(allow_hf32=True),
+        matmul=types.SimpleNamespace(allow_hf32=True),
+        set_deterministic_level=levels.append,
+        memory_snapshot=lambda: segments,
+        **dict.fromkeys(("memory_allocated", "memory_reserved", "current_device", "synchronize"), lambda: 0),
+    )
+    monkeypatch.setattr(torch, "npu", npu, raising=False)
+    for maker in ("zeros", "empty"):
+        monkeypatch.setattr(torch, maker, lambda *_, **__: torch.ones(1))
+    monkeypatch.setattr(
+        torch, "full", lambda shape, *_, **__: blocks.append(-(-(shape[0] + 32) // 512) * 512)
+    )
+    torch_devices.poison_free_memory("npu:7", 0xFF)
+    for level in (2, 2, 0):
+        torch_devices.set_deterministic_level(level, "npu:7")
+    assert (npu.conv.allow_hf32, npu.matmul.allow_hf32, levels) == (False, False, [2, 0])
+    assert blocks == [1 << 20, 1 << 20, 4096]

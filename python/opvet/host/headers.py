@@ -39,11 +39,14 @@ def _is_complex(type_: Any) -> bool:
 def _type_facts(written: Any, enums: Facts) -> Facts:
     """`name` is what a description calls the innermost type; `opaque` names one that it cannot express."""
     type_, pointers = written.get_canonical(), 0
-    constant = False
+    constant = pair = False
     while type_.kind in _POINTERS:
         constant = constant or (type_.is_const_qualified() and type_.kind != _Type.POINTER)
+        # Only a parameter's outermost array becomes a pointer. Any other lies in place.
+        in_place = pointers > 0 and type_.kind not in _POINTERS[:2]
+        pair = in_place and type_.get_array_size() == 2
         type_ = type_.get_pointee() if type_.kind in _POINTERS[:2] else type_.element_type
-        pointers += 1
+        pointers += not in_place
     facts = {"name": _bare_name(type_), "pointers": pointers, "opaque": ""}
     facts["constant"] = pointers > 0 and (constant or type_.is_const_qualified())
     if type_.kind == _Type.ENUM:
@@ -56,6 +59,8 @@ def _type_facts(written: Any, enums: Facts) -> Facts:
             facts["name"] = _bare_name(declaration.enum_type.get_canonical())
     elif facts["name"] in _SIXTEEN_BITS:
         facts["name"] = _SIXTEEN_BITS[facts["name"]]
+    elif pair and type_.kind in (_Type.FLOAT, _Type.DOUBLE):
+        facts["name"] = f"complex{16 * type_.get_size()}"
     elif _is_complex(type_):
         facts["name"] = f"complex{8 * type_.get_size()}"
     elif type_.kind in _NOT_NUMBERS:

@@ -4,8 +4,8 @@ import gc
 import sys
 from typing import Any
 
-_MODULES = """math numpy numpy.fft numpy.linalg torch torch._C._nn torch.cuda torch.fft torch.functional torch.linalg
-    torch.nn torch.nn.functional torch.special tensorflow tensorflow.linalg tensorflow.math
+_MODULES = """math numpy numpy.fft numpy.linalg torch torch._C._nn torch.cuda torch.fft torch.functional
+    torch.linalg torch.nn torch.nn.functional torch.special tensorflow tensorflow.linalg tensorflow.math
     tensorflow.nn""".split()  # noqa: SIM905
 
 # Each module or class with its members, by its id.

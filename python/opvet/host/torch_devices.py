@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import importlib
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -19,6 +20,12 @@ _DEVICE_ALIGNMENT = 256
 # The caching allocator serves requests of up to 1 MiB from a pool of their own, in segments of 2 MiB.
 _SMALL_BLOCK = 1 << 20
 _LEAST_POISONED = 32 << 20
+# torch_npu adds this to a request, and then rounds up to 512 bytes.
+_NPU_PADDING = 32
+
+
+class _Determinism:
+    level = 0
 
 
 @functools.cache
@@ -40,7 +47,22 @@ def backend(device: str) -> Any:
         torch.backends.cudnn.allow_tf32 = False
         torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
         torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
+    if kind == "npu":
+        # HF32 is the NPU's TF32, and is on by default for convolutions.
+        module.conv.allow_hf32 = module.matmul.allow_hf32 = False
     return module
+
+
+def set_deterministic_level(level: int, device: str) -> None:
+    if level == _Determinism.level:
+        return
+    if device.startswith("npu") and hasattr(backend(device), "set_deterministic_level"):
+        backend(device).set_deterministic_level(level)
+    else:
+        torch.use_deterministic_algorithms(level > 0, warn_only=True)
+    # That would overwrite the poison with a fill of its own.
+    torch.utils.deterministic.fill_uninitialized_memory = False
+    _Determinism.level = level
 
 
 class _Region:
@@ -64,6 +86,8 @@ class _Region:
 def _watched(device: str) -> Iterator[None]:
     """Makes the device current. A failure after which it cannot be waited for is a DeviceLost."""
     module = backend(device)
+    # opvet looks for this in what the process prints, whatever the user's code has silenced.
+    warnings.filterwarnings("always", ".*fall back to run on the CPU")
     try:
         # A third party may have used another one since.
         if hasattr(module, "set_device"):
@@ -119,10 +143,17 @@ def poison_free_memory(device: str, fill: int) -> None:
     wanted = max(_LEAST_POISONED, 2 * module.memory_allocated())
     if module.memory_reserved() > 4 * wanted:
         module.empty_cache()
+    padding = _NPU_PADDING if device.startswith("npu") else 0
     with contextlib.suppress(torch.cuda.OutOfMemoryError):
-        [torch.empty(size, dtype=torch.uint8, device=device) for size in [_SMALL_BLOCK] * 4 + [wanted]]
+        [
+            torch.empty(size - padding, dtype=torch.uint8, device=device)
+            for size in [_SMALL_BLOCK] * 4 + [wanted]
+        ]
     with contextlib.suppress(torch.cuda.OutOfMemoryError):
-        [torch.full((size,), fill, dtype=torch.uint8, device=device) for size in _free_pieces(module)]
+        [
+            torch.full((size - padding,), fill, dtype=torch.uint8, device=device)
+            for size in _free_pieces(module)
+        ]
     # The operator may use a stream of its own.
     module.synchronize()
 

@@ -1,7 +1,6 @@
 """PyTorch: tensors over the shared memory, and operators' schemas."""
 
 import contextlib
-import functools
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -137,8 +136,7 @@ class Torch(Framework):
     ) -> Callable[..., Any]:
         if "seed" in request and not request.get("device", "cpu").startswith("cpu"):
             torch_devices.backend(request["device"]).manual_seed(request["seed"])
-        if "deterministic" in request:
-            _use_deterministic_algorithms()
+        torch_devices.set_deterministic_level(request.get("deterministic", 0), request.get("device", "cpu"))
         if "graph" in request:
             from opvet.host import torch_graphs
 
@@ -161,13 +159,6 @@ class Torch(Framework):
         if device.startswith("cpu"):
             return super().microseconds(call, device, cold_cache)
         return torch_devices.microseconds(call, device, cold_cache)
-
-
-@functools.cache
-def _use_deterministic_algorithms() -> None:
-    torch.use_deterministic_algorithms(True, warn_only=True)
-    # That would overwrite the poison with a fill of its own.
-    torch.utils.deterministic.fill_uninitialized_memory = False
 
 
 FRAMEWORK = Torch()

@@ -100,10 +100,7 @@ class AscendCTarget : public Target {
   void refuse_real_devices() const {
     const std::string& device = operators_.workspace.device;
     if (device.empty() || device == "sim" || device == "cpu") return;
-    throw Error(
-        "kernel and geir cases run on the simulator, not on {}; `opvet aclnn` and `opvet e2e` reach a real "
-        "NPU",
-        device);
+    throw Error("kernel and geir cases run on the simulator or an NPU, not on {}", device);
   }
 
   Operators operators_;

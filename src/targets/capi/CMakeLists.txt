@@ -7,3 +7,4 @@ opvet_module(capi_target USES python_target capi_binding)
 # Whatever links the target also needs the process that it starts.
 add_dependencies(opvet_capi_target opvet-call)
 add_subdirectory(aclnn)
+add_subdirectory(aclop)

@@ -9,6 +9,7 @@
 #include "base/spelling.h"
 #include "base/text.h"
 #include "inputs/generate.h"
+#include "targets/determinism.h"
 #include "targets/python/case_contract.h"
 #include "targets/python/declared_outputs.h"
 #include "targets/python/hook_context.h"
@@ -145,7 +146,20 @@ class PythonCall : public Call {
   json call(const json& request) const {
     json reply = host().call(request);
     if (reply.contains("unavailable")) throw DeviceUnavailable("{}", reply["unavailable"].get<std::string>());
+    refuse_cpu_fallback();
     return reply;
+  }
+
+  // A backend only warns of this, and once for each operator, so the next case needs a new process.
+  void refuse_cpu_fallback() const {
+    if (workspace_.device.empty() || workspace_.device == "cpu") return;
+    for (const std::string& line : split(host().last_output(), '\n')) {
+      const std::size_t start = line.find("The operator '");
+      if (start == std::string::npos || line.find("fall back to run on the CPU") == std::string::npos)
+        continue;
+      host().restart();
+      throw Error("it did not run on {}: {}", workspace_.device, line.substr(start));
+    }
   }
 
   // A misspelt attribute would otherwise pass a call that nobody meant to test.
@@ -230,7 +244,7 @@ class PythonCall : public Call {
     if (!workspace_.device.empty() && workspace_.device != "sim") request["device"] = workspace_.device;
     if (subject_->backward) request["gradients"] = gradient_inputs(case_, reference_->marked_for_gradients());
     if (case_.contract.random) request["seed"] = host_seed(case_, workspace_);
-    if (workspace_.settings.deterministic_level > 0) request["deterministic"] = true;
+    if (const int level = deterministic_level(workspace_.settings, case_)) request["deterministic"] = level;
     if (!case_.variant.empty()) {
       request["graph"] = {{"case", case_.id()},
                           {"dynamic", case_.variant == "graph_dyn"},

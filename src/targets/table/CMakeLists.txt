@@ -1,1 +1,1 @@
-opvet_module(target_table USES python_target capi_target aclnn_target ascendc_target)
+opvet_module(target_table USES python_target capi_target aclnn_target aclop_target ascendc_target)

@@ -1,5 +1,6 @@
 #include "targets/ascendc/ascendc_target.h"
 #include "targets/capi/aclnn/aclnn_target.h"
+#include "targets/capi/aclop/aclop_target.h"
 #include "targets/capi/capi_target.h"
 #include "targets/python/python_target.h"
 
@@ -15,7 +16,7 @@ std::unique_ptr<Target> make_target(CaseKind kind, Workspace& workspace) {
     case CaseKind::kernel:
     case CaseKind::graph: break;
   }
-  return make_ascendc_target(workspace);
+  return workspace.device.starts_with("npu") ? make_aclop_target(workspace) : make_ascendc_target(workspace);
 }
 
 }  // namespace opvet

@@ -1,6 +1,7 @@
 // libacl_rt.so: one device, its memory and its stream.
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -26,6 +27,8 @@ constexpr int kCoreException = 507015;
 struct Device {
   bool initialised = false;
   bool selected = false;
+  std::int64_t process_level = 0;
+  std::int64_t context_level = 0;
   std::string last_error;
   std::map<const std::byte*, std::vector<std::byte>> allocations;  // By their inaccessible addresses.
   std::vector<std::function<void()>> stream;
@@ -62,6 +65,8 @@ std::byte* reach(const void* address, std::size_t bytes) {
   throw KernelFault{refuse(kCoreException, "the kernel reached outside device memory")};
 }
 
+std::int64_t deterministic_level() { return std::min(device().process_level, device().context_level); }
+
 int enqueue(aclrtStream stream, std::function<void()> work) {
   if (stream != &device().stream) violation("the stream is not one that aclrtCreateStream made");
   device().stream.push_back(std::move(work));
@@ -83,6 +88,18 @@ int aclrtSetDevice(std::int32_t index) {
   if (index != 0) return refuse(kNoSuchDevice, "there is one device");
   device().selected = true;
   return 0;
+}
+
+int aclrtSetSysParamOpt(int option, std::int64_t value) {
+  if (option != 0 || value < 0 || value > 3) return kBadParameter;
+  device().process_level = value;
+  return 0;
+}
+
+int aclrtCtxSetSysParamOpt(int option, std::int64_t value) {
+  if (option != 0 || value < 0 || value > 3) return kBadParameter;
+  device().context_level = value;
+  return device().selected ? 0 : kNoContext;
 }
 
 int aclrtCreateStream(aclrtStream* stream) {

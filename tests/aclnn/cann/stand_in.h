@@ -25,6 +25,8 @@ struct KernelFault {
 int refuse(int status, const std::string& text);
 // Where a kernel reaches device memory, which the host cannot read at its own address. Throws KernelFault.
 std::byte* reach(const void* device, std::size_t bytes);
+// ACL_OPT_DETERMINISTIC, as the process and its context both have it.
+std::int64_t deterministic_level();
 // The work runs at the next synchronise.
 int enqueue(aclrtStream stream, std::function<void()> work);
 

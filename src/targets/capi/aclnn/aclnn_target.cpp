@@ -3,33 +3,23 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "base/text.h"
 #include "inputs/generate.h"
+#include "targets/capi/aclnn/acl_calls.h"
 #include "targets/capi/aclnn/installation.h"
 #include "targets/capi/aclnn/steps.h"
 #include "targets/capi/aclnn/values.h"
 #include "targets/capi/description/document.h"
 #include "targets/capi/engine_call.h"
+#include "targets/determinism.h"
 #include "targets/python/python_target.h"
 #include "targets/python/subject.h"
 
 namespace opvet {
 namespace aclnn {
 namespace {
-
-// What PyTorch's NPU allocator gives; aclCreateTensor asks for 32.
-constexpr std::size_t kStorageAlignment = 512;
-
-// A negative case's arguments need make no sense to a reference.
-class NoReference : public Reference {
- public:
-  std::optional<Expected> compute(const Tensors& /*inputs*/, Precision /*precision*/) override {
-    return std::nullopt;
-  }
-};
 
 class AclnnCall : public capi::EngineCall {
  public:
@@ -61,8 +51,11 @@ class AclnnCall : public capi::EngineCall {
  private:
   // Made for each run, since a plugin's input hook may change the case's values.
   capi::Program make_program(const Tensors& staged) const override {
-    return aclnn::make_program(operator_.prototype, sources_, case_, staged,
-                               make_scalars(case_, {.seed = workspace_.settings.seed}));
+    capi::Program program = aclnn::make_program(operator_.prototype, sources_, case_, staged,
+                                                make_scalars(case_, {.seed = workspace_.settings.seed}));
+    const std::vector<capi::Step> first = determinism_steps(deterministic_level(workspace_.settings, case_));
+    program.steps.insert(program.steps.begin(), first.begin(), first.end());
+    return program;
   }
 
   std::string status_name(std::int64_t status) const override { return name_of_status(status); }
@@ -96,26 +89,8 @@ class AclnnCall : public capi::EngineCall {
       if (case_.role(i) == Role::input) continue;
       Tensor& output = outcome.outputs.emplace_back(staged[i]);
       if (case_.role(i) == Role::in_out) continue;
-      const Shape& shape = report.integers.at(final_shape_name(i));
-      if (shape == output.shape) continue;
-      double count = 1;
-      for (const std::int64_t dim : shape) count *= dim < 0 ? HUGE_VAL : static_cast<double>(dim);
-      // The same elements under another shape are still the output that the case declares.
-      if (count == static_cast<double>(output.elements())) continue;
-      if (!(count < static_cast<double>(output.elements()))) {
-        outcome.findings.push_back(
-            {FindingKind::shape,
-             fmt::format("{}: the call set its shape to {}, past the {} that it was given", case_.label(i),
-                         shape_text(shape), shape_text(output.shape))});
+      if (!cut_to_shape(report.integers.at(final_shape_name(i)), case_, i, output, outcome.findings))
         return outcome.outputs.clear();
-      }
-      case_.tensors[i].shape_from_data = true;
-      if (shape.size() != 1 || output.shape.size() != 1) {
-        if (!output.contiguous())
-          throw Error("{}: its size depends on the data, so it cannot be a strided view", case_.label(i));
-        output.strides = row_major_strides(shape);
-      }
-      output.shape = shape;
     }
   }
 
@@ -128,9 +103,8 @@ class AclnnCall : public capi::EngineCall {
 
 void skip_if_unsupported(const Case& c) {
   if (c.options.find("my_rank") != nullptr) throw Skip("opvet does not run calls that span several devices");
+  skip_packed_tensors(c);
   for (const TensorSpec& spec : c.tensors) {
-    if (info(spec.dtype).packed_bits < 8)
-      throw Skip("opvet does not pass packed {} tensors to aclnn", name(spec.dtype));
     if (std::ranges::count(spec.shape, -1) > 0)
       throw Skip("a dim of -1 needs npu_preprocess, which opvet does not run for aclnn");
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "targets/capi/aclnn/roles.h"
 #include "targets/capi/aclnn/values.h"
@@ -66,6 +67,20 @@ Value attribute_for(const Parameter& parameter, const Case& c) {
   });
 }
 
+// The parameter that was meant would keep its default, or be drawn at random.
+void refuse_misspelt_attributes(const Prototype& prototype, const Case& c) {
+  std::vector<std::string> left_out;
+  for (const Parameter& parameter : prototype.parameters) {
+    if (!parameter.is_tensor() && c.attributes.find(parameter.name) == nullptr)
+      left_out.push_back(parameter.name);
+  }
+  for (const auto& field : c.attributes.as_fields()) {
+    const std::string* meant = misspelt_name(field.first, left_out);
+    if (meant != nullptr && std::ranges::count(prototype.parameters, field.first, &Parameter::name) == 0)
+      throw Error("it has no parameter '{}'; did you mean '{}'?", field.first, *meant);
+  }
+}
+
 // ATK's names are the reference's keywords, so they decide only when every one is also a C name.
 std::vector<Source> sources_of_inputs(const Prototype& prototype, const Case& c) {
   const std::vector<Parameter>& parameters = prototype.parameters;
@@ -127,6 +142,7 @@ std::vector<Source> bind_row(const Prototype& prototype, Case& c) {
   const std::vector<Parameter>& parameters = prototype.parameters;
   check_count(c.slots.size(), std::ranges::count_if(parameters, &Parameter::is_tensor),
               "tensors, outputs included", "tensor_view_shapes");
+  refuse_misspelt_attributes(prototype, c);
   if (c.scalar_slots.empty()) {
     for (const Parameter& parameter : parameters) {
       if (parameter.is_scalar()) add_scalar_slot(parameter, c);

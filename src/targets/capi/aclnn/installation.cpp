@@ -3,11 +3,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <array>
+#include <cstring>
 
 #include "base/files.h"
-#include "base/text.h"
-#include "targets/target.h"
+#include "targets/capi/aclnn/packages.h"
+#include "tensor/file_bytes.h"
 
 namespace opvet::aclnn {
 namespace {
@@ -17,57 +18,36 @@ using Paths = std::vector<fs::path>;
 
 constexpr std::string_view kVendorLibrary = "op_api/lib/libcust_opapi.so";
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-Paths sorted_entries(const fs::path& folder) {
-  std::error_code absent;
-  Paths entries(fs::directory_iterator(folder, absent), {});
-  std::ranges::sort(entries);
-  return entries;
-}
-
-std::vector<std::string> vendors_by_priority(const fs::path& config) {
-  if (!fs::exists(config)) return {};
-  for (const std::string& line : split(read_file(config), '\n')) {
-    if (line.starts_with("load_priority")) return split(line.substr(line.find('=') + 1), ',');
+// CANN's own order. An operator that has moved to a newer file may still be in the last two.
+Paths built_in_libraries(const fs::path& folder) {
+  constexpr std::array kFirst = {"libopapi_math.so", "libopapi_nn.so", "libopapi_cv.so",
+                                 "libopapi_transformer.so"};
+  constexpr std::string_view kLegacy = "libopapi_legacy.so";
+  Paths files;
+  for (const char* name : kFirst) files.push_back(folder / name);
+  for (const fs::path& file : sorted_entries(folder)) {
+    const std::string name = file.filename();
+    if (name.starts_with("libopapi_") && name.ends_with(".so") && name != kLegacy &&
+        std::ranges::count(files, file) == 0)
+      files.push_back(file);
   }
-  return {};
+  files.insert(files.end(), {folder / kLegacy, folder / "libopapi.so"});
+  return files;
 }
 
-// In the order that CANN's own tools search them.
 Paths installed_libraries() {
   Paths files = {variable("ATK_CUSTOM_OPP_PATH")};
-  for (const fs::path root : split(variable("ASCEND_CUSTOM_OPP_PATH"), ':')) {
-    files.push_back(root / kVendorLibrary);
-    for (const fs::path& vendor : sorted_entries(root / "vendors")) files.push_back(vendor / kVendorLibrary);
-  }
-  if (const fs::path packages = variable("ASCEND_OPP_PATH"); !packages.empty()) {
-    for (const std::string& vendor : vendors_by_priority(packages / "vendors/config.ini"))
-      files.push_back(packages / "vendors" / vendor / kVendorLibrary);
-  }
-  if (const fs::path home = variable("ASCEND_HOME_PATH"); !home.empty()) {
-    const std::size_t before = files.size();
-    for (const fs::path& file : sorted_entries(home / "lib64")) {
-      if (file.filename().string().starts_with("libopapi_") && file.extension() == ".so")
-        files.push_back(file);
-    }
-    // The older, single file must not be loaded beside the split ones.
-    if (files.size() == before) files.push_back(home / "lib64/libopapi.so");
-  }
+  for (const fs::path& package : custom_packages()) files.push_back(package / kVendorLibrary);
+  if (const fs::path home = variable("ASCEND_HOME_PATH"); !home.empty())
+    std::ranges::copy(built_in_libraries(home / "lib64"), std::back_inserter(files));
   std::erase_if(files, [](const fs::path& file) { return !fs::is_regular_file(file); });
   return files;
 }
 
-// An operator library that links its own runtime needs neither of these.
-capi::Library support_library(std::initializer_list<std::string_view> names) {
-  capi::Library library{.global = true, .optional = true};
-  const std::string home = variable("ASCEND_HOME_PATH");
-  for (const std::string_view name : names)
-    library.candidates.push_back(home.empty() ? std::string(name) : fmt::format("{}/lib64/{}", home, name));
-  return library;
+bool mentions(const fs::path& library, const std::string& symbol) {
+  const FileBytes bytes = FileBytes::open(library);
+  // With its terminator, as a table of symbols has it.
+  return memmem(bytes.data(), bytes.size(), symbol.c_str(), symbol.size() + 1) != nullptr;
 }
 
 bool same_types(const Prototype& one, const Prototype& other) {
@@ -79,14 +59,19 @@ bool same_types(const Prototype& one, const Prototype& other) {
 }  // namespace
 
 capi::Session Installation::session_with(const fs::path& library) const {
-  return {.runtime = capi::Runtime::acl,
-          .device_index = engine_.device_index(capi::Runtime::acl),
-          // The last has the `delete[]` that frees what aclGetViewShape returns.
-          .libraries = {support_library({"libacl_rt.so", "libascendcl.so"}),
-                        support_library({"libnnopbase.so"}),
-                        {.candidates = {library.string()}},
-                        {.candidates = {"libstdc++.so.6"}}},
-          .error_text_symbol = "aclGetRecentErrMsg"};
+  // The last has the `delete[]` that frees what aclGetViewShape returns.
+  return acl_session(engine_, {support_library({"libnnopbase.so"}),
+                               {.candidates = {library.string()}},
+                               {.candidates = {"libstdc++.so.6"}}});
+}
+
+// An unrelated package is never loaded, so it does not matter whether it can be. One that should have the
+// operator must load: a built-in namesake would otherwise pass in its place.
+bool Installation::may_define(const fs::path& library, const std::string& op) {
+  if (!settings_.library.empty() || mentions(library, op + std::string(kFirstPhase)) || mentions(library, op))
+    return true;
+  return library.filename() == fs::path(kVendorLibrary).filename() &&
+         index_of(library.parent_path().parent_path() / "include").contains(op);
 }
 
 fs::path Installation::library_of(const std::string& op) {
@@ -98,13 +83,14 @@ fs::path Installation::library_of(const std::string& op) {
   const std::vector<std::string> phases = {op + std::string(kFirstPhase), op};
   std::vector<std::string> searched;
   for (const fs::path& listed : files) {
+    searched.push_back(listed);
+    if (!may_define(listed, op)) continue;
     // The loader also answers from a library's dependencies, which may hold a built-in namesake.
     const std::string file = fs::weakly_canonical(fs::absolute(listed));
     const std::map<std::string, std::string> found = engine_.locate(session_with(file), phases);
     const auto own = std::ranges::count_if(found, [&](const auto& entry) { return entry.second == file; });
     if (own == 2) return fs::absolute(listed);
     if (own == 1) throw Error("{} defines only one of {}", file, fmt::join(phases, " and "));
-    searched.push_back(listed);
   }
   engine_.refuse_missing(fmt::format("{} is not defined in {}", phases[0], fmt::join(searched, ", ")));
 }

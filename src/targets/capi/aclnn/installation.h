@@ -27,6 +27,7 @@ class Installation {
   using Index = std::map<std::string, std::vector<Prototype>>;
 
   capi::Session session_with(const std::filesystem::path& library) const;
+  bool may_define(const std::filesystem::path& library, const std::string& op);
   std::filesystem::path library_of(const std::string& op);
   const Prototype& prototype_of(const std::string& op, const std::filesystem::path& library);
   const Index& index_of(const std::filesystem::path& folder);

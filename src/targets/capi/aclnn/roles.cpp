@@ -33,17 +33,26 @@ std::vector<Role> guess_roles(const Prototype& prototype) {
 
   // Some headers mark no input `const`, and some mark outputs too.
   const bool inputs_are_const = !in_place && parameters[tensors[0]].is_const;
-  for (std::size_t i = parameters.size(); i-- > 0;) {
+  // Options such as `implMode` may follow the outputs.
+  const Parameter& last = parameters[tensors.back()];
+  const std::size_t end = is_named_as_output(last) ? tensors.back() + 1 : parameters.size();
+  for (std::size_t i = end; i-- > 0;) {
     const Parameter& parameter = parameters[i];
     if (!parameter.is_tensor()) break;
     if (roles[i] == Role::in_out) continue;
-    const bool last = i + 1 == parameters.size();
-    const bool by_name =
-        is_named_as_output(parameter) && (last || parameter.is_const == parameters.back().is_const);
+    const bool by_name = is_named_as_output(parameter) && parameter.is_const == last.is_const;
     if (!by_name && (parameter.is_const || !inputs_are_const)) break;
     roles[i] = Role::output;
   }
-  if (writes_nothing()) roles[tensors.back()] = Role::output;
+  if (!writes_nothing()) return roles;
+
+  // Nothing tells them apart, but generated headers go inputs, attributes, outputs. One attribute between
+  // tensors is more likely a `dim` before an `index`.
+  std::size_t first = tensors.back();
+  while (first > 0 && parameters[first - 1].is_tensor()) --first;
+  const bool after_attributes = first > tensors[0] + 2 && !parameters[first - 2].is_tensor();
+  for (std::size_t i = after_attributes ? first : tensors.back(); i <= tensors.back(); ++i)
+    roles[i] = Role::output;
   return roles;
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "targets/capi/aclnn/acl_calls.h"
 #include "targets/capi/aclnn/values.h"
 #include "targets/capi/description/document.h"
 #include "tensor/convert.h"
@@ -14,25 +15,12 @@ using capi::Step;
 
 constexpr const char* kDeleteArray = "_ZdaPv";
 
-Argument count_of(std::size_t count) { return Argument::number(DType::uint64, count); }
-Argument enum_of(int number) { return Argument::number(DType::int32, number); }
-Argument dims_of(const Shape& dims) {
-  return Argument::data(dims.data(), dims.size() * sizeof(std::int64_t));
-}
-
 std::string tensor_variable(std::size_t tensor) { return fmt::format("tensor {}", tensor); }
 
 Value value_of(const Tensor& scalar) {
   const long double number = load_element(scalar.dtype, scalar.data);
   return is_integral(scalar.dtype) ? Value::integer(static_cast<Value::Integer>(number))
                                    : Value::real(static_cast<double>(number));
-}
-
-Step status_call(std::string symbol, std::vector<Argument> arguments) {
-  return {.symbol = std::move(symbol),
-          .arguments = std::move(arguments),
-          .type = DType::int32,
-          .check = Step::Check::returned_status};
 }
 
 class ProgramWriter {
@@ -159,8 +147,7 @@ class ProgramWriter {
     }
     const Value value = as_passed(written, parameter);
     if (parameter.kind == Parameter::Kind::number) return Argument::number(parameter.type, value.as_number());
-    if (parameter.kind == Parameter::Kind::text)
-      return Argument::data(value.as_text().c_str(), value.as_text().size() + 1);
+    if (parameter.kind == Parameter::Kind::text) return text_of(value.as_text());
 
     std::vector<std::uint8_t> bytes;
     for (const Value& item : value.items()) {

@@ -37,8 +37,6 @@ constexpr auto kFormats = std::to_array<Constant>({{"NCHW", 0},
                                                    {"FRACTAL_NZ_C0_4", 53},
                                                    {"FRACTAL_NZ_C0_8", 54}});
 
-constexpr int kNoPackagePath = 561107;
-constexpr int kNoKernelPackage = 561112;
 constexpr auto kStatuses = std::to_array<Constant>({
     {"ACLNN_SUCCESS", 0},
     {"ACLNN_ERR_PARAM_NULLPTR", 161001},
@@ -51,8 +49,23 @@ constexpr auto kStatuses = std::to_array<Constant>({
     {"ACLNN_ERR_INNER_CREATE_EXECUTOR", 561101},
     {"ACLNN_ERR_INNER_NOT_TRANS_EXECUTOR", 561102},
     {"ACLNN_ERR_INNER_NULLPTR", 561103},
-    {"ACLNN_ERR_INNER_OPP_PATH_NOT_FOUND", kNoPackagePath},
-    {"ACLNN_ERR_INNER_OPP_KERNEL_PKG_NOT_FOUND", kNoKernelPackage},
+    {"ACLNN_ERR_INNER_WRONG_ATTR_INFO_SIZE", 561104},
+    {"ACLNN_ERR_INNER_KEY_CONFLICT", 561105},
+    {"ACLNN_ERR_INNER_INVALID_IMPL_MODE", 561106},
+    {"ACLNN_ERR_INNER_OPP_PATH_NOT_FOUND", 561107},
+    {"ACLNN_ERR_INNER_LOAD_JSON_FAILED", 561108},
+    {"ACLNN_ERR_INNER_JSON_VALUE_NOT_FOUND", 561109},
+    {"ACLNN_ERR_INNER_JSON_FORMAT_INVALID", 561110},
+    {"ACLNN_ERR_INNER_JSON_DTYPE_INVALID", 561111},
+    {"ACLNN_ERR_INNER_OPP_KERNEL_PKG_NOT_FOUND", 561112},
+    {"ACLNN_ERR_INNER_OP_FILE_INVALID", 561113},
+    {"ACLNN_ERR_INNER_ATTR_NUM_OUT_OF_BOUND", 561114},
+    {"ACLNN_ERR_INNER_ATTR_LEN_NOT_ENOUGH", 561115},
+    {"ACLNN_ERR_INNER_INPUT_NUM_IN_JSON_TOO_LARGE", 561116},
+    {"ACLNN_ERR_INNER_INPUT_JSON_IS_NULL", 561117},
+    {"ACLNN_ERR_INNER_STATIC_WORKSPACE_INVALID", 561118},
+    {"ACLNN_ERR_INNER_STATIC_BLOCK_DIM_INVALID", 561119},
+    {"ACLNN_ERR_INNER_KEY_CONFILICT", 561105},  // CANN has this spelling too.
 });
 
 int number_named(std::span<const Constant> constants, const std::string& name, std::string_view what) {
@@ -110,7 +123,8 @@ std::string name_of_status(std::int64_t status) {
 }
 
 bool blames_installation(std::int64_t status) {
-  return status == kNoPackagePath || status == kNoKernelPackage;
+  // A package or its JSON is missing or damaged. Those between are about the call's own attributes.
+  return status == 561105 || (status >= 561107 && status <= 561113) || (status >= 561116 && status <= 561119);
 }
 
 }  // namespace opvet::aclnn

@@ -116,10 +116,12 @@ Value Scope::default_of(const Parameter& parameter) {
     throw Error("'{}' has no value until its operand is laid out", parameter.name);
   if (parameter.kind == Kind::size) return evaluate(rule.parts.front());
   if (parameter.kind != Kind::scalar) return evaluate(rule);
-  const auto real =
-      static_cast<double>(rule.positional_count() > 0 ? evaluate(rule.parts[0]).as_number() : kDefaultScalar);
-  return is_complex(dtype_of(parameter.name, rule)) ? Value::complex(real, kDefaultImaginary)
-                                                    : Value::real(real);
+  // A default that the description states is passed as it stands.
+  const bool stated = rule.positional_count() > 0;
+  const auto real = static_cast<double>(stated ? evaluate(rule.parts[0]).as_number() : kDefaultScalar);
+  if (!is_complex(dtype_of(parameter.name, rule))) return Value::real(real);
+  const Value imaginary = option(rule, "imaginary").value_or(Value::real(stated ? 0 : kDefaultImaginary));
+  return Value::complex(real, static_cast<double>(imaginary.as_number()));
 }
 
 Value Scope::work_out(const Parameter& parameter) {

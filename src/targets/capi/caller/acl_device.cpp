@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdlib>
 
@@ -12,6 +14,9 @@ constexpr int kHugePagesFirst = 0;
 constexpr int kHostToDevice = 1;
 constexpr int kDeviceToHost = 2;
 constexpr std::uint32_t kTimelineEvent = 8;
+// Of a wait, a task, the driver, a report, each kind of core, a stream, an event, FFTS+ and the CCU.
+constexpr std::array kTimeouts = {107019, 107020, 207020, 507012, 507014, 507017,
+                                  507034, 507046, 507047, 507048, 507915};
 
 Libraries open_runtime(Libraries& loaded) {
   if (loaded.find("aclInit") != nullptr) return loaded;
@@ -88,7 +93,7 @@ class AclDevice : public Device {
     if (status == 0) return;
     auto* explain = reinterpret_cast<const char* (*)()>(runtime_.find("aclGetRecentErrMsg"));
     const char* cause = explain == nullptr ? nullptr : explain();
-    const bool timed_out = status == 507014 || status == 507034 || status == 507046;
+    const bool timed_out = std::ranges::count(kTimeouts, status) > 0;
     throw DeviceFault(timed_out ? FindingKind::timeout : FindingKind::crash,
                       fmt::format("{} returned {}{}{}", symbol, status, cause == nullptr ? "" : ": ",
                                   cause == nullptr ? "" : cause));

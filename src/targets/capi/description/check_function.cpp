@@ -68,7 +68,7 @@ class Checker {
     const Expression& rule = parameter.rule.expression;
     if (parameter.kind == Parameter::Kind::computed || parameter.kind == Parameter::Kind::fixed)
       return check(rule);
-    check_keywords(rule, parameter.kind == Parameter::Kind::scalar ? "dtype on" : "");
+    check_keywords(rule, parameter.kind == Parameter::Kind::scalar ? "dtype on imaginary" : "");
     if (parameter.kind == Parameter::Kind::choice && rule.parts.empty() && !parameter.enumeration) {
       throw Error("choice() needs the values to choose from");
     }

@@ -1,0 +1,1 @@
+opvet_module(aclop_target USES aclnn_target ascendc_target)
