@@ -72,5 +72,13 @@ const Fault kCallFaults[] = {
 
 INSTANTIATE_TEST_SUITE_P(Call, Detector, testing::ValuesIn(kCallFaults), kernel_of);
 
+TEST(Select, FailsWithoutItsReserveOnlyWhereDataIsLost) {
+  using testing::ElementsAre, testing::StartsWith;
+  KernelRun run("keeps_data_where_select_works");
+  EXPECT_THAT(run.reports(), ElementsAre(StartsWith("warning")));
+  run.request.tiling_key = 1;
+  EXPECT_THAT(run.reports(), ElementsAre(StartsWith("uninitialized"), StartsWith("warning")));
+}
+
 }  // namespace
 }  // namespace opvet::sim

@@ -28,7 +28,7 @@ const Fault kFaults[] = {
     {"counts_on_reserve", "warning", "the system's reserve"},
     {"indexes_past_array", "out_of_bounds", "indexed at 4"},
     {"allocates_too_much", "out_of_bounds", "total to 196640, but UB has 196608"},
-    {"leaves_select_no_room", "out_of_bounds", "8192 bytes of UB left unallocated"},
+    {"leaves_select_no_room", "warning", "8192 bytes of UB left unallocated"},
     {"leaves_library_no_room", "warning", "768 bytes of UB left unallocated"},
     {"makes_too_many_buffers", "status", "more than the 64 buffers"},
     {"reduces_with_small_scratch", "out_of_bounds", "writes bytes 0 to 127"},

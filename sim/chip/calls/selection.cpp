@@ -85,17 +85,24 @@ void compare(const Call& call, Comparison comparison, const Extent& extent, cons
 
 namespace {
 
-// Ascend910B passes a scalar, or the address of the bits, through the end of UB unless the kernel has put it
-// in the comparison register itself.
+// Ascend910B passes a scalar, or the address of the bits, to the comparison register as 32 copies at the
+// start of UB's last 8 KiB. A kernel that has allocated those bytes is wrong only if it keeps data in them.
+void pass_through_reserve(Core& core, std::int64_t width) {
+  const std::int64_t start = core.local.size() - kSelectScratch;
+  if (core.local.allocated() <= start) return;
+  core.local.require_unallocated(kSelectScratch, Kind::warning);
+  clobber(core, {{}, kAnyBuffer, start / kBlock * kBlock}, 32 * width);
+}
+
 void select_by(Core& core, bool same_bits_each_repeat, bool is_given_by_register, const Extent& extent,
                const Operand& to, const Local* bits, const Operand& if_set, const Operand& if_clear) {
   const Element element = to.tensor.element;
   require_on_910b(core, element.type, {Type::float16, Type::float32});
-  if (!core.is_950() && !same_bits_each_repeat && !is_given_by_register) {
-    core.local.require_unallocated(kSelectScratch);
-  }
   const Lanes lanes = issue_vector(core, extent, element.bytes);
   if (lanes.count == 0) return;
+  if (!core.is_950() && !same_bits_each_repeat && !is_given_by_register) {
+    pass_through_reserve(core, if_clear.is_scalar ? element.bytes : 4);
+  }
 
   const std::int64_t period = same_bits_each_repeat ? lanes.per_repeat : kEverything.end;
   const Values selector({Type::uint8, 1}, round_up(std::min(lanes.runs.back().end, period), 8) / 8);

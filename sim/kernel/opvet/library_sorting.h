@@ -5,6 +5,10 @@
 #include "library.h"
 #include "library_tiling_structs.h"
 
+// The vendor's header for TopK leaves these at global scope, and kernels have come to use them.
+inline constexpr uint32_t TWO = 2, THREE = 3, FOUR = 4, FIVE = 5, SIX = 6, SEVEN = 7, EIGHT = 8, NINE = 9;
+inline constexpr uint32_t TWELVE = 12, SIXTEEN = 16, THIRTY_TWO = 32, FORTYEIGHT = 48;
+
 namespace AscendC {
 
 enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL };

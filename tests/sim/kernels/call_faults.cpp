@@ -46,6 +46,16 @@ KERNEL(selects_by_unset_register) {
   Select(b, a.ReinterpretCast<uint8_t>(), a, 1, {});  // here
 }
 
+KERNEL(keeps_data_where_select_works) {
+  const auto bits = buffer<uint8_t>(196608 - 2 * kBytes - 8192);
+  const auto kept = buffer(kBytes);
+  load(a);
+  load(kept);
+  Compares(bits, a, 1.0F, CMPMODE::LT, kCount);
+  Select(b, bits, a, 0.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, kCount);
+  y.SetValue(0, kept.GetValue(faulty ? 31 : 32));
+}
+
 KERNEL(gathers_split_block) {
   load(a);
   const auto offsets = buffer<uint32_t>(256);
