@@ -31,10 +31,28 @@ const TilingDef& TilingDef::nested(const Field& field) const {
   return *reinterpret_cast<const TilingDef*>(reinterpret_cast<const char*>(this) + field.offset);
 }
 
+size_t TilingDef::start_of(const Field& field, size_t end_of_last) {
+  return Ops::Base::CeilAlign(end_of_last, field.kind == 's' ? kStructAlignment : field.size);
+}
+
+void TilingDef::SetDataPtr(void* buffer) {
+  buffer_ = static_cast<unsigned char*>(buffer);
+  size_t end = 0;
+  for (const Field& field : fields_) {
+    end = start_of(field, end);
+    if (field.kind == 's') const_cast<TilingDef&>(nested(field)).SetDataPtr(buffer_ + end);
+    end += field.kind == 's' ? nested(field).GetDataSize() : field.size * std::max<size_t>(field.count, 1);
+  }
+}
+
+void TilingDef::write_through() const {
+  if (buffer_ != nullptr) pack(buffer_);
+}
+
 size_t TilingDef::pack(unsigned char* buffer) const {
   size_t end = 0;
   for (const Field& field : fields_) {
-    end = Ops::Base::CeilAlign(end, field.kind == 's' ? kStructAlignment : field.size);
+    end = start_of(field, end);
     unsigned char* place = buffer == nullptr ? nullptr : buffer + end;
     if (field.kind == 's') {
       end += nested(field).pack(place);

@@ -190,3 +190,36 @@ def test_a_refused_row_is_not_held_to_inference(opvet):
     rows = [row("refused", "twice", (9,), expect="refused"), row("taken", "twice", (8,), expect="refused")]
     run = opvet("run", opvet.table("cases.csv", rows), "--op", folder)
     assert (run.status("refused"), run.kinds("taken")) == ("pass", {"status"})
+
+
+def test_a_golden_may_take_an_input_of_one_element_as_a_number(opvet):
+    folder = write_operator(opvet, "twice", golden="np.full(x.shape, float(x * 2) + 0 * int(x))")
+    run = opvet("run", opvet.table("cases.csv", [row("one", "twice", (1,))]), "--op", folder)
+    assert run.status("one") == "pass"
+
+
+def test_tiling_data_may_be_written_straight_into_the_buffer(opvet):
+    folder = write_operator(
+        opvet,
+        "twice",
+        host_includes="""BEGIN_TILING_DATA_DEF(Inner) TILING_DATA_FIELD_DEF(long, count); END_TILING_DATA_DEF;
+        BEGIN_TILING_DATA_DEF(Outer)
+        TILING_DATA_FIELD_DEF(int, first);
+        TILING_DATA_FIELD_DEF_STRUCT(Inner, inner);
+        END_TILING_DATA_DEF;""",
+        tiling="""Outer data;
+        long words[2] = {};
+        data.SetDataPtr(words);
+        data.inner.set_count(count);
+        count = words[1];""",
+    )
+    assert verdict(opvet, folder) == ("pass", "")
+
+
+def test_a_row_may_combine_dtypes_that_the_definition_has_apart(opvet):
+    parameters = 'Input("x").DataType({ge::DT_FLOAT, ge::DT_INT32}); Output("y").DataType({ge::DT_INT32, ge::DT_FLOAT});'
+    folder = write_operator(opvet, "twice", parameters=parameters)
+    rows = [row("combined", "twice", (8,)), row("unknown", "twice", (8,), input_dtypes=("float16",))]
+    run = opvet("run", opvet.table("cases.csv", rows), "--op", folder)
+    assert (run.status("combined"), run.status("unknown")) == ("pass", "error")
+    assert "a framework would refuse the row" in run.said("combined")

@@ -135,6 +135,17 @@ def test_an_input_may_be_updated_only_where_the_contract_says_so(opvet):
     assert (run.status("declared"), run.kinds("undeclared")) == ("pass", {"input_changed"})
 
 
+@pytest.mark.parametrize(
+    ("words", "status"), [("A mutable Tensor.", "pass"), ("An immutable Tensor.", "fail")]
+)
+def test_a_prototype_can_declare_an_input_mutable(opvet, words, status):
+    body = "for (long i = 0; i < count; ++i) { out.SetValue(i, in.GetValue(i) * 2); in.SetValue(i, 0); }"
+    folder = write_operator(opvet, "twice", body=body)
+    opvet.write("twice/op_graph/twice_proto.h", f"/** @li x: {words}\n * @li y: A mutable Tensor. */")
+    run = opvet("run", opvet.table("cases.csv", [row("one", "twice", (8,))]), "--op", folder)
+    assert run.status("one") == status
+
+
 @pytest.mark.parametrize(("golden", "status"), [("x * 2", "pass"), ("x * 3", "fail")])
 def test_an_operator_with_no_outputs_is_judged_by_the_input_that_it_updates(opvet, golden, status):
     folder = write_operator(
@@ -163,3 +174,18 @@ def test_a_table_with_no_golden_falls_back_only_on_an_elementwise_namesake(opvet
     folder = write_operator(opvet, name, golden=None)
     record = opvet("run", opvet.table("cases.csv", [row("one", name, (8,))]), "--op", folder).records["one"]
     assert (record["status"], record["values"]) == verdict
+
+
+def test_a_guess_is_mended_where_tiling_complains(opvet):
+    folder = write_operator(
+        opvet,
+        "twice",
+        parameters=PARAMETERS
+        + "".join(f'Input("{name}").DataType({{ge::DT_FLOAT}});' for name in ("bins", "gain")),
+        arguments="GM_ADDR x, GM_ADDR bins, GM_ADDR gain, GM_ADDR y",
+        tiling="""auto size = [&](int input) { return context->GetInputShape(input)->GetShape().GetShapeSize(); };
+        OP_CHECK_IF(size(1) != 77, OP_LOGE(context, "bins must have 77 elements"), return ge::GRAPH_FAILED);
+        OP_CHECK_IF(size(2) != 1, OP_LOGE(context, "gain is not a scalar"), return ge::GRAPH_FAILED);""",
+    )
+    record = opvet("run", "--op", folder).records["twice"]
+    assert (record["status"], "float32 [77], float32 [1]" in record["details"]["guessed"]) == ("pass", True)

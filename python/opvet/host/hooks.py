@@ -134,9 +134,17 @@ def _call_by_name(
             *leading, *(argument.value for argument in unclaimed if argument.is_tensor), **keywords
         )
     if wanted.more_keywords:
-        spare = {argument.name: argument.value for argument in unclaimed if argument.name not in ("", "self")}
+        refused = ("",) if _takes_self(function) else ("", "self")
+        spare = {argument.name: argument.value for argument in unclaimed if argument.name not in refused}
         keywords = spare | dict(extras) | keywords
     return function(**keywords)
+
+
+def _takes_self(function: Any) -> bool:
+    """Whether an input may be passed as `self=`: `def __call__(self, /, **kwargs)` makes room for it."""
+    own = getattr(function, "__func__", None) or type(function).__call__
+    first = next(iter(inspect.signature(own).parameters.values()), None)
+    return not inspect.isfunction(function) and first is not None and first.kind == first.POSITIONAL_ONLY
 
 
 def _call_class(hook: Any, arguments: Sequence[Argument], extras: Mapping[str, Any]) -> Any:

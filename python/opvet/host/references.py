@@ -11,6 +11,7 @@ from opvet.host import CaseError, allocator, atk, calls, frameworks, hooks, valu
 from opvet.host.channel import Message
 from opvet.host.failures import blamed_on
 from opvet.host.frameworks import Framework
+from opvet.host.one_element import OneElement
 from opvet.host.subjects import Subject, subject
 
 
@@ -21,6 +22,8 @@ def hook_arguments(
         for index, wire in enumerate(request["tensors"]):
             if wire and wire["dtype"] == "uint1":
                 tensors[index] = np.packbits(tensors[index])
+            elif isinstance(tensors[index], np.ndarray) and tensors[index].size == 1 and tensors[index].ndim:
+                tensors[index] = tensors[index].view(OneElement)
     arguments, extras = hooks.read_arguments(request, owner.decoder(tensors, request.get("device", "cpu")))
     if found.convention != "kernel" and "testcase_name" in extras:
         extras["use_numpy"] = owner.name == "numpy"

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "targets/ascendc/binding.h"
 #include "targets/ascendc/calls.h"
 #include "targets/ascendc/execution.h"
@@ -12,8 +13,13 @@ class KernelCall : public SimulatedCall {
  public:
   KernelCall(Operator& op, Case& c) : op_(op), case_(c) {
     refuse_expectation(c, "output_shape_ranges", "range inference");
+    for (const Parameter& input : op.definition.inputs) {
+      if (std::ranges::count(op.project.mutable_inputs, to_lower(input.name)) > 0)
+        c.contract.updates.insert(to_lower(input.name));
+    }
     try {
-      check_against_definition(op.definition, make_node(op.definition, c));
+      check_against_definition(op.definition, make_node(op.definition, c),
+                               c.kind == CaseKind::graph ? Combinations::registered : Combinations::any);
     } catch (const Refusal& refusal) {
       throw Error("{}", refusal.what());
     }
@@ -26,6 +32,9 @@ class KernelCall : public SimulatedCall {
   void simulate(const Tensors& staged, Outcome& outcome) override {
     warn_of_misspelt_attributes(op_.definition, case_.attributes, outcome);
     Node node = make_node(op_.definition, case_, staged);
+    if (find_column(op_.definition, node) == nullptr)
+      outcome.warnings.push_back(unregistered_dtypes(op_.definition, node) +
+                                 ", so a framework would refuse the row");
     if (case_.kind == CaseKind::graph) {
       infer_as_graph(node, outcome);
     } else {

@@ -92,21 +92,16 @@ std::string signature(const std::vector<std::string_view>& names, std::size_t in
                      fmt::join(std::span(names).subspan(inputs), ", "));
 }
 
-std::string unregistered_dtypes(const Definition& definition, const Node& node) {
-  std::vector<std::string_view> given;
-  for (const NodeTensor* tensor : flatten(node.inputs)) given.push_back(name(tensor->spec.dtype));
-  const std::size_t inputs = given.size();
-  for (const NodeTensor* tensor : flatten(node.outputs)) given.push_back(name(tensor->spec.dtype));
-  std::vector<std::string> registered;
-  for (const Column& column : definition.columns) {
-    std::vector<std::string_view> names;
-    for (const DType dtype : column) names.push_back(name(dtype));
-    registered.push_back(registered.size() < kColumnsShown ? signature(names, definition.inputs.size())
-                                                           : "...");
-    if (registered.size() > kColumnsShown) break;
+bool has_each_dtype(const Definition& definition, const Node& node) {
+  Ports ports = node.inputs;
+  ports.insert(ports.end(), node.outputs.begin(), node.outputs.end());
+  for (std::size_t index = 0; index < ports.size(); ++index) {
+    const auto has_it = [&](const Column& column) {
+      return fits({ports[index]}, std::span(column).subspan(index));
+    };
+    if (std::ranges::none_of(definition.columns, has_it)) return false;
   }
-  return fmt::format("the definition has no {}; it has {}", signature(given, inputs),
-                     fmt::join(registered, ", "));
+  return true;
 }
 
 // The case's own value, else the default; null when there is neither.
@@ -163,7 +158,24 @@ const Column* find_column(const Definition& definition, const Node& node, bool w
   return nullptr;
 }
 
-void check_against_definition(const Definition& definition, const Node& node) {
+std::string unregistered_dtypes(const Definition& definition, const Node& node) {
+  std::vector<std::string_view> given;
+  for (const NodeTensor* tensor : flatten(node.inputs)) given.push_back(name(tensor->spec.dtype));
+  const std::size_t inputs = given.size();
+  for (const NodeTensor* tensor : flatten(node.outputs)) given.push_back(name(tensor->spec.dtype));
+  std::vector<std::string> registered;
+  for (const Column& column : definition.columns) {
+    std::vector<std::string_view> names;
+    for (const DType dtype : column) names.push_back(name(dtype));
+    registered.push_back(registered.size() < kColumnsShown ? signature(names, definition.inputs.size())
+                                                           : "...");
+    if (registered.size() > kColumnsShown) break;
+  }
+  return fmt::format("the definition has no {}; it has {}", signature(given, inputs),
+                     fmt::join(registered, ", "));
+}
+
+void check_against_definition(const Definition& definition, const Node& node, Combinations allowed) {
   for (std::size_t index = 0; index < definition.inputs.size(); ++index) {
     const Parameter& input = definition.inputs[index];
     if (node.inputs[index].empty() && !input.optional && !input.is_list) {
@@ -175,6 +187,7 @@ void check_against_definition(const Definition& definition, const Node& node) {
       throw Refusal(fmt::format("the definition requires the attribute '{}'", attribute.name));
     }
   }
+  if (allowed == Combinations::any && has_each_dtype(definition, node)) return;
   if (find_column(definition, node) == nullptr) throw Refusal(unregistered_dtypes(definition, node));
 }
 

@@ -67,9 +67,16 @@ bool values_known(const Definition& definition, const Node& node);
 // The definition's first column that has the dtypes of the node's tensors; null when there is none.
 const Column* find_column(const Definition& definition, const Node& node, bool with_outputs = true);
 
+// Says which dtypes the node has, and which the definition has.
+std::string unregistered_dtypes(const Definition& definition, const Node& node);
+
+// TTK launches a kernel with any combination of the dtypes that its parameters have.
+enum class Combinations : std::uint8_t { registered, any };
+
 // Throws Refusal for what the vendor's framework would refuse before any code of the operator runs: a missing
 // input or attribute, or dtypes that it does not register.
-void check_against_definition(const Definition& definition, const Node& node);
+void check_against_definition(const Definition& definition, const Node& node,
+                              Combinations allowed = Combinations::registered);
 
 // The node as the host process takes it. Throws Error for an attribute of the wrong type.
 nlohmann::json node_request(const Definition& definition, const Node& node, Host& host);

@@ -5,7 +5,7 @@
 #include <deque>
 #include <map>
 
-#include "opvet/registry.h"
+#include "opvet/graph.h"
 
 namespace ops {
 
@@ -132,6 +132,8 @@ class OpAICoreDef {
   OpAICoreDef& SetTiling(gert::OpImplRegisterV2::TilingKernelFunc function);
   OpAICoreDef& AddConfig(const char* soc);
   OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config);
+  optiling::OP_CHECK_FUNC GetCheckSupport() const { return nullptr; }
+  optiling::OP_CHECK_FUNC GetOpSelectFormat() const { return nullptr; }
   OPVET_IGNORED_SETTING(OpAICoreDef, SetCheckSupport)
   OPVET_IGNORED_SETTING(OpAICoreDef, SetOpSelectFormat)
   OPVET_IGNORED_SETTING(OpAICoreDef, SetOpSupportInfo)

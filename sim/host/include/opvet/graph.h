@@ -41,3 +41,16 @@ class Operator {
 };
 
 }  // namespace ge
+
+#define FUNC_CHECK_SUPPORTED "check_supported"
+#define FUNC_OP_SELECT_FORMAT "op_select_format"
+
+namespace optiling {
+
+using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator& op, ge::AscendString& result);
+
+struct OpCheckFuncHelper {
+  OpCheckFuncHelper(const char* /*check*/, const char* /*type*/, OP_CHECK_FUNC /*function*/) {}
+};
+
+}  // namespace optiling

@@ -25,12 +25,15 @@ class TilingDef {
 
   size_t GetDataSize() const;
   void SaveToBuffer(void* buffer, size_t capacity) const;
+  // From now on each setter writes there too.
+  void SetDataPtr(void* buffer);
 
   const char* struct_name() const { return name_; }
   // C++ for this struct and those inside it, each once.
   std::string kernel_declaration() const;
 
  protected:
+  void write_through() const;
   template <class T>
   bool declare_field(const char* name, const T* member, size_t count) {
     constexpr char kNumber = std::is_floating_point_v<T> ? 'f' : std::is_signed_v<T> ? 'i' : 'u';
@@ -40,11 +43,13 @@ class TilingDef {
  private:
   bool add_field(Field field, const void* member);
   const TilingDef& nested(const Field& field) const;
+  static size_t start_of(const Field& field, size_t end_of_last);
   // Returns the size, and writes the fields unless `buffer` is null.
   size_t pack(unsigned char* buffer) const;
 
   const char* name_;
   std::vector<Field> fields_;
+  unsigned char* buffer_ = nullptr;
 };
 
 }  // namespace optiling
@@ -60,10 +65,13 @@ bool add_tiling_struct(const char* owner, const optiling::TilingDef& example);
    public:                                    \
     name() : ::optiling::TilingDef(#name) {}
 
-#define TILING_DATA_FIELD_DEF(type, name)                \
-  void set_##name(type value) { this->name##_ = value; } \
-  type get_##name() const { return name##_; }            \
-  type name##_{};                                        \
+#define TILING_DATA_FIELD_DEF(type, name)     \
+  void set_##name(type value) {               \
+    this->name##_ = value;                    \
+    write_through();                          \
+  }                                           \
+  type get_##name() const { return name##_; } \
+  type name##_{};                             \
   bool opvet_declared_##name = declare_field(#name, &name##_, 0);
 
 #define TILING_DATA_FIELD_DEF_ARR(type, count, name)                      \
@@ -71,6 +79,7 @@ bool add_tiling_struct(const char* owner, const optiling::TilingDef& example);
     for (size_t index = 0; index < static_cast<size_t>(count); ++index) { \
       name##_[index] = values[index];                                     \
     }                                                                     \
+    write_through();                                                      \
   }                                                                       \
   type* get_##name() const { return const_cast<type*>(name##_); }         \
   type name##_[count]{};                                                  \

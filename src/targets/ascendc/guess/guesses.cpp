@@ -17,6 +17,7 @@ constexpr double kMostOutputElements = 1 << 22;
 constexpr std::size_t kMostOfEachOrigin = 4;
 // Each costs a new host process.
 constexpr std::size_t kMostFaults = 12;
+constexpr std::size_t kMostRepairs = 600;
 
 bool holds_data(const Case& c, std::size_t tensor) {
   return c.role(tensor) == Role::input && !c.tensors[tensor].structural;
@@ -172,6 +173,12 @@ std::string fingerprint(const Case& c) {
   return text;
 }
 
+// "tiling refused it: file.cpp:12: what" gives the part up to the line.
+std::string place_of(const std::string& refusal) {
+  const std::size_t step = refusal.find(": ");
+  return step == std::string::npos ? "" : refusal.substr(0, refusal.find(": ", step + 1));
+}
+
 class Guesser {
  public:
   Guesser(Operator& op, const Case& blank) : op_(op), blank_(blank) {}
@@ -183,6 +190,18 @@ class Guesser {
       const bool inferred =
           (op_.definition.infers_shapes || !sketch.from_unit_test) && try_one(sketch, false);
       if (sketch.from_unit_test && !inferred) try_one(sketch, true);
+    }
+  }
+
+  // Checks come one after another, so a refusal from a new line is progress, and the latest is followed
+  // first.
+  void repair() {
+    const std::size_t most_tried = tried_.size() + kMostRepairs;
+    while (accepted_.empty() && !refused_.empty() && tried_.size() < most_tried &&
+           faulting_.size() < kMostFaults) {
+      const auto [sketch, refusal] = std::move(refused_.back());
+      refused_.pop_back();
+      try_all(repaired_sketches(sketch, op_.definition, refusal));
     }
   }
 
@@ -208,7 +227,9 @@ class Guesser {
       accepted_.push_back(with_doubts(op_, std::move(c), with_outputs));
       return true;
     } catch (const Refusal& refusal) {
-      if (tried_.size() == 1) first_refusal_ = refusal.what();
+      const std::string said = refusal.what();
+      if (tried_.size() == 1) first_refusal_ = said;
+      if (refusing_lines_.insert(place_of(said)).second) refused_.emplace_back(sketch, said);
     } catch (const Error& error) {
       if (tried_.size() == 1) first_refusal_ = error.what();
     } catch (const Fault& fault) {
@@ -222,6 +243,8 @@ class Guesser {
   const Case& blank_;
   std::set<std::string> tried_;
   std::string first_refusal_ = "it has no dtypes that a tensor can hold";
+  std::set<std::string> refusing_lines_;
+  std::vector<std::pair<Sketch, std::string>> refused_;  // The first at each of those.
   std::vector<Guess> accepted_;
   std::vector<Guess> faulting_;
 };
@@ -234,6 +257,7 @@ std::vector<Guess> guess_cases(Operator& op, const Case& blank) {
   Guesser guesser(op, blank);
   guesser.try_all(sketches_from_unit_tests(op.source, op.definition, op.chip));
   guesser.try_all(sketches_from_definition(op.definition));
+  guesser.repair();
   return guesser.take();
 }
 

@@ -30,4 +30,8 @@ std::vector<Sketch> sketches_from_definition(const Definition& definition);
 std::vector<Sketch> sketches_from_unit_tests(const OperatorSource& source, const Definition& definition,
                                              const ChipModel& chip);
 
+// Each differs from one that the operator refused in a parameter that its message speaks of.
+std::vector<Sketch> repaired_sketches(const Sketch& refused, const Definition& definition,
+                                      const std::string& refusal);
+
 }  // namespace opvet::ascendc

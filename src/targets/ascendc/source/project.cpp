@@ -112,6 +112,20 @@ Paths host_files(const fs::path& folder, const std::string& tiling_folder, const
   return files;
 }
 
+// "@li accum: A mutable tensor" is the graph engine's way to say that an input is updated in place.
+Words mutable_inputs(const fs::path& folder) {
+  Words names;
+  for (const fs::path& file : files_in(folder / "op_graph", {".h"})) {
+    for (const std::string& item : split(to_lower(read_file(file)), '@')) {
+      const std::size_t colon = item.find(':');
+      if (item.starts_with("li ") && colon != std::string::npos &&
+          item.find(" mutable ") != std::string::npos)
+        names.emplace_back(trim(item.substr(3, colon - 3)));
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 bool is_for_another_chip(const fs::path& file, const ChipModel& chip) {
@@ -144,6 +158,7 @@ Project read_project(const OperatorSource& source, const ChipModel& chip, const 
       project.auto_sync = false;
   }
   project.host_files = host_files(source.folder, tiling_folder, chip);
+  project.mutable_inputs = mutable_inputs(source.folder);
   return project;
 }
 
