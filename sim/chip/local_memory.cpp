@@ -78,8 +78,7 @@ void LocalMemory::require_aligned(const Local& tensor, std::int64_t alignment) {
                    tensor.address - owner.bytes.begin, owner.name, alignment);
 }
 
-Bytes LocalMemory::locate(const Local& tensor, std::int64_t offset, std::int64_t size, const char* action,
-                          bool is_read) {
+Bytes LocalMemory::locate(const Local& tensor, std::int64_t offset, std::int64_t size, const char* action) {
   const Buffer& owner = buffer(tensor);
   const Range bytes = {tensor.address + offset, tensor.address + offset + size};
   const auto where = [&] {
@@ -92,14 +91,21 @@ Bytes LocalMemory::locate(const Local& tensor, std::int64_t offset, std::int64_t
     reporter_.report(Kind::out_of_bounds, "{} {} {} of {}", action, where(), owner.name);
   }
   if (owner.is_free) {
-    // A read does harm only if something fills the buffer meanwhile, which is a race.
-    reporter_.report(is_read ? Kind::warning : Kind::status, "{} {} {} after FreeTensor", action, owner.name);
+    // A read is safe if it is over before anything can fill the buffer again.
+    const Pipe pipe = pipes_.current();
+    const bool is_in_time = pipe == Pipe::scalar || (pipe == Pipe::vector && owner.is_filled_by_vector_pipe);
+    const std::string_view deed = action;
+    const bool is_safe = deed == verb(Access::read) ? is_in_time : deed == kRefers;
+    reporter_.report(is_safe ? Kind::warning : Kind::status,
+                     is_safe ? "{} {} {} after FreeTensor, but before it can be filled again"
+                             : "{} {} {} after FreeTensor",
+                     action, owner.name);
   }
   return storage_ + bytes.begin;
 }
 
 Bytes LocalMemory::access(const Local& tensor, std::int64_t offset, std::int64_t size, Access access) {
-  const Bytes bytes = locate(tensor, offset, size, verb(access), access == Access::read);
+  const Bytes bytes = locate(tensor, offset, size, verb(access));
   const Buffer& owner = buffer(tensor);
   const std::int64_t begin = tensor.address + offset;
   // Bytes outside the buffer have been reported, and would only add races with its neighbour.

@@ -17,6 +17,9 @@ inline constexpr std::int64_t kAddressOfNoBuffer = -(768 << 10);
 // An address this near to UB was meant to be in it.
 inline constexpr std::int64_t kNearUb = 1 << 20;
 
+// The action of tensor(i), whose read or write is checked when it comes.
+inline constexpr const char* kRefers = "refers to";
+
 // One core's UB, and the buffers that it has been cut into.
 class LocalMemory {
  public:
@@ -24,6 +27,7 @@ class LocalMemory {
     std::string name;
     Range bytes;
     std::int32_t user_tag = 0;
+    bool is_filled_by_vector_pipe = false;
     bool is_free = false;        // A queue's buffer, outside AllocTensor and FreeTensor.
     bool has_pointer = false;    // Its address has been taken.
     bool has_reference = false;  // Its operator() has been used.
@@ -46,8 +50,7 @@ class LocalMemory {
 
   void require_aligned(const Local& tensor, std::int64_t alignment = kBlock);
   // Checks the bounds of `size` bytes at `offset` in the tensor.
-  Bytes locate(const Local& tensor, std::int64_t offset, std::int64_t size, const char* action,
-               bool is_read = false);
+  Bytes locate(const Local& tensor, std::int64_t offset, std::int64_t size, const char* action);
   // Also checks that the current instruction may use them now.
   Bytes access(const Local& tensor, std::int64_t offset, std::int64_t size, Access access);
 

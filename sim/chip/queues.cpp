@@ -17,14 +17,17 @@ Queue& queue_for(Core& core, std::int32_t id) {
   return core.queues[id];
 }
 
-Queue::Slot& held_slot(Core& core, Queue& queue, const Local& tensor) {
+Queue::Slot& held_slot(Core& core, Queue& queue, const Local& tensor, bool frees) {
   const auto slot = std::find_if(queue.slots.begin(), queue.slots.end(),
                                  [&](const Queue::Slot& own) { return own.tensor.buffer == tensor.buffer; });
   if (slot == queue.slots.end()) {
     core.reporter.stop(Kind::status, "{} on {} is given a tensor of {}", queue.name,
                        core.local.buffer(tensor).name);
   }
-  if (slot->state != Queue::State::held) {
+  if (frees && slot->state == Queue::State::free && slot->mutex) {
+    // A second event would be left set, but a mutex is only released again.
+    core.reporter.report(Kind::warning, "{} frees {} a second time", core.local.buffer(tensor).name);
+  } else if (slot->state != Queue::State::held) {
     core.reporter.report(Kind::status, "{} is given {}, which is {}", core.local.buffer(tensor).name,
                          slot->state == Queue::State::free ? "already free" : "still in the queue");
   }
@@ -184,6 +187,7 @@ Local unallocated_buffer(const Call& call) {
 
 Local part_of_buffer(const Call& call, const Local& buffer, std::int64_t offset, std::int64_t bytes) {
   Core& core = enter(call);
+  if (buffer.buffer == kNoBuffer) return buffer;  // Only its use is a fault.
   const Local part = {{}, buffer.buffer, buffer.address + offset, bytes};
   core.local.require_aligned(part);
   if (offset + bytes > buffer.bytes) {
@@ -210,6 +214,8 @@ void add_queue_buffer(std::int32_t id, const char* position, std::int64_t bytes,
   const std::string role = fmt::format("{} queue buffer {}", position, queue.slots.size());
   queue.slots.push_back({address != nullptr ? core.local.place(role, *address, round_up(bytes, kBlock))
                                             : allocate_buffer(core, queue.pool, role, bytes)});
+  core.local.buffer(queue.slots.back().tensor).is_filled_by_vector_pipe =
+      queue.route.producer == Pipe::vector;
   if (queues_use_mutexes(core)) queue.slots.back().mutex = allocate_mutex(core.reporter.call());
 }
 
@@ -227,14 +233,14 @@ Local allocate_tensor(const Call& call, std::int32_t id) {
 void free_tensor(const Call& call, std::int32_t id, const Local& tensor) {
   Core& core = enter(call);
   Queue& queue = queue_for(core, id);
-  hand_over(core, held_slot(core, queue, tensor), {queue.route.consumer, queue.route.producer},
+  hand_over(core, held_slot(core, queue, tensor, true), {queue.route.consumer, queue.route.producer},
             Queue::State::free);
 }
 
 void enqueue(const Call& call, std::int32_t id, const Local& tensor, const Route* route) {
   Core& core = enter(call);
   Queue& queue = queue_for(core, id);
-  Queue::Slot& slot = held_slot(core, queue, tensor);
+  Queue::Slot& slot = held_slot(core, queue, tensor, false);
   // Depth 0 is the in-place style, which keeps no queue and so has no limit.
   if (queue.depth != 0 && static_cast<std::int32_t>(queue.enqueued.size()) >= queue.depth) {
     core.reporter.report(Kind::status, "{} overfills {}, whose depth is {}", queue.name, queue.depth);

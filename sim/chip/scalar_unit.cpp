@@ -93,7 +93,7 @@ void write_back_cache(const Call& call, const Global& tensor, bool entire) {
 void* element_reference(const Call& call, const Local& tensor, std::int64_t index) {
   LocalMemory& local = enter(call).local;
   local.buffer(tensor).has_reference = true;
-  return local.locate(tensor, index * tensor.element.bytes, tensor.element.bytes, "refers to", true).data;
+  return local.locate(tensor, index * tensor.element.bytes, tensor.element.bytes, kRefers).data;
 }
 
 void* element_reference(const Call& call, const Global& tensor, std::int64_t index) {

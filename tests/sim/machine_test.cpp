@@ -25,6 +25,7 @@ const Fault kMachineFaults[] = {
     {"overruns_allocated_tensor", "out_of_bounds", "writes bytes 0 to 35 of tensor (32 bytes, Alloc at"},
     {"fills_with_two_values", "race", "no MTE3_V event"},
     {"reads_element_after_free", "warning", "after FreeTensor"},
+    {"takes_address_of_unset_tensor", "out_of_bounds", "no buffer"},
     {"stores_same_values_twice", "warning", "the same values"},
     {"loads_same_values_twice", "warning", "bytes 32 to 63 of VECCALC TBuf"},
     {"reads_padding", "warning",
@@ -57,6 +58,15 @@ TEST(Queues, TellPositionsWithinUbApartOnlyOnAscend950) {
 
 TEST(Queues, OfDepth0GiveBackTheTensorAskedFor) {
   EXPECT_THAT(first_values("dequeues_in_place", 1), ElementsAre(8));
+}
+
+TEST(Queues, MayBeReadAfterFreeTensorOnlyByThePipeThatFillsThem) {
+  EXPECT_THAT(machine_reports("computes_on_freed_buffers", false), ElementsAre(StartsWith("warning")));
+  EXPECT_THAT(machine_reports("computes_on_freed_buffers", true), ElementsAre(StartsWith("status")));
+}
+
+TEST(Queues, MayBeFreedTwiceOnAscend950) {
+  EXPECT_THAT(machine_reports("frees_twice", true, Soc::ascend950), ElementsAre(StartsWith("warning")));
 }
 
 TEST(Fill, BorrowsTheUbThatIsAllocatedNext) {

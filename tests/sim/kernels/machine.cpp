@@ -139,6 +139,24 @@ KERNEL(reads_element_after_free) {
   in.GetValue(0);  // here
 }
 
+KERNEL(computes_on_freed_buffers) {
+  TQue<TPosition::VECIN, 1> inputs;
+  TQue<TPosition::VECOUT, 1> outputs;
+  pipe.InitBuffer(inputs, 1, 32);
+  pipe.InitBuffer(outputs, 1, 32);
+  const auto in = inputs.AllocTensor<float>();
+  const auto out = outputs.AllocTensor<float>();
+  inputs.FreeTensor(in);
+  outputs.FreeTensor(out);
+  Abs(a, faulty ? in : out, 8);
+}
+
+KERNEL(takes_address_of_unset_tensor) {
+  const TBuf<> unset;
+  auto* const pointer = reinterpret_cast<float*>(unset.Get<float>(8).GetPhyAddr());
+  if (faulty) *pointer = 1;  // here
+}
+
 KERNEL(stores_same_values_twice) {
   load(a);
   DataCopy(y, a, 8);
