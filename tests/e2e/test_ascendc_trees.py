@@ -104,7 +104,8 @@ UNIT_TESTS = [
       gert::TilingContextPara p("Twice", {{shape, ge::DT_FLOAT, ge::FORMAT_ND}}, {{shape, ge::DT_FLOAT}},
                                 {OpAttr("code", AnyValue::CreateFrom<int64_t>(41L))}, &info);
     }""",
-    """static void Run(gert::StorageShape in, ge::DataType type, int64_t code) {
+    """TEST_F(Suite, scalars) { gert::TilingContextPara p("Twice", {{{{}, {}}, ge::DT_FLOAT}}, {{{{}, {}}}}); }
+    static void Run(gert::StorageShape in, ge::DataType type, int64_t code) {
       auto holder = gert::TilingContextFaker().InputShapes({&in}).OutputShapes({&in})
           .NodeInputTd(0, type, ge::FORMAT_ND, ge::FORMAT_ND)
           .NodeAttrs({{"any", AnyValue::CreateFrom<int64_t>(code)}}).Build();

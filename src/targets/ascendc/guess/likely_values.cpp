@@ -73,7 +73,7 @@ std::int64_t single(Meaning meaning, const Shape& main, DType dtype) {
   switch (meaning) {
     case Meaning::dtype: return info(dtype).acl_id;
     case Meaning::list_length: return kListLength;
-    case Meaning::extent: return main.front();
+    case Meaning::extent: return main.empty() ? 1 : main.front();
     case Meaning::step:
     case Meaning::view_stride: return 1;
     case Meaning::other: return 2;
@@ -84,7 +84,7 @@ std::int64_t single(Meaning meaning, const Shape& main, DType dtype) {
 Value padding(const Shape& main, Spread spread) {
   if (spread == Spread::spatial)
     return Value::sequence(Value::Kind::list, {list_of({0, 0}), list_of({0, 0})});
-  Shape amounts(spread == Spread::single ? 2 : 2 * main.size(), 0);
+  Shape amounts(spread == Spread::single ? 2 : 2 * std::max<std::size_t>(main.size(), 1), 0);
   amounts.back() = amounts[amounts.size() - 2] = 1;
   return list_of(amounts);
 }
@@ -101,7 +101,8 @@ std::optional<Value> likely_constant(const Parameter& input, const Shape& main, 
       has_word(input.name, "storage")) {
     return list_of({single(meaning, main, DType::float32)});
   }
-  return list_of(per_axis(meaning, spread == Spread::spatial ? Shape(2, main.back()) : main));
+  return list_of(
+      per_axis(meaning, spread == Spread::spatial ? Shape(2, main.empty() ? 1 : main.back()) : main));
 }
 
 Value likely_attribute(const Attribute& attribute, const Shape& main, DType first_dtype, Defaults defaults) {
