@@ -38,14 +38,19 @@ T wrapping_sum(T left, T right, bool subtracts = false) {
   }
 }
 
+template <typename T>
+bool is_nan(T value) {
+  return __builtin_isnan(static_cast<float>(value));
+}
+
 // A NaN loses. The pairs of SIMT overload these.
 template <typename T>
 T larger(T left, T right) {
-  return left < right || left != left ? right : left;
+  return left < right || is_nan(left) ? right : left;
 }
 template <typename T>
 T smaller(T left, T right) {
-  return right < left || left != left ? right : left;
+  return right < left || is_nan(left) ? right : left;
 }
 
 }  // namespace opvet::sim
