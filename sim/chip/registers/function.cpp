@@ -75,12 +75,14 @@ struct Function {
 
 Function function;
 
-void warn_of(Core& core, const Call& call, std::int32_t buffer, Access access,
-             const Ordering::Conflict& conflict) {
+// Only a load whose lanes are known to matter is a race. The vendor's own operators leave out the other
+// barriers.
+void report_conflict(Core& core, Kind severity, const Call& call, std::int32_t buffer, Access access,
+                     const Ordering::Conflict& conflict) {
   const LocalMemory::Buffer& owner = core.local.buffer({{}, buffer});
   const auto kind = [](Access of) { return of == Access::read ? "VEC_LOAD" : "VEC_STORE"; };
   core.reporter.report_at(
-      call, Kind::warning, "{} {} byte {} of {}, which {} {}, with no LocalMemBar<{}, {}> between them",
+      call, severity, "{} {} byte {} of {}, which {} {}, with no LocalMemBar<{}, {}> between them",
       verb(access), conflict.address - owner.bytes.begin, owner.name, describe(conflict.call),
       verb(conflict.access), kind(conflict.access), kind(access));
 }
@@ -155,7 +157,7 @@ void use_load(std::uint32_t id, float extent) {
   function.note({load.call, load.buffer, Access::read, used});
   function.ordering.record_load(used, load.stamp);
   if (used.overlaps({load.conflict.address, load.conflict.address + 1})) {
-    warn_of(*running_core, load.call, load.buffer, Access::read, load.conflict);
+    report_conflict(*running_core, Kind::race, load.call, load.buffer, Access::read, load.conflict);
   }
 }
 
@@ -169,7 +171,7 @@ void Window::read(std::int64_t offset, Bytes to, std::int64_t size, Origins& ori
   const Ordering::Stamp stamp = function.ordering.stamp(reporter().call(), owner_, origins.newest_load);
   function.note({reporter().call(), buffer_, Access::read, inside}, size < kBlock);
   if (const Ordering::Conflict conflict = function.ordering.conflict_of_load(inside, stamp)) {
-    warn_of(core_, reporter().call(), buffer_, Access::read, conflict);
+    report_conflict(core_, Kind::warning, reporter().call(), buffer_, Access::read, conflict);
   }
   function.ordering.record_load(inside, stamp);
 }
@@ -183,7 +185,7 @@ void Window::write(std::int64_t offset, Bytes from, std::int64_t size) const {
   const Ordering::Stamp stamp = function.ordering.stamp(
       reporter().call(), owner_, std::max(newest_load_, function.newest_load_in_masks));
   if (const Ordering::Conflict conflict = function.ordering.record_store(inside, stamp)) {
-    warn_of(core_, reporter().call(), buffer_, Access::write, conflict);
+    report_conflict(core_, Kind::warning, reporter().call(), buffer_, Access::write, conflict);
   }
 }
 

@@ -169,6 +169,15 @@ REGISTER_KERNEL(reg_loads_in_same_function) {
   }
 }
 
+REGISTER_KERNEL(reg_gathers_before_store_lands) {
+  RegTensor<float> one, two;
+  RegTensor<uint32_t> indices;
+  Duplicate(one, 1);
+  Duplicate(indices, faulty ? kLanes - 1 : kLanes);
+  StoreAlign(out, one, all);
+  Gather(two, out, indices, all);  // here
+}
+
 REGISTER_KERNEL(reg_stores_twice) {
   RegTensor<float> one, two;
   Duplicate(one, 1);
