@@ -83,7 +83,8 @@ std::string TilingDef::kernel_declaration() const {
     if (field.kind == 'f') type = field.size == sizeof(float) ? "float" : "double";
     if (field.kind == 's') {
       inner += nested(field).kernel_declaration();
-      type = nested(field).name_;
+      // The library's own structs are declared already, with less alignment.
+      type = fmt::format("alignas({}) {}", kStructAlignment, nested(field).name_);
     }
     members += fmt::format("  {} {}{};\n", type, field.name,
                            field.count > 0 ? fmt::format("[{}]", field.count) : "");

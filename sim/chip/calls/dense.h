@@ -7,6 +7,17 @@
 
 namespace opvet::sim {
 
+// A size that the compiler knows makes a copy a single move.
+inline void copy_element(Bytes to, Bytes from, std::int64_t width) {
+  switch (width) {
+    case 1: return to.copy_from(from, 1);
+    case 2: return to.copy_from(from, 2);
+    case 4: return to.copy_from(from, 4);
+    case 8: return to.copy_from(from, 8);
+    default: return to.copy_from(from, width);
+  }
+}
+
 // The start of a contiguous operand.
 inline Lanes first_lanes(std::int64_t count) {
   Lanes lanes = {kRepeatBytes};

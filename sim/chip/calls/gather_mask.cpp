@@ -51,7 +51,7 @@ std::uint64_t pack_picked(const Call& call, const Picking& picking, const Local&
       const Bytes byte = bits.at(lane / 8);
       is_place_known &= ((*byte.undefined >> (lane % 8)) & 1) == 0;
       if (((*byte.data >> (lane % 8)) & 1) == 0) continue;
-      values.at(kept).copy_from(values.at(lane), width);
+      copy_element(values.at(kept), values.at(lane), width);
       if (!is_place_known) values.mark_undefined(kept);
       ++kept;
     }

@@ -31,7 +31,7 @@ std::vector<std::int64_t> checked_offsets(Core& core, const Local& tensor, const
                            limit);
     }
     places[at] += base;
-    if (places[at] % size != 0) {
+    if ((places[at] & (size - 1)) != 0) {
       core.reporter.report(Kind::misaligned, "{} is given byte offset {}, in the middle of {} of {}",
                            places[at], size == kBlock ? "a block" : "an element",
                            core.local.buffer(tensor).name);
@@ -41,16 +41,27 @@ std::vector<std::int64_t> checked_offsets(Core& core, const Local& tensor, const
 }
 
 // Checks the access to `size` bytes at each place, in as few pieces as possible. Gives the tensor's start.
-Bytes access_each(Core& core, const Local& tensor, std::vector<std::int64_t> places, std::int64_t size,
+Bytes access_each(Core& core, const Local& tensor, const std::vector<std::int64_t>& places, std::int64_t size,
                   Access access) {
   core.local.require_aligned(tensor, size);
-  std::erase(places, kNoPlace);
-  std::ranges::sort(places);
+  Range hull = {kEverything.end, 0};
+  for (const std::int64_t place : places) {
+    if (place != kNoPlace) hull = {std::min(hull.begin, place), std::max(hull.end, place + size)};
+  }
+  if (hull.begin >= hull.end) return {};
+  // These stop a core that leaves UB, so the hull is small from here on.
+  for (const std::int64_t end : {hull.begin, hull.end - size})
+    core.local.locate(tensor, end, size, verb(access));
+  std::vector<std::uint8_t> are_used(hull.size());
+  for (const std::int64_t place : places) {
+    if (place != kNoPlace) std::fill_n(are_used.begin() + (place - hull.begin), size, 1);
+  }
   Bytes start = {};
-  for (auto next = places.begin(); next != places.end();) {
-    Range piece = {*next, *next + size};
-    for (; next != places.end() && *next <= piece.end; ++next) piece.end = *next + size;
-    start = core.local.access(tensor, piece.begin, piece.size(), access) + -piece.begin;
+  for (auto next = are_used.begin(); next != are_used.end();) {
+    const auto end = std::find(next, are_used.end(), 0);
+    const std::int64_t offset = hull.begin + (next - are_used.begin());
+    start = core.local.access(tensor, offset, end - next, access) + -offset;
+    next = std::find(end, are_used.end(), 1);
   }
   return start;
 }
@@ -63,7 +74,7 @@ Values gathered(Core& core, const Local& from, const std::vector<std::int64_t>& 
     if (place == kNoPlace) {
       next.fill("", 1, size);
     } else {
-      next.copy_from(source + place, size);
+      copy_element(next, source + place, size);
     }
     next = next + size;
   }
@@ -112,7 +123,7 @@ void scatter(const Call& call, const Extent& extent, const Local& to, const Oper
   const std::vector<std::int64_t> places = checked_offsets(core, to, offsets, lanes, base, width);
   const Bytes start = access_each(core, to, places, width, Access::write);
   for (std::int64_t at = 0; at < lanes.count; ++at) {
-    if (places[at] != kNoPlace) (start + places[at]).copy_from(values.at(at), width);
+    if (places[at] != kNoPlace) copy_element(start + places[at], values.at(at), width);
   }
   for (std::int64_t at = 0; at < lanes.count; ++at) {
     if (places[at] == kNoPlace || std::memcmp(start.data + places[at], values.at(at).data, width) == 0)
@@ -137,9 +148,11 @@ void progression(const Call& call, const Extent& extent, const Operand& to, cons
     using Number = std::conditional_t<std::is_integral_v<decltype(zero)>, std::uint64_t, double>;
     const auto start = load(core, first, one).get<Number>(0);
     const auto stride = load(core, step, one).get<Number>(0);
+    std::vector<Number> numbers(lanes.count);
     lanes.each([&](std::int64_t at, std::int64_t lane) {
-      result.put(at, start + static_cast<Number>(lane) * stride);
+      numbers[at] = start + static_cast<Number>(lane) * stride;
     });
+    result.put(0, lanes.count, numbers.data());
   });
   result.mark_all_defined();
   store(core, to, lanes, result);
@@ -152,7 +165,7 @@ void spread_over_blocks(const Call& call, std::int64_t repeats, const Operand& t
   const Values values = load(core, {from}, first_lanes(repeats * kRepeatBytes / kBlock));
   const Values result(from.element, lanes.count);
   for (std::int64_t at = 0; at < lanes.count; ++at) {
-    result.at(at).copy_from(values.at(at * from.element.bytes / kBlock), from.element.bytes);
+    copy_element(result.at(at), values.at(at * from.element.bytes / kBlock), from.element.bytes);
   }
   store(core, to, lanes, result);
 }

@@ -10,7 +10,7 @@ using Blocks = std::array<Local, kTransposedBlocks>;
 void transpose_matrix(Bytes to, Bytes from, std::int64_t rows, std::int64_t columns, std::int64_t width) {
   for (std::int64_t row = 0; row < rows; ++row) {
     for (std::int64_t column = 0; column < columns; ++column) {
-      (to + (column * rows + row) * width).copy_from(from + (row * columns + column) * width, width);
+      copy_element(to + (column * rows + row) * width, from + (row * columns + column) * width, width);
     }
   }
 }

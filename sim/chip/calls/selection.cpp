@@ -116,7 +116,7 @@ void select_by(Core& core, bool same_bits_each_repeat, bool is_given_by_register
     result.bytes().copy_from(values[1].bytes(), result.size());
     part.each([&](std::int64_t at, std::int64_t lane) {
       const std::int64_t place = lane < period ? lane : lane % period;
-      if (bit(selector.bytes().data, place)) result.at(at).copy_from(values[0].at(at), element.bytes);
+      if (bit(selector.bytes().data, place)) copy_element(result.at(at), values[0].at(at), element.bytes);
       if (bit(selector.bytes().undefined, place)) result.mark_undefined(at);
     });
     return result;

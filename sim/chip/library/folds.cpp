@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "chip/calls/dense.h"
 #include "chip/library/library_call.h"
 
 namespace opvet::sim {
@@ -32,8 +33,8 @@ Values fold_pairwise(Operation step, Values values, std::int64_t groups, std::in
     for (std::int64_t group = 0; group < groups; ++group) {
       for (std::int64_t pair = 0; pair < pairs; ++pair) {
         const Bytes both = values.bytes() + (group * terms + 2 * pair) * size;
-        (even.bytes() + (group * pairs + pair) * size).copy_from(both, size);
-        (odd.bytes() + (group * pairs + pair) * size).copy_from(both + size, size);
+        copy_element(even.bytes() + (group * pairs + pair) * size, both, size);
+        copy_element(odd.bytes() + (group * pairs + pair) * size, both + size, size);
       }
     }
     Values combined = compute(step, element, {&even, &odd});

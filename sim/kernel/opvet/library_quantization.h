@@ -161,6 +161,18 @@ OPVET_DEQUANT_TEMPLATE void AscendDequant(OPVET_DEQUANT_TENSORS, const LocalTens
 OPVET_DEQUANT_TEMPLATE void AscendDequant(OPVET_DEQUANT_TENSORS, const LocalTensor<Scale>& scale) {
   AscendDequant<To, Scale, Mode>(to, from, scale, scale.GetSize());
 }
+
+#if __NPU_ARCH__ == 3510
+// The forms that name the destination's type as well.
+template <typename To, typename From, bool Reuses = false, typename... Rest>
+void AscendQuant(const LocalTensor<To>& to, const LocalTensor<From>& from, const Rest&... rest) {
+  if constexpr (std::is_same_v<To, int8_t>) {
+    AscendQuant<From, Reuses>(to, from, rest...);
+  } else {
+    opvet::sim::unsupported_form({"AscendQuant"}, "a destination other than int8");
+  }
+}
+#endif
 // NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace AscendC

@@ -8,7 +8,7 @@ namespace optiling {
 BEGIN_TILING_DATA_DEF(CallsTilingData)
 TILING_DATA_FIELD_DEF_ARR(uint8_t, 32, name)
 TILING_DATA_FIELD_DEF(uint32_t, scratch_bytes)
-TILING_DATA_FIELD_DEF(uint32_t, sort_bytes)
+TILING_DATA_FIELD_DEF_ARR(uint32_t, 26, sizes)
 TILING_DATA_FIELD_DEF_STRUCT(SoftMaxTiling, softmax)
 TILING_DATA_FIELD_DEF_STRUCT(LogSoftMaxTiling, log_softmax)
 TILING_DATA_FIELD_DEF_STRUCT(TopkTiling, top_k)
@@ -18,6 +18,31 @@ TILING_DATA_FIELD_DEF_STRUCT(RmsNormTiling, rms_norm)
 END_TILING_DATA_DEF
 REGISTER_TILING_DATA_CLASS(Calls, CallsTilingData)
 
+// The most and the least scratch for some calls, in pairs.
+static void ask_for_sizes(const platform_ascendc::PlatformAscendC& platform, uint32_t* sizes) {
+  using namespace AscendC;
+  const ge::Shape vector({1000});
+  const ge::Shape matrix({8, 100});
+  GetSinMaxMinTmpSize(vector, 4, false, sizes[0], sizes[1]);
+  GetSinMaxMinTmpSize(vector, 4, true, sizes[2], sizes[3]);
+  GetTanhMaxMinTmpSize(ge::Shape({10}), 2, false, sizes[4], sizes[5]);
+  GetReduceSumMaxMinTmpSize(matrix, ge::DT_FLOAT, ReducePattern::AR, true, false, sizes[6], sizes[7]);
+  GetReduceMinMaxMinTmpSize(matrix, ge::DT_FLOAT, ReducePattern::RA, true, false, sizes[8], sizes[9]);
+  const SortConfig with_indices = {SortType::RADIX_SORT, false, false, true};
+  GetSortMaxMinTmpSize(ge::Shape({100}), ge::DT_FLOAT, ge::DT_UINT32, false, with_indices, sizes[10],
+                       sizes[11]);
+  GetSortMaxMinTmpSize(ge::Shape({100}), ge::DT_INT8, ge::DT_UINT32, true, with_indices, sizes[12],
+                       sizes[13]);
+  GetTopKMaxMinTmpSize(platform, 64, 2, false, false, TopKMode::TOPK_NORMAL, true, 4, sizes[14], sizes[15]);
+  sizes[16] = GetGeluMaxTmpSize(vector, 2);
+  sizes[17] = GetGeluMinTmpSize(vector, 2);
+  GetPowerMaxMinTmpSize(vector, ge::Shape({1}), false, 4, false, sizes[18], sizes[19]);
+  sizes[20] = GetSoftMaxMaxTmpSize(ge::Shape({4, 32}), 4, false);
+  sizes[21] = GetSoftMaxMinTmpSize(ge::Shape({4, 32}), 4, false);
+  GetWelfordFinalizeMaxMinTmpSize(ge::Shape({200}), 4, false, sizes[22], sizes[23]);
+  GetBroadCastMaxMinTmpSize(platform, ge::Shape({50, 1}), ge::Shape({50, 7}), 4, false, sizes[24], sizes[25]);
+}
+
 static ge::graphStatus tile(gert::TilingContext* context) {
   using namespace AscendC;
   CallsTilingData data;
@@ -26,9 +51,6 @@ static ge::graphStatus tile(gert::TilingContext* context) {
   uint32_t least = 0;
   GetLgammaMaxMinTmpSize(ge::Shape({128}), 2, false, most, least);
   data.set_scratch_bytes(least);
-  GetSortMaxMinTmpSize(ge::Shape({100}), ge::DT_FLOAT, ge::DT_UINT32, false,
-                       {SortType::RADIX_SORT, false, false, true}, most, least);
-  data.set_sort_bytes(least);
 
   // Matrices have 4 rows of 32 elements, of which 29 count.
   SoftMaxTilingFunc(ge::Shape({4, 32}), 4, data.get_scratch_bytes(), data.softmax);
@@ -37,6 +59,7 @@ static ge::graphStatus tile(gert::TilingContext* context) {
   GetLayerNormNDTilingInfo(ge::Shape({4, 29}), data.get_scratch_bytes(), 4, false, true,
                            data.separate_layer_norm);
   const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
+  ask_for_sizes(platform, data.get_sizes());
   if (!GetRmsNormTilingInfo(ge::Shape({2, 2, 32}), ge::Shape({2, 2, 29}), data.get_scratch_bytes(), 4,
                             data.rms_norm) ||
       !TopKTilingFunc(platform, 32, 4, 5, 4, false, TopKMode::TOPK_NORMAL, true, data.top_k)) {

@@ -23,6 +23,9 @@ struct Matrices : Elements {
     to = made();
     first = made();
     second = made();
+    CASE(ScratchSizes) {
+      for (const uint32_t size : tiling.sizes) give(size);
+    }
     run_rows();
     run_softmaxes();
     run_norms();
@@ -149,7 +152,7 @@ struct Matrices : Elements {
     CASE(SortWithConfig) {
       static constexpr SortConfig kDescending = {SortType::RADIX_SORT, true};
       const auto places = indices.ReinterpretCast<uint32_t>();
-      Sort(to, places, a, made<uint8_t>(tiling.sort_bytes), 100), give(to, 100), give(places, 100);
+      Sort(to, places, a, made<uint8_t>(tiling.sizes[11]), 100), give(to, 100), give(places, 100);
       const auto sorted = made<int8_t>();
       Sort<int8_t, int32_t, true, kDescending>(sorted, indices, as<int8_t>(a), counting<int32_t>(2), 100);
       give(sorted, 100), give(indices, 100);

@@ -156,6 +156,31 @@ def matrices(a, b, positive, unit, is_950):
     kept = np.unpackbits(whole(positive, 50)[:16].astype(np.uint8), bitorder="little")
     order = np.argsort(-whole(a)[:100], kind="stable")
     return {
+        "ScratchSizes": [
+            [
+                12000,
+                768,
+                8000,
+                512,
+                1024,
+                1024,
+                2048,
+                2048,
+                1664,
+                1664,
+                2432,
+                2432,
+                1152,
+                1152,
+                1280,
+                1280,
+                12000,
+                768,
+            ],
+            [12000, 12000, 1696, 1696, 1312, 1312, 0, 0]
+            if is_950
+            else [20256, 1536, 1664, 416, 2112, 1024, 3392, 512],
+        ],
         "ReduceSum": both_ways(np.sum, positive),
         "ReduceMean": both_ways(np.mean, positive),
         "ReduceProd": both_ways(np.prod, positive),
