@@ -32,7 +32,18 @@ def main(arguments: list[str]) -> None:
     print(f"{'operator':40} {'empty cache':>12} {'full cache':>12}")
     for folder in folders:
         with tempfile.TemporaryDirectory() as scratch:
-            command = [program, "run", "--op", str(folder), "--smallest", "1", "-j", "1", "--out", f"{scratch}/out"]
+            command = [
+                program,
+                "run",
+                "--op",
+                str(folder),
+                "--smallest",
+                "1",
+                "-j",
+                "1",
+                "--out",
+                f"{scratch}/out",
+            ]
             first, again = (processor_seconds(command + arguments[split + 1 :], scratch) for _ in range(2))
         cold.append(first)
         print(f"{folder.name:40} {first:10.1f} s {again:10.1f} s", flush=True)

@@ -18,12 +18,18 @@ std::string confirm_with_reference(Worker& worker, Guess& guess) {
   Record trouble;
   record_trouble(trouble, [&] { expected = trial.expect(trial.make_inputs()); });
   if (!expected) return trouble.reason;
+  Case confirmed = guess.c;
   std::size_t output = 0;
-  for (std::size_t tensor = 0; tensor < guess.c.tensors.size() && guess.assumes_outputs; ++tensor) {
+  for (std::size_t tensor = 0; tensor < confirmed.tensors.size(); ++tensor) {
     if (guess.c.role(tensor) == Role::input) continue;
     if (output == expected->outputs.size() || !expected->outputs[output].values.present()) return {};
-    guess.c.tensors[tensor].shape = expected->outputs[output++].values.shape;
+    TensorSpec& spec = confirmed.tensors[tensor];
+    const Shape& shape = expected->outputs[output++].values.shape;
+    if (guess.assumes_outputs && !spec.shape_from_data && !spec.reuses) spec.shape = shape;
+    // The two read a guessed size or count differently, and so the guess may be invalid.
+    if (!spec.shape_from_data && spec.shape != shape) return {};
   }
+  guess.c = std::move(confirmed);
   guess.assumes_outputs = guess.relates_shapes = false;
   guess.chosen.clear();
   return {};

@@ -148,6 +148,7 @@ Plan::Plan(const std::vector<ListedOperator>& operators, const ReadOptions& opti
     }
     if (entries_.size() == before && blanks.empty()) blanks.push_back(listed.blank);
     add_rows({}, listed_cases(std::move(blanks)), selection, unused);
+    for (Entry& entry : std::span(entries_).subspan(before)) entry.group = files_.size();
   }
   narrow(selection, unused);
 }

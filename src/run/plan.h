@@ -61,6 +61,8 @@ class Plan {
   // The hash of the case's id.
   std::uint64_t key(std::size_t item) const { return entries_[item].key; }
   bool names_device(std::size_t item) const { return entries_[item].names_device; }
+  // Neighbours with the same number are best run by one worker, since they share a build.
+  std::uint32_t group(std::size_t item) const { return entries_[item].group; }
   // Of the selected rows' tables, in order of first appearance.
   const std::vector<std::string>& columns() const { return columns_; }
   // Changes with the files' content and with the selection.
@@ -78,6 +80,7 @@ class Plan {
     std::uint8_t variant;
     bool exact_name;
     bool names_device;
+    std::uint32_t group = 0;  // 0 for none.
   };
 
   // Drops from `unused` the patterns and names that took a row. `path` is empty for cases that no file holds.

@@ -131,6 +131,22 @@ std::string pinned_device(const Case& c, const RunSettings& settings) {
   return first == family && c.device_ids == "0" ? family : fmt::format("{}:{}", family, c.device_ids);
 }
 
+// Where each worker's turn starts among the items, and where the last ends. In a tree of many operators a
+// turn is one operator's rows, so that no worker waits for another's build.
+std::vector<std::size_t> turn_starts(const Plan& plan, const std::vector<std::size_t>& items,
+                                     bool one_by_one) {
+  constexpr std::size_t kLongestTurn = 16;
+  const bool few_groups = items.empty() || plan.group(items.front()) == plan.group(items.back());
+  std::vector<std::size_t> starts;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (one_by_one || few_groups || i == 0 || plan.group(items[i]) != plan.group(items[i - 1]) ||
+        i - starts.back() == kLongestTurn)
+      starts.push_back(i);
+  }
+  starts.push_back(items.size());
+  return starts;
+}
+
 Record run_row(Worker& worker, const Case& c) {
   const auto skipped = [&](std::string reason) {
     Record record = blank_record(c);
@@ -217,7 +233,11 @@ void run_plan(const Plan& plan, const RunSettings& settings, const RunRequest& r
     journal.append(record);
     progress.count(record);
   };
-  run_on_workers(settings, items.size(), run_item, pinned);
+  const std::vector<std::size_t> starts = turn_starts(plan, items, !pinned.empty());
+  const auto take_turn = [&](Worker& worker, std::size_t turn) {
+    for (std::size_t i = starts[turn]; i < starts[turn + 1]; ++i) run_item(worker, i);
+  };
+  run_on_workers(settings, starts.size() - 1, take_turn, pinned);
   if (interrupted()) return;
   if (has_batches) check_batches_across_cases(settings.out, journal);
   journal.finish();

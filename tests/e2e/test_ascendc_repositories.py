@@ -223,3 +223,9 @@ def test_a_row_may_combine_dtypes_that_the_definition_has_apart(opvet):
     run = opvet("run", opvet.table("cases.csv", rows), "--op", folder)
     assert (run.status("combined"), run.status("unknown")) == ("pass", "error")
     assert "a framework would refuse the row" in run.said("combined")
+
+
+def test_an_older_golden_may_index_a_scalar(opvet):
+    folder = write_operator(opvet, "twice", golden="x[0] * 2")
+    run = opvet("run", opvet.table("cases.csv", [row("scalar", "twice", ())]), "--op", folder)
+    assert run.status("scalar") == "pass"

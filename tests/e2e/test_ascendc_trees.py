@@ -190,3 +190,9 @@ def test_a_guess_is_mended_where_tiling_complains(opvet):
     )
     record = opvet("run", "--op", folder).records["twice"]
     assert (record["status"], "float32 [77], float32 [1]" in record["details"]["guessed"]) == ("pass", True)
+
+
+def test_one_operators_golden_does_not_reach_the_next(opvet):
+    write_operator(opvet, "ops/a_spoiler", golden="[setattr(np, 'multiply', np.add), x * 2][1]")
+    write_operator(opvet, "ops/b_victim", golden="np.multiply(x, 2)")
+    assert opvet("run", "--op", "ops", "-j", 1).not_passed() == {}

@@ -30,13 +30,30 @@ def hook_arguments(
     return arguments, extras
 
 
+def _call_hook(found: Subject, hook: Any, arguments: list[hooks.Argument], extras: dict[str, Any]) -> Any:
+    """Until lately TTK gave a kernel's rank-0 input the shape (1,), and older goldens need that."""
+    try:
+        return hooks.call(hook, arguments, extras)
+    except (IndexError, TypeError, ValueError):
+        scalars = [isinstance(one.value, np.ndarray) and one.value.ndim == 0 for one in arguments]
+        if found.convention == "kernel" and any(scalars):
+            vectors = [
+                one._replace(value=one.value.reshape(1).view(OneElement)) if is_scalar else one
+                for one, is_scalar in zip(arguments, scalars, strict=True)
+            ]
+            with contextlib.suppress(IndexError, TypeError, ValueError):
+                return hooks.call(hook, vectors, extras)
+        raise
+
+
 def _golden_call(
     found: Subject, golden: Any, request: Message, owner: Framework, tensors: list[Any]
 ) -> Callable[[], Any]:
     arguments, extras = hook_arguments(found, request, owner, tensors)
     if isinstance(golden, atk.AtkReference):
         return functools.partial(golden, arguments, extras["testcase_name"])
-    return calls.differentiated(functools.partial(hooks.call, golden, arguments, extras), request, tensors)
+    call = functools.partial(_call_hook, found, golden, arguments, extras)
+    return calls.differentiated(call, request, tensors)
 
 
 def compute(request: Message) -> Message:

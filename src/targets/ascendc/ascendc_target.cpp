@@ -60,6 +60,7 @@ class AscendCTarget : public Target {
       return make_graph_call(operators_, c);
     }
     Operator& op = operators_.find(c.op, c);
+    leave_last_operator(op);
     const bool lists_outputs = std::any_of(c.slots.begin(), c.slots.end(),
                                            [](const Slot& slot) { return slot.role != Role::input; });
     match_slots(op.definition, c);
@@ -97,6 +98,15 @@ class AscendCTarget : public Target {
   }
 
  private:
+  // An operator's own plugins are written to run alone: they share module names, and change frameworks'
+  // settings.
+  void leave_last_operator(const Operator& next) {
+    const Operator* last = std::exchange(last_, &next);
+    if (last != nullptr && last->source.folder != next.source.folder &&
+        !own_plugins(last->source.folder).empty())
+      operators_.workspace.restart_hosts();
+  }
+
   void refuse_real_devices() const {
     const std::string& device = operators_.workspace.device;
     if (device.empty() || device == "sim" || device == "cpu") return;
@@ -104,6 +114,7 @@ class AscendCTarget : public Target {
   }
 
   Operators operators_;
+  const Operator* last_ = nullptr;
   // Operators with no inference, for which a row has shown that the assumed output shapes are wrong.
   std::set<const Operator*> unguessable_;
 };

@@ -18,13 +18,18 @@ class NoReference : public Reference {
 
 }  // namespace
 
-SimulatedCall::SimulatedCall() : reference_(std::make_unique<NoReference>()) {}
-
-void SimulatedCall::find_reference(Workspace& workspace, Case& c, const std::filesystem::path& folder) {
+std::vector<std::string> own_plugins(const std::filesystem::path& folder) {
   std::vector<std::string> plugins;
   for (const char* place : {"tests/assets", "tests/golden"}) {
     if (!folder.empty() && std::filesystem::is_directory(folder / place)) plugins.push_back(folder / place);
   }
+  return plugins;
+}
+
+SimulatedCall::SimulatedCall() : reference_(std::make_unique<NoReference>()) {}
+
+void SimulatedCall::find_reference(Workspace& workspace, Case& c, const std::filesystem::path& folder) {
+  const std::vector<std::string> plugins = own_plugins(folder);
   const TargetSettings& settings = workspace.settings;
   // A TTK table with no golden counts on the NumPy function of the same name, which takes no attributes.
   const bool may_fall_back = !c.source.file.empty() && c.attributes.keys().empty();

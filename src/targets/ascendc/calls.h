@@ -19,6 +19,9 @@ std::unique_ptr<Call> make_graph_call(Operators& operators, Case& c);
 // Whether the row asks for a host-only run, by `host_only` or by expecting a refusal.
 bool is_host_only(const Case& c);
 
+// The folders in which the operator keeps its goldens and input hooks.
+std::vector<std::string> own_plugins(const std::filesystem::path& folder);
+
 // What they share.
 class SimulatedCall : public Call {
  public:

@@ -92,7 +92,11 @@ class KernelCall : public SimulatedCall {
       Shape stated = outputs[index]->logical_shape();
       std::erase(stated, 1);
       std::erase(shapes[index], 1);
-      if (is_known(shapes[index]) && shapes[index] != stated) return false;
+      // Tables give an unused output one element, where inference gives it none.
+      const bool unused = stated.empty() && std::ranges::count(shapes[index], 0) > 0;
+      // A guess takes its shapes from elsewhere when inference sets none.
+      const bool unset = case_.source.file.empty() && shapes[index].empty();
+      if (is_known(shapes[index]) && shapes[index] != stated && !unused && !unset) return false;
     }
     return true;
   }

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "inputs/generate.h"
 #include "inputs/random.h"
+#include "tensor/convert.h"
 
 namespace opvet::python {
 namespace {
@@ -32,6 +33,13 @@ void reshape_like(const TensorSpec& spec, Tensor& output) {
       output.shape.back() == 2) {
     output.dtype = DType::complex32;
     output.shape.pop_back();
+  }
+  // A golden packs bits as the device does.
+  if (spec.dtype == DType::uint1 && output.dtype == DType::uint8 && is_known(spec.shape) &&
+      element_count(spec.shape) > 1 && output.elements() == (element_count(spec.shape) + 7) / 8) {
+    Tensor bits = Tensor::allocate(spec.dtype, spec.shape);
+    unpack(spec.dtype, output.data, bits.data, bits.elements());
+    output = std::move(bits);
   }
   if (!spec.shape_from_data && is_known(spec.shape) && output.elements() == element_count(spec.shape)) {
     output.shape = spec.shape;

@@ -85,10 +85,14 @@ class StorageShape {
   Shape storage_;
 };
 
+// How a shape is padded to its format. No case has any.
+struct ExpandDimsType {};
+
 class StorageFormat {
  public:
   StorageFormat() = default;
-  StorageFormat(ge::Format origin, ge::Format storage) : origin_(origin), storage_(storage) {}
+  StorageFormat(ge::Format origin, ge::Format storage, ExpandDimsType /*padding*/ = {})
+      : origin_(origin), storage_(storage) {}
   ge::Format GetOriginFormat() const { return origin_; }
   ge::Format GetStorageFormat() const { return storage_; }
   void SetOriginFormat(ge::Format format) { origin_ = format; }
@@ -135,6 +139,9 @@ class Tensor : public CompileTimeTensorDesc {
   Tensor() = default;
   Tensor(const CompileTimeTensorDesc& description, const StorageShape& shape, void* data)
       : CompileTimeTensorDesc(description), shape_(shape), data_(data) {}
+  Tensor(const StorageShape& shape, const StorageFormat& format, TensorPlacement /*place*/, ge::DataType type,
+         void* data)
+      : Tensor({type, format}, shape, data) {}
 
   const StorageShape& GetShape() const { return shape_; }
   StorageShape& GetShape() { return shape_; }

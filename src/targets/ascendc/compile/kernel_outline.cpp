@@ -140,6 +140,9 @@ KernelOutline::KernelOutline(const std::string& preprocessed) {
     const auto calls = calls_of(tokens, macro);
     if (!calls.empty()) tiling_struct = spelt(calls[0][0]);
   }
+  const auto registration = std::ranges::find(tokens, "REGISTER_TILING_DEFAULT");
+  registers_late_ =
+      registration != tokens.end() && std::ranges::find(tokens, "GET_TILING_DATA") < registration;
   for (const auto& call : calls_of(tokens, "REGISTER_TILING_FOR_TILINGKEY")) {
     if (call.size() == 2) conditional_structs_.emplace_back(unquoted(call[0][0]), spelt(call[1]));
   }
@@ -193,7 +196,7 @@ std::string KernelOutline::struct_for(std::uint64_t key) const {
   const std::optional<std::vector<std::uint64_t>> values = op::decode_key(parameters, key);
   const Selection* selection = values ? selection_of(*values) : nullptr;
   if (selection != nullptr && !selection->tiling_struct.empty()) return selection->tiling_struct;
-  if (conditional_structs_.empty()) return {};
+  if (conditional_structs_.empty()) return registers_late_ ? tiling_struct : "";
   std::string type = tiling_struct.empty() ? conditional_structs_.front().second : tiling_struct;
   for (const auto& [condition, chosen] : conditional_structs_)
     type = fmt::format("std::conditional_t<({}), {}, {}>", condition, chosen, type);

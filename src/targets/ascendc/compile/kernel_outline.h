@@ -25,7 +25,7 @@ class KernelOutline {
   // The values of the entry's template parameters; nothing when no selected combination has this key.
   std::optional<std::vector<std::uint64_t>> template_values(std::uint64_t key) const;
 
-  // The type of this key's tiling data, where the source gives keys their own; else empty.
+  // The type of this key's tiling data, where the source gives keys their own or names it late; else empty.
   std::string struct_for(std::uint64_t key) const;
 
   struct Entry {
@@ -46,6 +46,7 @@ class KernelOutline {
 
   std::vector<std::pair<std::string, std::string>>
       conditional_structs_;       // A condition on the key, and a type.
+  bool registers_late_ = false;   // The default struct is named after its first use.
   std::list<std::string> names_;  // `parameters` point into these.
   std::vector<Selection> selections_;
 };

@@ -53,6 +53,17 @@ std::string usable_format(const Sketch::Parameter& sketched, const Parameter& pa
   return kPlain.contains(sketched.format) ? sketched.format : parameter.format;
 }
 
+// An attribute such as num_split says it best, then the sketch, then an input list.
+std::size_t output_list_length(const Sketch& sketch, std::size_t sketched, std::size_t of_inputs) {
+  constexpr long double kLongest = 256;
+  for (const auto& [name, value] : sketch.attributes.as_fields()) {
+    if ((name == "num" || name.starts_with("num_")) && value->is_number() && value->as_number() >= 1 &&
+        value->as_number() <= kLongest)
+      return static_cast<std::size_t>(value->as_number());
+  }
+  return sketched > 0 ? sketched : of_inputs > 0 ? of_inputs : kListLength;
+}
+
 // The outputs' shapes are left open unless `with_outputs`.
 Case make_case(const Definition& definition, const Sketch& sketch, Case c, bool with_outputs) {
   c.outputs_stated = true;
@@ -66,8 +77,8 @@ Case make_case(const Definition& definition, const Sketch& sketch, Case c, bool 
     std::vector<Shape> shapes = sketched.members;
     if (parameter.is_list && list_length == 0) list_length = shapes.size();
     if (!is_input && (!with_outputs || shapes.empty())) {
-      const std::size_t members = !parameter.is_list ? 1 : list_length > 0 ? list_length : kListLength;
-      shapes.assign(std::max(members, shapes.size()), kUnknownRank);
+      shapes.assign(parameter.is_list ? output_list_length(sketch, shapes.size(), list_length) : 1,
+                    kUnknownRank);
     }
     if (!sketched.constant.is_none()) c.attributes.set(parameter.name, sketched.constant);
     const std::string format = usable_format(sketched, parameter);
@@ -189,7 +200,12 @@ class Guesser {
       if (accepted_.size() >= enough || faulting_.size() >= kMostFaults) return;
       const bool inferred =
           (op_.definition.infers_shapes || !sketch.from_unit_test) && try_one(sketch, false);
-      if (sketch.from_unit_test && !inferred) try_one(sketch, true);
+      if (inferred && op_.definition.infers_shapes && may_be_unset(accepted_.back().c)) {
+        accepted_.back().assumes_outputs = true;
+        try_one(with_assumed_outputs(sketch), true);
+      } else if (sketch.from_unit_test && !inferred) {
+        try_one(sketch, true);
+      }
     }
   }
 
@@ -219,6 +235,23 @@ class Guesser {
   }
 
  private:
+  // A scalar is also what an InferShape leaves that sets nothing.
+  static bool may_be_unset(const Case& c) {
+    for (std::size_t tensor = 0; tensor < c.tensors.size(); ++tensor) {
+      if (c.role(tensor) != Role::input && !c.tensors[tensor].shape.empty()) return false;
+    }
+    return !c.tensors.front().shape.empty();
+  }
+
+  // Like the first input, unless the sketch says otherwise.
+  Sketch with_assumed_outputs(Sketch sketch) const {
+    for (Sketch::Parameter& output : std::span(sketch.parameters).subspan(op_.definition.inputs.size())) {
+      if (output.members.empty() && !sketch.parameters[0].members.empty())
+        output.members = {sketch.parameters[0].members[0]};
+    }
+    return sketch;
+  }
+
   bool try_one(const Sketch& sketch, bool with_outputs) {
     Case c = make_case(op_.definition, sketch, blank_, with_outputs);
     if (!tried_.insert(fingerprint(c)).second) return false;

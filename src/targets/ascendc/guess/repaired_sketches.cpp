@@ -11,6 +11,10 @@ namespace {
 
 constexpr std::int64_t kLargestNamedSize = 4096;
 
+bool is_small_number(std::string_view word) {
+  return !word.empty() && word.size() <= 4 && word.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 // What a refusal speaks of.
 struct Complaint {
   explicit Complaint(const std::string& refusal) {
@@ -18,15 +22,23 @@ struct Complaint {
     for (std::size_t index = 0; index < tokens.size(); ++index) {
       const std::string word = loose_name(tokens[index]);
       words.push_back(word);
+      if (word == "[") read_shape(bracketed(tokens, index));
       const bool is_line_number =
           index >= 2 && tokens[index - 1] == ":" && (tokens[index - 2] == "cpp" || tokens[index - 2] == "h");
-      if (word.empty() || word.size() > 4 || is_line_number ||
-          word.find_first_not_of("0123456789") != word.npos)
-        continue;
+      if (is_line_number || !is_small_number(word)) continue;
       const std::int64_t number = std::stoll(word);
       if (number > 0 && number <= kLargestNamedSize && std::ranges::count(numbers, number) == 0)
         numbers.push_back(number);
     }
+  }
+
+  void read_shape(Tokens dims) {
+    Shape shape;
+    for (const Tokens dim : split_arguments(dims)) {
+      if (dim.size() != 1 || !is_small_number(dim[0])) return;
+      shape.push_back(std::stoll(std::string(dim[0])));
+    }
+    shapes.push_back(std::move(shape));
   }
 
   bool names(const std::string& parameter) const {
@@ -38,6 +50,7 @@ struct Complaint {
 
   std::vector<std::string> words;
   Shape numbers;
+  std::vector<Shape> shapes;
 };
 
 Shape with_last(Shape shape, std::int64_t dim) {
@@ -48,6 +61,7 @@ Shape with_last(Shape shape, std::int64_t dim) {
 std::vector<Shape> other_shapes(const Shape& own, const Shape& main, const Complaint& complaint) {
   std::vector<Shape> shapes = {{1}, main, {}};
   for (const std::int64_t dim : main) shapes.push_back({dim});
+  for (const Shape& written : complaint.shapes) shapes.push_back(written);
   if (!main.empty()) {
     shapes.insert(shapes.end(), {Shape(main.begin(), main.end() - 1), Shape(main.begin() + 1, main.end()),
                                  with_last(main, 1), with_last(main, 2 * main.back()),
