@@ -14,15 +14,15 @@ _METHODS = {"truediv": "div", "floordiv": "floor_divide", "mod": "remainder", "r
 
 
 @dataclass
-class _Slot:
+class Slot:
     number: int
 
 
 def _slot(value: Any) -> Any:
     """A tensor's number, a list of them, or None for any other value."""
-    if isinstance(value, tuple) and value and all(isinstance(item, _Slot) for item in value):
+    if isinstance(value, tuple) and value and all(isinstance(item, Slot) for item in value):
         return [item.number for item in value]
-    return value.number if isinstance(value, _Slot) else None
+    return value.number if isinstance(value, Slot) else None
 
 
 def _literal(value: Any) -> Any:
@@ -35,7 +35,7 @@ def _literal(value: Any) -> Any:
     return value
 
 
-def _bind(signature: signatures.Signature, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Message | None:
+def bind(signature: signatures.Signature, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Message | None:
     positional = [parameter for parameter in signature.parameters if not parameter.keyword_only]
     if (
         positional
@@ -75,9 +75,9 @@ def row(request: Message) -> Message:
     name = f"{_PREFIXES.get(request['kind'], 'torch')}.{api}"
     function = replay.operator({**request, "api": api})
     args, kwargs = replay.arguments(
-        request["leaves"], lambda leaf: _Slot(leaf["tensor"]) if "tensor" in leaf else replay.setting(leaf)
+        request["leaves"], lambda leaf: Slot(leaf["tensor"]) if "tensor" in leaf else replay.setting(leaf)
     )
     for signature in [*torch_framework.FRAMEWORK.schemas(name, function), signatures.from_function(function)]:
-        if signature and (bound := _bind(signature, args, kwargs)):
+        if signature and (bound := bind(signature, args, kwargs)):
             return {"api_name": name, **bound}
     raise CaseSkip(f"no signature of {name} fits the dumped arguments")
