@@ -98,6 +98,7 @@ functions:
       c: out number()
       s: out number()
     reference: complex_givens(a, b)
+    contract: finite_only
   cblas_<p>rotm:
     for: [s, d]
     like: rotm
@@ -245,12 +246,13 @@ functions:
     signature: void (CBLAS_ORDER order, CBLAS_SIDE side, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans,
       CBLAS_DIAG diag, int m, int n, <S> alpha, const <T>* A, int lda, <T>* B, int ldb)
 
-  # OpenBLAS's additions
+  # OpenBLAS's additions. Nothing says what those that scale or search make of NaN.
   cblas_<p>axpby:
     for: [s, d, c, z]
     like: [alpha_beta, two_vectors]
     signature: void (int n, <S> alpha, const <T>* x, int incx, <S> beta, <T>* y, int incy)
     reference: alpha * x + beta * y
+    contract: finite_only
     terms: 2
   cblas_<p>dotu:
     for: [c, z]
@@ -282,11 +284,13 @@ functions:
     like: reduction
     signature: size_t (int n, const <T>* x, int incx)
     reference: x.argmax() if n else 0
+    contract: finite_only
   cblas_i<p>min:
     for: [s, d]
     like: reduction
     signature: size_t (int n, const <T>* x, int incx)
     reference: x.argmin() if n else 0
+    contract: finite_only
   cblas_<p>gemm3m:
     for: [c, z]
     like: gemm
@@ -303,6 +307,7 @@ functions:
       A: matrix(m, n, ld=lda)
       C: inout matrix(m, n, ld=ldc)
     reference: alpha * A + beta * C
+    contract: finite_only
     terms: 2
   cblas_<p>omatcopy:
     for: [s, d, c, z]
@@ -317,6 +322,7 @@ functions:
       A: matrix(rows, columns, op=trans, ld=lda)
       B: out matrix(rows, columns, ld=ldb)
     reference: alpha * A
+    contract: finite_only
     terms: 2
   cblas_<p>imatcopy:
     for: [s, d, c, z]
@@ -330,4 +336,5 @@ functions:
       A: inout matrix(n, n, ld=lda)
     steps: call(ldb=lda)
     reference: alpha * (A if trans == 'N' else A.T if trans == 'T' else adjoint(A))
+    contract: finite_only
     terms: 2

@@ -12,9 +12,26 @@ def adjoint(matrix: Array) -> Array:
     return matrix.conj().T
 
 
+def scaled(factor: Any, term: Array) -> Array:
+    """A factor of 0 skips its term, so NaN there stays out."""
+    return factor * term if factor != 0 else np.zeros_like(term)
+
+
+def structured(matrix: Array, other: Array) -> Array:
+    """A product in which the zeros of a band or a triangle are no terms, and so meet no NaN."""
+    finite = np.isfinite(other).all(axis=tuple(range(1, other.ndim)))
+    if finite.all():
+        return matrix @ other
+    product = matrix[:, finite] @ other[finite]
+    for index in np.flatnonzero(~finite):
+        stored = matrix[:, index] != 0
+        product[stored] += np.multiply.outer(matrix[stored, index], other[index])
+    return product
+
+
 def norm(x: Array) -> Any:
     """Without overflow or underflow on the way."""
-    return np.hypot.reduce(abs(x), initial=0)
+    return np.nan if np.isnan(x).any() else np.hypot.reduce(abs(x), initial=0)
 
 
 def one_norms(x: Array) -> Array:
@@ -23,8 +40,11 @@ def one_norms(x: Array) -> Array:
 
 
 def position(pick: Any, x: Array, dtype: str, first: int) -> int:
-    """In the routine's own precision, since that decides what is a tie."""
-    return int(pick(one_norms(x.astype(dtype)))) + first if x.size else 0
+    """In the routine's own precision, since that decides what is a tie. NaN wins only by coming first."""
+    if x.size == 0:
+        return 0
+    sizes = one_norms(x.astype(dtype))
+    return first if np.isnan(sizes[0]) else int(pick(np.where(np.isnan(sizes), sizes[0], sizes))) + first
 
 
 def givens(a: Array, b: Array) -> tuple[Any, ...]:

@@ -4,9 +4,10 @@ format: 1
 helpers: blas.py
 aliases: {a_packed: AP, batch_size: batchCount}
 
-# BLAS leaves open what NaN, infinity and a zero's sign become.
+# NaN and infinity go where the reference BLAS takes them. So a factor of 0 skips its operands (`scaled`), except
+# in scal and rot, and what a band or a triangle leaves out is no term (`structured`). A zero's sign is left open.
 common:
-  contract: finite_only, any_zero_sign
+  contract: any_zero_sign
 
 fragments:
   alpha:
@@ -34,7 +35,7 @@ fragments:
       result: out number()
   axpy:
     like: [alpha, two_vectors]
-    reference: alpha * x + y
+    reference: scaled(alpha, x) + y
     terms: 2
   copy:
     like: two_vectors
@@ -79,6 +80,8 @@ fragments:
   iamin:
     like: iamax
     reference: position(np.argmin, x, dtype, first_index)
+    # The reference BLAS has none.
+    contract: finite_only
   rot:
     like: updates_both
     parameters:
@@ -93,6 +96,7 @@ fragments:
       c: out number()
       s: out number()
     reference: givens(a, b)
+    contract: finite_only
   rotmg:
     parameters:
       y1: scalar(0.75)
@@ -103,6 +107,7 @@ fragments:
       # Only part of it is written, so it starts as zeros.
       param: inout vector(5, range=(0, 0))
     reference: modified_rotation(d1, d2, x1, y1)
+    contract: finite_only
   rotm:
     like: updates_both
     parameters:
@@ -117,7 +122,7 @@ fragments:
       xy: h12 if flag in (-1, 0) else 1 if flag == 1 else 0
       yx: h21 if flag in (-1, 0) else -1 if flag == 1 else 0
       yy: h22 if flag in (-1, 1) else 1
-    reference: xx * x + xy * y, yx * x + yy * y
+    reference: (x, y) if flag == -2 else (xx * x + xy * y, yx * x + yy * y)
     terms: 2
 
   # Level 2
@@ -130,7 +135,7 @@ fragments:
       x: vector(columns, inc=incx)
       y: inout vector(rows, inc=incy, read=beta != 0 or columns == 0)
     # With no columns the routine returns at once, and does not scale y.
-    reference: alpha * (A @ x) + beta * y if columns else y
+    reference: scaled(alpha, A @ x) + beta * y if columns else y
     terms: columns + 1
   gemv:
     like: general_product
@@ -141,13 +146,14 @@ fragments:
     parameters: {kl: size(2), ku: size(3)}
     operands:
       A: band(rows, columns, lower=kl, upper=ku, op=trans, ld=lda)
+    reference: scaled(alpha, structured(A, x)) + beta * y if columns else y
   # For real numbers, Hermitian is symmetric.
   hermitian_product:
     like: alpha_beta
     operands:
       x: vector(n, inc=incx)
       y: inout vector(n, inc=incy, read=beta != 0)
-    reference: alpha * (A @ x) + beta * y
+    reference: scaled(alpha, A @ x) + beta * y
     terms: n + 1
   hemv:
     like: hermitian_product
@@ -158,20 +164,23 @@ fragments:
     parameters: {k: size(3)}
     operands:
       A: band(n, n, lower=k, upper=k, kind='hermitian', uplo=uplo, ld=lda)
+    reference: scaled(alpha, structured(A, x)) + beta * y
   hpmv:
     like: hermitian_product
     operands:
       AP: packed(n, kind='hermitian', uplo=uplo)
-    reference: alpha * (AP @ x) + beta * y
+    reference: scaled(alpha, AP @ x) + beta * y
   triangular_product:
     let: {solves: False}
     operands:
       x: inout vector(n, inc=incx)
-    reference: A @ x
+    reference: structured(A, x)
     terms: n + 1
   triangular_solve:
     let: {solves: True}
     residual: A @ solution == x
+    # A residual cannot tell where NaN belongs.
+    contract: finite_only
   trmv:
     like: triangular_product
     operands:
@@ -185,7 +194,7 @@ fragments:
     like: triangular_product
     operands:
       AP: packed(n, kind='triangular', uplo=uplo, diag=diag, op=trans, solve=solves)
-    reference: AP @ x
+    reference: structured(AP, x)
   trsv: {like: [trmv, triangular_solve]}
   tbsv: {like: [tbmv, triangular_solve]}
   tpsv:
@@ -197,42 +206,42 @@ fragments:
       x: vector(m, inc=incx)
       y: vector(n, inc=incy)
       A: inout matrix(m, n, ld=lda)
-    reference: alpha * np.outer(x, y) + A
+    reference: scaled(alpha, np.outer(x, y)) + A
     terms: 3
   gerc:
     like: ger
-    reference: alpha * np.outer(x, y.conj()) + A
+    reference: scaled(alpha, np.outer(x, y.conj())) + A
   her:
     like: alpha
     operands:
       x: vector(n, inc=incx)
       A: inout matrix(n, n, kind='hermitian', uplo=uplo, ld=lda)
-    reference: alpha * np.outer(x, x.conj()) + A
+    reference: scaled(alpha, np.outer(x, x.conj())) + A
     terms: 3
   hpr:
     like: alpha
     operands:
       x: vector(n, inc=incx)
       AP: inout packed(n, kind='hermitian', uplo=uplo)
-    reference: alpha * np.outer(x, x.conj()) + AP
+    reference: scaled(alpha, np.outer(x, x.conj())) + AP
     terms: 3
   her2:
     like: her
     operands:
       y: vector(n, inc=incy)
-    reference: alpha * np.outer(x, y.conj()) + np.conj(alpha) * np.outer(y, x.conj()) + A
+    reference: scaled(alpha, np.outer(x, y.conj())) + scaled(np.conj(alpha), np.outer(y, x.conj())) + A
     terms: 5
   hpr2:
     like: hpr
     operands:
       y: vector(n, inc=incy)
-    reference: alpha * np.outer(x, y.conj()) + np.conj(alpha) * np.outer(y, x.conj()) + AP
+    reference: scaled(alpha, np.outer(x, y.conj())) + scaled(np.conj(alpha), np.outer(y, x.conj())) + AP
     terms: 5
 
   # Level 3
   matrix_product:
     like: alpha_beta
-    reference: alpha * (A @ B) + beta * C
+    reference: scaled(alpha, A @ B) + beta * C
     terms: k + 1
   gemm:
     like: matrix_product
@@ -265,7 +274,7 @@ fragments:
       A: matrix(k, k, kind=kind, uplo=uplo, ld=lda)
       B: matrix(m, n, ld=ldb)
       C: inout matrix(m, n, ld=ldc, read=beta != 0)
-    reference: alpha * (A @ B if side == 'LEFT' else B @ A) + beta * C
+    reference: scaled(alpha, A @ B if side == 'LEFT' else B @ A) + beta * C
   hemm:
     like: symm
     let: {kind: 'hermitian'}
@@ -276,33 +285,34 @@ fragments:
     operands:
       A: matrix(n, k, op=trans, ld=lda)
       C: inout matrix(n, n, kind='symmetric', uplo=uplo, ld=ldc, read=beta != 0)
-    reference: alpha * (A @ A.T) + beta * C
+    reference: scaled(alpha, A @ A.T) + beta * C
   herk:
     like: syrk
     parameters:
       trans: choice('N', 'C')
     operands:
       C: inout matrix(n, n, kind='hermitian', uplo=uplo, ld=ldc, read=beta != 0)
-    reference: alpha * (A @ adjoint(A)) + beta * C
+    reference: scaled(alpha, A @ adjoint(A)) + beta * C
   second_factor:
     operands:
       B: matrix(n, k, op=trans, ld=ldb)
     terms: 2 * k + 1
   syr2k:
     like: [syrk, second_factor]
-    reference: alpha * (A @ B.T + B @ A.T) + beta * C
+    reference: scaled(alpha, A @ B.T + B @ A.T) + beta * C
   her2k:
     like: [herk, second_factor]
-    reference: alpha * (A @ adjoint(B)) + np.conj(alpha) * (B @ adjoint(A)) + beta * C
+    reference: scaled(alpha, A @ adjoint(B)) + scaled(np.conj(alpha), B @ adjoint(A)) + beta * C
   trmm:
     like: alpha
     let: {solves: False, k: m if side == 'LEFT' else n}
     operands:
       A: matrix(k, k, kind='triangular', uplo=uplo, diag=diag, op=trans, ld=lda, solve=solves)
       B: inout matrix(m, n, ld=ldb, read=alpha != 0)
-    reference: alpha * (A @ B if side == 'LEFT' else B @ A)
+    reference: scaled(alpha, structured(A, B) if side == 'LEFT' else structured(A.T, B.T).T)
     terms: k + 1
   trsm:
     like: trmm
     let: {solves: True}
     residual: (A @ solution if side == 'LEFT' else solution @ A) == alpha * B
+    contract: finite_only

@@ -29,6 +29,40 @@ def test_library_flag_loads_the_reference_blas(opvet):
     assert libraries_of(run) == {str(REFERENCE_BLAS.resolve())}
 
 
+def test_nan_goes_where_the_reference_blas_takes_it(opvet):
+    scaling = [
+        "saxpy",
+        "dscal",
+        "sgemv",
+        "dgbmv",
+        "ssbmv",
+        "sspmv",
+        "sger",
+        "dsyr2",
+        "sgemm",
+        "ssymm",
+        "dsyrk",
+        "strmm",
+    ]
+    others = ["sdot", "snrm2", "isamax", "srotm", "strmv", "dtpmv", "stbmv"]
+    rows = [
+        {"name": f"{name}_{alpha}", "function": name, "alpha": alpha} for name in scaling for alpha in (0, 2)
+    ]
+    table = opvet.table("cases.csv", rows + [{"name": name, "function": name} for name in others])
+    probes = ("--api", "cblas", "--probe", "special:nan,special:nan_last,special:inf_rows")
+    run = opvet("run", table, *probes, "--library", REFERENCE_BLAS)
+    assert (run.code, run.not_passed()) == (0, {})
+
+    source = opvet.write(
+        "own.c",
+        "void cblas_dscal(int n, double a, double* x, int inc)"
+        " { while (n--) x[n * inc] = a ? a * x[n * inc] : 0; }",
+    )
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", opvet.folder / "libown.so"], check=True)
+    run = opvet("run", table, *probes, "--library", "libown.so", "-k", "dscal*")
+    assert (run.status("dscal_0"), run.status("dscal_2")) == ("fail", "pass")
+
+
 def test_a_function_that_the_named_library_only_links_gets_a_warning(opvet):
     source = opvet.write(
         "own.c", "void cblas_sscal(int n, float a, float* x, int inc) { while (n--) x[n * inc] *= a; }"

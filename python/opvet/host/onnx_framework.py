@@ -23,6 +23,7 @@ _ATTRIBUTE_TYPES = {
     "STRING": "text",
 }
 _DTYPE_ATTRIBUTES = ("to", "dtype")
+_SUMMING_POOLS = ("AveragePool", "LpPool")
 # ONNX Runtime trails the newest operator set.
 _DEFAULT_OPSET = 21
 
@@ -39,9 +40,7 @@ class Operator:
         return Runner(self, outputs, _run_on_runtime)
 
     def on_evaluator(self, outputs: int) -> "Runner":
-        return Runner(
-            self, outputs, lambda model, feeds: onnx.reference.ReferenceEvaluator(model).run(None, feeds)
-        )
+        return Runner(self, outputs, _run_on_evaluator)
 
 
 @dataclass(frozen=True)
@@ -104,6 +103,17 @@ def _as_array(value: Any, parameter: Any, first: Any) -> Any:
 def _as_attribute(name: str, value: Any) -> Any:
     is_dtype = name in _DTYPE_ATTRIBUTES and isinstance(value, str)
     return np_dtype_to_tensor_dtype(dtypes.numpy_dtype(value)) if is_dtype else value
+
+
+def _run_on_evaluator(model: Any, feeds: dict[str, Any]) -> Any:
+    evaluator = onnx.reference.ReferenceEvaluator(model)
+    if model.graph.node[0].op_type not in _SUMMING_POOLS or not np.isnan(feeds["input0"]).any():
+        return evaluator.run(None, feeds)
+    # The evaluator pads with NaN, and so leaves an input's own NaN out of its windows too.
+    holes = np.isnan(feeds["input0"])
+    (pooled,) = evaluator.run(None, {"input0": np.where(holes, 0, feeds["input0"])})
+    (reached,) = evaluator.run(None, {"input0": holes.astype(pooled.dtype)})
+    return [np.where(reached > 0, np.nan, pooled).astype(pooled.dtype)]
 
 
 def _run_on_runtime(model: Any, feeds: dict[str, Any]) -> Any:
