@@ -1,2 +1,2 @@
-opvet_module(dumps USES columns cases report python_target
+opvet_module(dumps USES columns cases report operators
              LINKS simdjson::simdjson yaml-cpp PkgConfig::xlsxwriter ZLIB::ZLIB)

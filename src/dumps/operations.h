@@ -1,23 +1,22 @@
 #pragma once
 
-// What the names of dumped calls tell about them.
+// What src/operators knows of a dumped call, and what follows for its leaves.
 
 #include <string>
 
 #include "dumps/dump.h"
+#include "operators/contract_for.h"
 
 namespace opvet::dumps {
 
-// In lower case without underscores, so that `Tensor.__add__`, `add_` and a module `Add` are all "add".
-std::string plain_name(std::string_view operation);
-inline std::string operation_name(const DumpedCall& call) { return plain_name(call.operation()); }
+inline std::string operation_name(const DumpedCall& call) { return operator_name(call.operation()); }
+// It refers to `forward`, which must outlive it.
+OperatorCall operator_call(const DumpedCall& forward);
 
 // Its outputs depend on random numbers.
 bool is_random(const DumpedCall& call);
 // A small change in its inputs can change its outputs outright: comparisons, rounding, selection.
 bool is_discontinuous(const DumpedCall& call);
-// It is an `index_put` or `scatter` that combines with what is there.
-bool asks_to_accumulate(const DumpedCall& call);
 // It is `tensor[index] = value` or the like, and its output is that tensor.
 bool is_assignment(const DumpedCall& call);
 // The values of this input cannot reach an output: the call overwrites them all, or takes only the shape.

@@ -17,7 +17,7 @@ CallKey key_of(const DumpedCall& call, std::string_view name) {
   std::string identity(name);
   if (call.is_module()) identity = name.substr(name.find('.') + 1, last_dot - name.find('.'));
   if (!call.is_module() && call.direction != Direction::debug)
-    identity = plain_name(name.substr(last_dot + 1));
+    identity = operator_name(name) + (is_for_each(name) ? "[]" : "");
   CallKey key{.operation = hash64(identity, static_cast<std::uint64_t>(call.direction))};
   double size = 0;
   for (const Leaf& leaf : call.leaves) {

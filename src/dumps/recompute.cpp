@@ -26,7 +26,6 @@ constexpr double kAccumulatorRounding = 0x1p-24;
 constexpr double kBenchExcess = 0.8;
 // Masks differ between precisions, but none of them is above this.
 constexpr double kAboveAnyMask = -30000;
-constexpr std::string_view kForEach = "foreach";
 
 // A formula, with the errors that correct arithmetic in the call's dtypes can add to it.
 class Check {
@@ -50,8 +49,8 @@ class Check {
       return;
     request.shape = output_.shape();
     request.guess = guess;
-    if (operation.starts_with(kForEach) && !backward) {
-      request.operation.remove_prefix(kForEach.size());
+    if (is_for_each(call.operation())) {
+      if (backward) return;
       request.forward.take_member(std::exchange(request.output, 0));
     }
     if (is_integral(dtype_)) {

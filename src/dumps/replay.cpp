@@ -2,11 +2,13 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <map>
 
 #include "base/error.h"
 #include "base/progress.h"
 #include "dumps/emit.h"
+#include "dumps/operations.h"
 #include "dumps/replayed_call.h"
 
 namespace opvet::dumps {
@@ -21,6 +23,8 @@ class DumpReplayer {
     if (dump.mode != Dump::Mode::tensor)
       throw Error("{} holds no tensors; dump with task \"tensor\"", place.file.string());
     if (!emitter_ && !settings_.emit.empty()) emitter_.emplace(settings_.emit);
+    mixed_ = std::ranges::any_of(dump.calls,
+                                 [](const DumpedCall& call) { return coarsest_rounding(call) > 0x1p-24; });
     ProgressBar bar(dump.calls.size());
     for (std::size_t index = 0; index < dump.calls.size(); ++index) {
       const DumpedCall& call = dump.calls[index];
@@ -62,13 +66,15 @@ class DumpReplayer {
   // Returns the contract that it was judged under, if it was.
   std::optional<Contract> judge_call(const Dump& dump, std::size_t index, Record& record) {
     try {
-      Replayed replayed = replay_call(dump, index, settings_, session_);
+      Replayed replayed = replay_call(dump, index, mixed_, settings_, session_);
       record.status = replayed.findings.empty() ? Status::pass : Status::fail;
       record.origin = record.status == Status::fail && !std::exchange(failed_, true);
-      record.values_checked = true;
+      record.values_checked = replayed.unchecked_reason.empty();
       record.dtype = replayed.metrics[0].dtype;
       record.findings = std::move(replayed.findings);
       record.warnings = std::move(replayed.warnings);
+      if (!record.values_checked)
+        record.warnings.push_back("values are unchecked: " + replayed.unchecked_reason);
       record.metrics = std::move(replayed.metrics);
       return replayed.contract;
     } catch (const Skip& skip) {
@@ -88,6 +94,7 @@ class DumpReplayer {
   Session& session_;
   std::optional<CaseEmitter> emitter_;
   std::map<std::string, Coverage> coverage_;
+  bool mixed_ = false;  // The dump in hand has calls in 16 bits or fewer.
   bool failed_ = false;
 };
 

@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "dumps/operations.h"
 #include "dumps/values.h"
-#include "targets/python/stock_operators.h"
 
 namespace opvet::dumps {
 namespace {
@@ -20,7 +19,7 @@ void skip_unless_replayable(const Dump& dump, const DumpedCall& call) {
     throw Skip("the forward call was not dumped");
   const DumpedCall& forward = call.forward != kNone ? dump.calls[call.forward] : call;
   if (is_random(forward)) throw Skip("it draws random numbers");
-  if (python::operator_facts(call.api).undefined_values) throw Skip("its values are undefined");
+  if (operator_facts(call.api).undefined_values) throw Skip("its values are undefined");
   const auto output = [](const Leaf& leaf) { return leaf.is_output() && leaf.is_tensor(); };
   if (std::none_of(call.leaves.begin(), call.leaves.end(), output)) throw Skip("it returns no tensor");
 }
@@ -32,12 +31,14 @@ Tensor load_leaf(const Dump& dump, const Leaf& leaf) {
 
 class Replayer {
  public:
-  Replayer(const Dump& dump, const DumpedCall& call, const ReplaySettings& settings, Session& session)
+  Replayer(const Dump& dump, const DumpedCall& call, bool mixed, const ReplaySettings& settings,
+           Session& session)
       : call_(call),
         forward_(call.forward != kNone ? dump.calls[call.forward] : call),
+        mixed_(mixed),
         settings_(settings),
         session_(session),
-        facts_(python::operator_facts(call.api)),
+        facts_(operator_facts(call.api)),
         request_(call_message(forward_)) {
     request_["call"] = "replay:run";
     request_["own_dtype"] = facts_.own_dtype;
@@ -89,11 +90,22 @@ class Replayer {
     return coarsest.value_or(DType::float32);
   }
 
-  // Some operators are exact for most arguments only.
-  bool arguments_bring_rounding() const {
-    const Leaf* decimals = call_.find("input.decimals");
-    return (facts_.takes_decimals && decimals != nullptr && decimals->statistics[0].value != 0) ||
-           (facts_.takes_modulus && !inputs_.empty() && is_complex(inputs_[0].dtype));
+  Contract contract(bool composite) const {
+    const DType coarsest = coarsest_dtype();
+    OperatorCall call = operator_call(forward_);
+    call.dtype = !inputs_.empty() && is_complex(inputs_[0].dtype) ? inputs_[0].dtype : coarsest;
+    call.backward = backward();
+    Contract implied = contract_for(call);
+    // Steps round to the tensors' dtype between them, and so does autocast before the first.
+    const auto finer = [&](const Tensor& input) {
+      return is_floating(input.dtype) && input.dtype != coarsest;
+    };
+    if (size_of(coarsest) < 4 && !facts_.own_dtype && (composite || std::ranges::any_of(inputs_, finer))) {
+      implied.intermediates = coarsest;
+      implied.exact = false;
+    }
+    implied.merge(mixed_ ? following_dtypes(settings_.contract, {&coarsest, 1}) : settings_.contract);
+    return implied;
   }
 
   // The outputs, and whether the operator is made of several steps.
@@ -111,21 +123,9 @@ class Replayer {
   Replayed judge_once() {
     const auto [expected, composite] = run(inputs_);
     Evidence evidence{.inputs = inputs_,
-                      .contract = backward() ? Contract() : facts_.contract,
-                      .reference_promoted = !facts_.own_dtype};
-    if (arguments_bring_rounding()) evidence.contract.exact = false;
-    // Steps round to the tensors' dtype between them, and so does autocast before the first.
-    const DType coarsest = coarsest_dtype();
-    const auto finer = [&](const Tensor& input) {
-      return is_floating(input.dtype) && input.dtype != coarsest;
-    };
-    if (size_of(coarsest) < 4 && !facts_.own_dtype &&
-        (composite || facts_.adds_in_place || asks_to_accumulate(call_) ||
-         std::any_of(inputs_.begin(), inputs_.end(), finer))) {
-      evidence.contract.intermediates = coarsest;
-      evidence.contract.exact = false;
-    }
-    evidence.contract.merge(settings_.contract);
+                      .contract = contract(composite),
+                      .reference_promoted = !facts_.own_dtype,
+                      .free_vector_signs = facts_.free_vector_signs && !backward()};
     for (std::size_t index = 0; index < outputs_.size(); ++index) {
       if (backward() && expected[index].shape != outputs_[index].shape)
         throw Skip("the dump holds only the last step of this gradient");
@@ -144,9 +144,10 @@ class Replayer {
 
   const DumpedCall& call_;
   const DumpedCall& forward_;
+  bool mixed_;
   const ReplaySettings& settings_;
   Session& session_;
-  python::OperatorFacts facts_;
+  OperatorFacts facts_;
   nlohmann::json request_;
   Tensors inputs_;
   Tensors outputs_;
@@ -168,9 +169,10 @@ nlohmann::json call_message(const DumpedCall& forward) {
   return {{"kind", forward.kind}, {"api", forward.api}, {"leaves", leaves}};
 }
 
-Replayed replay_call(const Dump& dump, std::size_t call, const ReplaySettings& settings, Session& session) {
+Replayed replay_call(const Dump& dump, std::size_t call, bool mixed, const ReplaySettings& settings,
+                     Session& session) {
   skip_unless_replayable(dump, dump.calls[call]);
-  return Replayer(dump, dump.calls[call], settings, session).judge();
+  return Replayer(dump, dump.calls[call], mixed, settings, session).judge();
 }
 
 }  // namespace opvet::dumps

@@ -17,7 +17,9 @@ struct Replayed : Verdict {
 };
 
 // Runs one call in float64 on its dumped inputs, and judges its dumped outputs. Throws Skip for a call that
-// cannot be run alone, Error for a file that cannot be read, and HostDied.
-Replayed replay_call(const Dump& dump, std::size_t call, const ReplaySettings& settings, Session& session);
+// cannot be run alone, Error for a file that cannot be read, and HostDied. In a dump of `mixed` precision,
+// the settings' contract follows each call's dtype.
+Replayed replay_call(const Dump& dump, std::size_t call, bool mixed, const ReplaySettings& settings,
+                     Session& session);
 
 }  // namespace opvet::dumps

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "operators/contract_for.h"
 #include "run/case_parts.h"
 
 namespace opvet {
@@ -114,8 +115,13 @@ void add_dtypes(const Case& row, const std::vector<DType>& dtypes, bool foreign,
       std::ranges::count(knob.options, text, &Option::text) > 0) {
     return;
   }
-  const auto apply = [dtypes](Case& c) {
+  // A float32 row that declares a narrower type means that very type.
+  const bool narrow = std::ranges::any_of(row.tensors, [](const TensorSpec& spec) {
+    return is_floating(spec.dtype) && size_of(spec.dtype) == 2;
+  });
+  const auto apply = [dtypes, narrow](Case& c) {
     for (std::size_t i = 0; i < dtypes.size(); ++i) c.tensors[i].dtype = dtypes[i];
+    if (narrow) c.contract = following_dtypes(c.contract, dtypes);
   };
   knob.options.push_back({.text = text, .apply = apply, .foreign = foreign});
 }

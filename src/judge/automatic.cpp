@@ -1,4 +1,6 @@
 // The `auto` standard, which derives the allowed error from the case. docs/standards.md gives its steps.
+#include "judge/automatic.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,8 +10,11 @@
 #include "judge/budget.h"
 #include "judge/exact.h"
 #include "judge/excuses.h"
+#include "judge/gain.h"
 #include "judge/noise.h"
-#include "judge/standard.h"
+#include "judge/own_reference.h"
+#include "judge/resampling.h"
+#include "judge/steps.h"
 
 namespace opvet {
 namespace {
@@ -35,8 +40,10 @@ Allowance exact_allowance(const Subject& subject, const Contract& contract) {
   };
 }
 
-Allowance allowance(const Subject& subject, const Contract& contract, bool exact) {
-  return exact ? exact_allowance(subject, contract) : error_budget(subject, contract);
+// What rounding before a step or a coordinate adds, where the output is not yet within `allowed`.
+Allowance with_jumps(const Subject& subject, const Contract& contract, Allowance allowed) {
+  if (!subject.pairs().all_within(allowed)) allowed = with_rounded_coordinates(subject, std::move(allowed));
+  return with_steps(subject, contract, std::move(allowed));
 }
 
 // Learns about the noise until the output is within its budget, or plainly never will be.
@@ -53,95 +60,61 @@ bool settle(const Subject& subject, const Excuses& excuses, Ruling& ruling) {
   }
 }
 
-struct Declaration {
-  std::string words;
-  std::string cause;
-};
-
-// The declarations that might explain a failure, the least sweeping first.
-std::vector<Declaration> candidates(const Subject& subject, const Measures& measures, const Autopsy& autopsy,
-                                    bool exact) {
-  const DType dtype = real_part(subject.actual.dtype);
-  std::vector<Declaration> found = {{"flushes_subnormals", "flushing subnormal numbers to zero"}};
-  if (has_nonfinite_input(subject.evidence))
-    found.push_back({"finite_only", "not handling NaN or infinite inputs"});
-  if (is_integral(dtype) && size_of(dtype) == 1 && dtype != DType::boolean && measures.max_abs_error == 1 &&
-      20 * autopsy.wrong <= measures.elements && autopsy.where.empty()) {
-    found.push_back({"ulps=1", "quantising values that lie near a step"});
-  }
-  // A loss of precision has no place of its own, and makes no NaN.
-  if (exact || autopsy.nonfinite > 0 || !autopsy.where.empty() || autopsy.how.starts_with("all are zero"))
-    return found;
-  const Declaration approximation = {fmt::format("ulps={}", std::ceil(measures.max_ulps * 1.25)),
-                                     "an approximation"};
-  const bool narrow = size_of(dtype) < 4;
-  const bool sums = terms_of(subject) >= 8;
-  if (!narrow && !sums && measures.max_ulps <= 1000) found.push_back(approximation);
-  std::vector<DType> lower = {DType::float16, DType::bfloat16};
-  if (dtype == DType::float64) lower = {DType::float32};
-  if (size_of(dtype) == 2) lower = {dtype};
-  // Rounding to nearest errs both ways, though a narrow sum can stall on one side.
-  if (autopsy.how.starts_with("a constant")) return found;
-  const bool one_sided = autopsy.how.starts_with("all err") || autopsy.how.starts_with("all are too");
-  for (const DType kept : one_sided ? std::vector<DType>{} : lower) {
-    found.push_back({fmt::format("intermediates={}", name(kept)),
-                     fmt::format("rounding values to {} on the way", name(kept))});
-  }
-  for (const DType kept : sums ? lower : std::vector<DType>{}) {
-    found.push_back({fmt::format("accumulator={}", name(kept)),
-                     fmt::format("a {}-bit accumulator ({})", 8 * size_of(kept), name(kept))});
-  }
-  if (narrow && !sums && measures.max_ulps <= 16) found.push_back(approximation);
-  return found;
-}
-
-std::string advise(const Subject& subject, const Measures& measures, const Autopsy& autopsy, bool exact) {
-  const auto sentence = [](const Declaration& declaration) {
-    const bool widens = declaration.words.find('=') != std::string::npos;
-    return fmt::format(
-        "It would be explained by {}; if that is by design, add `{}` to the case's contract{}",
-        declaration.cause, declaration.words,
-        widens ? ". Read the kernel first: a small slip in its logic looks the same, and would then pass"
-               : "");
-  };
-  if (is_integral(subject.actual.dtype) && differs_only_in_ties(subject)) {
-    return sentence({"any_tie_order", "another choice among equal values"});
-  }
-  // In float64 the reference has no more range than the kernel.
-  if (real_part(subject.actual.dtype) == DType::float64 && measures.actual_nonfinite == 0 &&
-      autopsy.nonfinite == autopsy.wrong && !has_nonfinite_input(subject.evidence) &&
-      !subject.evidence.inputs.empty()) {
-    return "The inputs are finite, and only the reference is not: see whether it overflows on the way";
-  }
-  if (autopsy.how == kWrongSign && subject.evidence.outputs.size() > 1 && subject.actual.shape.size() > 1) {
-    return "If these are eigenvectors or singular vectors, their signs are free: give them the golden's "
-           "signs in a plugin's `pre_compare`";
-  }
-  for (const Declaration& declaration : candidates(subject, measures, autopsy, exact)) {
-    Contract contract = parse_contract(declaration.words);
-    contract.merge(subject.evidence.contract);
-    const Allowance allowed = allowance(subject, contract, exact);
-    if (!subject.pairs().all_within(Excuses(subject, contract).added_to(allowed))) continue;
-    const auto zero_would_do = [&](const Pair& pair) { return allowed(pair) >= pair.magnitude; };
-    if (!contract.accumulator || !subject.pairs().all(zero_would_do)) return sentence(declaration);
-    return fmt::format(
-        "It could come from {}, or from any fault: with `{}` in the contract, even an all-zero output would "
-        "pass",
-        declaration.cause, declaration.words);
-  }
-  return "";
-}
-
 void note_bias(const Subject& subject, Ruling& ruling) {
+  const Contract& contract = subject.evidence.contract;
   std::string words = find_bias(subject, ruling.measures);
+  if (!words.empty() && size_of(real_part(subject.actual.dtype)) >= 4)
+    ruling.warnings.push_back(std::exchange(words, {}));
+  if (words.empty() && size_of(intermediates_of(subject, contract)) < 4) words = find_gain(subject, contract);
   if (words.empty()) return;
-  if (size_of(real_part(subject.actual.dtype)) >= 4) return ruling.warnings.push_back(std::move(words));
   ruling.pass = false;
   ruling.kind = FindingKind::bias;
   ruling.reason = std::move(words);
 }
 
+// The last two ways to pass, which cost the most.
+void reconsider(const Subject& subject, bool exact, Ruling& ruling) {
+  ruling.allowed = with_jumps(subject, subject.evidence.contract, std::move(ruling.allowed));
+  ruling.pass = subject.pairs().all_within(ruling.allowed);
+  if (ruling.pass) return;
+  std::string words = as_precise_as_its_reference(subject, [&](const Contract& contract) {
+    return with_jumps(subject, contract, auto_allowance(subject, contract, exact));
+  });
+  ruling.pass = !words.empty();
+  if (ruling.pass) ruling.warnings.push_back(std::move(words));
+}
+
 }  // namespace
+
+Allowance auto_allowance(const Subject& subject, const Contract& contract, bool exact) {
+  const Allowance allowed = exact ? exact_allowance(subject, contract) : error_budget(subject, contract);
+  return Excuses(subject, contract).added_to(allowed);
+}
+
+std::optional<Ruling> condemn_blank(const Subject& subject) {
+  const PairReader pairs = subject.pairs();
+  const bool zeros = pairs.all([](const Pair& pair) { return pair.actual == 0 && pair.actual_imag == 0; });
+  const bool blank = zeros || pairs.all([](const Pair& pair) { return std::isnan(pair.actual); });
+  const auto right = [&](const Pair& pair) { return rounds_to_actual(pair, subject.actual.dtype); };
+  if (!blank || subject.evidence.contract.random || pairs.all(right)) return std::nullopt;
+  Ruling ruling;
+  if (zeros) {
+    Evidence strict = subject.evidence;
+    strict.contract.ulps = 0;
+    strict.unpromoted = nullptr;
+    ruling =
+        apply_auto({strict, subject.index, subject.output, subject.actual, subject.settings, subject.noise});
+    if (ruling.pass) return std::nullopt;
+  } else {
+    ruling.allowed = Excuses(subject, subject.evidence.contract).added_to(linear_allowance(0, 0));
+    require_every_element(subject, ruling);
+    if (ruling.pass) return std::nullopt;
+    ruling.measures = subject.measure({});
+  }
+  ruling.advice = nullptr;
+  ruling.reason = fmt::format("an output that is all {} fails every standard", zeros ? "zero" : "NaN");
+  return ruling;
+}
 
 Ruling apply_auto(const Subject& subject) {
   const Contract& contract = subject.evidence.contract;
@@ -164,6 +137,7 @@ Ruling apply_auto(const Subject& subject) {
   } else {
     ruling.pass = settle(subject, Excuses(subject, contract), ruling);
   }
+  if (!ruling.pass) reconsider(subject, exact, ruling);
 
   if (!integral) ruling.numbers = {{"max_ulps", measures.max_ulps}};
   ruling.precision = percent_text(1);

@@ -34,13 +34,6 @@ constexpr RoundingRule kRules[] = {
      [](const Pair& pair) { return std::abs(pair.actual) < pair.magnitude; }},
 };
 
-// The groups of elements that may each share a term: at worst, the lines along the longest axis.
-std::int64_t shared_groups(const Tensor& tensor) {
-  return tensor.shape.empty()
-             ? 1
-             : tensor.elements() / *std::max_element(tensor.shape.begin(), tensor.shape.end());
-}
-
 // Whether each of a few rows is the correctly rounded product of the expected row and some one factor.
 bool explained_by_factors(const Subject& subject, const Grid& grid) {
   constexpr std::int64_t kFewRows = 8;
@@ -98,6 +91,12 @@ std::string leaning(const Subject& subject, const Grid& grid) {
 }
 
 }  // namespace
+
+std::int64_t shared_groups(const Tensor& tensor) {
+  return tensor.shape.empty()
+             ? 1
+             : tensor.elements() / *std::max_element(tensor.shape.begin(), tensor.shape.end());
+}
 
 std::string wrong_rounding(const Subject& subject, std::size_t evidence) {
   const Grid grid(subject.actual.dtype);

@@ -6,6 +6,9 @@
 
 namespace opvet {
 
+// The groups of elements that may each share a term: at worst, the lines along the longest axis.
+std::int64_t shared_groups(const Tensor& tensor);
+
 // Words for a rounding rule other than "to nearest, ties to even" that the output follows, going by at least
 // `evidence` different values that tell the two apart. Empty when there is none.
 std::string wrong_rounding(const Subject& subject, std::size_t evidence);

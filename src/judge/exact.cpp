@@ -38,6 +38,22 @@ bool is_cast(const Subject& subject) {
   });
 }
 
+bool rounds_an_input(const Subject& subject) {
+  using Rule = double (*)(double);
+  static constexpr Rule kRoundings[] = {
+      [](double x) { return std::floor(x); }, [](double x) { return std::ceil(x); },
+      [](double x) { return std::trunc(x); }, [](double x) { return std::rint(x); },
+      [](double x) { return std::round(x); }};
+  return std::ranges::any_of(subject.evidence.inputs, [&](const Tensor& input) {
+    if (!holds_floats(input) || input.elements() != subject.actual.elements()) return false;
+    return std::ranges::any_of(kRoundings, [&](Rule rule) {
+      return PairReader(subject.output.expected, input).all([&](const Pair& pair) {
+        return !pair.finite() || pair.actual == rule(pair.expected);
+      });
+    });
+  });
+}
+
 bool only_selects(const Subject& subject) {
   // Over an axis of 1, a softmax or a mean looks like a copy, yet may round on the way.
   const auto degenerate = [](const Tensor& input) {

@@ -11,7 +11,7 @@ bool is_cast(const Subject& subject);
 // is it run once, on values that any arithmetic would change.
 bool only_selects(const Subject& subject);
 
-// Whether an output of indices differs from the reference's only in its choice among equal values.
-bool differs_only_in_ties(const Subject& subject);
+// Whether the output is one of the inputs, rounded to integers by some rule.
+bool rounds_an_input(const Subject& subject);
 
 }  // namespace opvet

@@ -6,7 +6,9 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "judge/exact.h"
+#include "judge/automatic.h"
+#include "judge/choices.h"
+#include "judge/excuses.h"
 #include "judge/noise.h"
 #include "judge/standard.h"
 #include "judge/weak.h"
@@ -43,10 +45,26 @@ class Hearing {
     }
     Ruling ruling = apply(standard_);
     if (!ruling.decided_by.empty()) metrics_.standard = ruling.decided_by;
+    if (!ruling.pass && standard_.takes_tolerances) forgive_rounding(ruling);
     condemn_fill(ruling);
+    std::optional<Ruling> second_opinion;
+    if (ruling.pass && standard_.name != "auto" && ruling.decided_by.empty()) {
+      second_opinion = apply(find_standard("auto"));
+      if (!second_opinion->pass) condemn_likely_fill(second_opinion->allowed, ruling);
+    }
+    if (ruling.pass && metrics_.standard != "random_bm") {
+      if (std::optional<Ruling> blank = condemn_blank(subject_)) {
+        record(ruling);
+        metrics_.precision = ruling.precision == "PASS" ? "FAIL" : blank->precision;
+        return fail(explain(*blank, "auto", &metrics_));
+      }
+    }
     record(ruling);
     if (!ruling.pass) return fail(explain(ruling, metrics_.standard, &metrics_));
-    if (standard_.name != "auto" && ruling.decided_by.empty()) second_opinion();
+    if (second_opinion && !second_opinion->pass) {
+      warn(fmt::format("it passes {}, but auto would fail it: {}", standard_.name,
+                       explain(*second_opinion, "auto", nullptr).message));
+    }
     if (!subject_.settings.weak_case_warnings) return;
     if (const std::string words = weakness(subject_, standard_, ruling); !words.empty())
       warn("weak case: " + words);
@@ -107,6 +125,31 @@ class Hearing {
              holds_fill(actual.dtype, actual.at(pair.flat), fill);
     };
     if (subject_.pairs().all([&](const Pair& pair) { return !unwritten(pair); })) return;
+    condemn(unwritten, ruling);
+  }
+
+  // Other fills could be results. One is not where it is wrong under both the standard and `auto`.
+  void condemn_likely_fill(const Allowance& by_auto, Ruling& ruling) const {
+    if (!output_.fill || !by_auto || !ruling.allowed) return;
+    const auto wrong = [by_auto, by_standard = ruling.allowed](const Pair& pair) {
+      return pair.error > by_auto(pair) && (pair.error > by_standard(pair) || !pair.actual_finite());
+    };
+    const auto unwritten = [&actual = output_.actual, fill = *output_.fill, wrong](const Pair& pair) {
+      return holds_fill(actual.dtype, actual.at(pair.flat), fill) && wrong(pair);
+    };
+    std::int64_t all_wrong = 0;
+    std::int64_t filled = 0;
+    subject_.pairs().each([&](const Pair& pair) {
+      if (!wrong(pair)) return;
+      ++all_wrong;
+      filled += unwritten(pair) ? 1 : 0;
+    });
+    // A wrong byte is the fill by chance once in 256 times.
+    if (filled > 0 && (size_of(output_.actual.dtype) > 1 || 8 * filled > all_wrong))
+      condemn(unwritten, ruling);
+  }
+
+  static void condemn(const std::function<bool(const Pair&)>& unwritten, Ruling& ruling) {
     ruling.allowed = [unwritten,
                       others = ruling.pass ? nullptr : ruling.allowed](const Pair& pair) -> double {
       return unwritten(pair) ? -1 : others ? others(pair) : INFINITY;
@@ -114,6 +157,34 @@ class Hearing {
     if (ruling.pass) ruling.reason.clear();
     ruling.pass = false;
     ruling.kind = FindingKind::unwritten;
+  }
+
+  // No tolerance asks more of an element than to be correctly rounded.
+  void forgive_rounding(Ruling& ruling) const {
+    const Tensor& expected = output_.expected;
+    if (!is_floating(output_.actual.dtype) || !is_floating(expected.dtype) ||
+        size_of(expected.dtype) <= size_of(output_.actual.dtype))
+      return;
+    // A little over half, for the roundings of the wider type.
+    const auto rounded = [grid = Grid(output_.actual.dtype)](const Pair& pair) {
+      return pair.finite() && pair.error <= 0.52 * grid.ulp(pair.magnitude);
+    };
+    std::vector<double> values;
+    values.reserve(expected.elements());
+    subject_.pairs().each(
+        [&](const Pair& pair) { values.push_back(rounded(pair) ? pair.actual : pair.expected); });
+    OutputEvidence settled = output_;
+    settled.expected = Tensor::borrow(DType::float64, expected.shape, values.data());
+    Ruling second = standard_.apply(
+        {subject_.evidence, subject_.index, settled, settled.actual, subject_.settings, subject_.noise});
+    // A failure keeps the figures of the standard's own formula.
+    if (second.pass) {
+      second.measures = ruling.measures;
+      ruling = std::move(second);
+    }
+    ruling.allowed = [rounded, others = ruling.allowed](const Pair& pair) {
+      return rounded(pair) ? std::max(pair.error, others(pair)) : others(pair);
+    };
   }
 
   void record(const Ruling& ruling) {
@@ -151,13 +222,6 @@ class Hearing {
     return {kind, std::move(message)};
   }
 
-  void second_opinion() {
-    const Ruling ruling = apply(find_standard("auto"));
-    if (ruling.pass) return;
-    warn(fmt::format("it passes {}, but auto would fail it: {}", standard_.name,
-                     explain(ruling, "auto", nullptr).message));
-  }
-
   const Subject& subject_;
   const OutputEvidence& output_;
   const Standard& standard_;
@@ -165,9 +229,7 @@ class Hearing {
   OutputMetrics& metrics_;
 };
 
-}  // namespace
-
-Verdict judge(const Evidence& evidence, const JudgeSettings& settings) {
+Verdict judge_outputs(const Evidence& evidence, const JudgeSettings& settings) {
   Verdict verdict;
   Noise noise(evidence);
   for (std::size_t index = 0; index < evidence.outputs.size(); ++index) {
@@ -186,6 +248,63 @@ Verdict judge(const Evidence& evidence, const JudgeSettings& settings) {
       Hearing(subject, verdict).hold();
     }
   }
+  return verdict;
+}
+
+// An exact operator may be meant to give infinities, as a cast or a mask is.
+bool only_overflows(const Evidence& evidence) {
+  bool overflowed = false;
+  const auto out_of_range = [&](const OutputEvidence& output) {
+    if (!output.actual.present() || !output.expected.present() || output.expected.elements() == 0)
+      return true;
+    const Grid grid(output.actual.dtype);
+    return is_floating(grid.dtype) && PairReader(output.expected, output.expected).all([&](const Pair& pair) {
+      overflowed = overflowed || pair.magnitude >= grid.overflow;
+      return !(pair.magnitude < grid.overflow);
+    });
+  };
+  return !evidence.contract.exact && std::ranges::all_of(evidence.outputs, out_of_range) && overflowed &&
+         std::ranges::any_of(evidence.inputs, holds_floats) && !has_nonfinite_input(evidence);
+}
+
+bool chose_other_indices(const Evidence& evidence) {
+  return std::ranges::any_of(evidence.outputs, [](const OutputEvidence& output) {
+    return output.actual.present() && is_integral(output.actual.dtype) &&
+           output.actual.shape == output.expected.shape &&
+           measure(output.actual, output.expected).max_abs_error > 0;
+  });
+}
+
+// Whatever the operator chose among equal values, all of its outputs must follow from that choice.
+void reconsider_ties(const Evidence& evidence, const JudgeSettings& settings, Verdict& verdict) {
+  const bool declared = evidence.contract.any_tie_order;
+  const bool wrong = std::ranges::count(verdict.findings, FindingKind::value, &Finding::kind) > 0;
+  if (!wrong && !(declared && evidence.outputs.size() > 1)) return;
+  const bool other_indices = chose_other_indices(evidence);
+  if (!other_indices && !(declared && wrong)) return;
+  const bool explained = follow_tied_choices(evidence, [&](const Evidence& other) {
+    if (chose_other_indices(other)) return false;
+    Verdict with_its_choices = judge_outputs(other, settings);
+    const bool right = with_its_choices.findings.empty();
+    if (declared && (right || other_indices)) verdict = std::move(with_its_choices);
+    return right;
+  });
+  const auto says_so = [](const Finding& finding) {
+    return finding.message.find("any_tie_order") != std::string::npos;
+  };
+  if (explained && !declared && std::ranges::none_of(verdict.findings, says_so))
+    verdict.findings.back().message +=
+        ". " + declaration_advice("any_tie_order", "another choice among equal values");
+}
+
+}  // namespace
+
+Verdict judge(const Evidence& evidence, const JudgeSettings& settings) {
+  Verdict verdict =
+      judge_outputs(evidence.free_vector_signs ? with_vectors_aligned(evidence) : evidence, settings);
+  reconsider_ties(evidence, settings, verdict);
+  if (verdict.findings.empty() && only_overflows(evidence))
+    verdict.unchecked_reason = "the whole reference overflows on these finite inputs; narrow their range";
   return verdict;
 }
 

@@ -28,9 +28,12 @@ struct Evidence {
   Tensors inputs;  // As the operator got them; pure outputs are absent.
   Contract contract;
   bool reference_promoted = true;  // False: the reference ran in the operator's own dtype.
+  bool free_vector_signs = false;  // The outputs are a decomposition's values and vectors.
   // Runs the reference on other values for `inputs`, of the same or a wider dtype. Nothing when it fails.
   // Empty when the expected values came from a file.
   std::function<std::optional<Tensors>(const Tensors& inputs)> rerun;
+  // The reference's results in the operator's own dtypes. Empty unless it is other code than the operator.
+  std::function<std::optional<Tensors>()> unpromoted;
   // Where to put tensors meant for `rerun`, which saves a copy. Empty: the heap.
   std::function<Tensor(DType, const Shape&)> allocate;
 };
@@ -46,6 +49,7 @@ struct Verdict {
   std::vector<Finding> findings;  // Messages start with "output N: ".
   std::vector<std::string> warnings;
   std::vector<OutputMetrics> metrics;
+  std::string unchecked_reason;  // Why agreeing with these expected values proves nothing.
 };
 
 // Throws Error when a standard or tolerance cannot be applied.

@@ -4,17 +4,18 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "judge/noise_kernel.h"
 #include "judge/pairs.h"
-#include "judge/sums.h"
+#include "judge/pooling.h"
 #include "tensor/convert.h"
 
 namespace opvet {
 namespace {
 
 constexpr std::size_t kRoughSteps = 4;
-constexpr std::size_t kAllSteps = 9;
+constexpr std::size_t kAllSteps = 10;
 constexpr std::size_t kInputsTraced = 3;
 
 // A slope is measured at two step sizes, both well above the reference's own rounding.
@@ -24,29 +25,6 @@ struct Rung {
   double shrink;
 };
 constexpr Rung kRungs[] = {{53, 0x1p-30, 64}, {24, 0x1p-12, 64}, {11, 0x1p-5, 8}, {0, 0x1p-2, 8}};
-
-// SplitMix64.
-std::uint64_t scrambled(std::uint64_t key) {
-  key = (key + 1) * 0x9E3779B97F4A7C15;
-  key = (key ^ (key >> 30)) * 0xBF58476D1CE4E5B9;
-  key = (key ^ (key >> 27)) * 0x94D049BB133111EB;
-  return key ^ (key >> 31);
-}
-
-// kBlock numbers between 0.5 and 1 in magnitude, of either sign. They are a window on one table, since
-// drawing each anew costs more than most references.
-const double* jitters(std::uint64_t key) {
-  constexpr std::size_t kWindows = 4 * kBlock;
-  static const std::vector<double> table = [] {
-    std::vector<double> numbers(kWindows + kBlock);
-    for (std::size_t at = 0; at < numbers.size(); ++at) {
-      const std::uint64_t bits = scrambled(at);
-      numbers[at] = ((bits & 1) != 0 ? 1 : -1) * (0.5 + static_cast<double>(bits >> 40) * 0x1p-25);
-    }
-    return numbers;
-  }();
-  return &table[scrambled(key) % kWindows];
-}
 
 std::int64_t middle_element(const Shape& shape) {
   std::int64_t flat = 0;
@@ -118,6 +96,15 @@ std::int64_t terms_from_shapes(const Evidence& evidence, const Tensor& output) {
 bool Noise::rough_picture() const { return steps_ >= kRoughSteps; }
 bool Noise::knows_data() const { return steps_ >= 3; }
 
+void Noise::begin() {
+  if (steps_ == 0) learn_more();
+}
+
+void Noise::learn_all() {
+  while (learn_more()) {
+  }
+}
+
 bool Noise::learn_more() {
   if (steps_ == kAllSteps) return false;
   ++steps_;
@@ -130,21 +117,33 @@ bool Noise::learn_more() {
     measure_gate();
   } else if (steps_ == 4) {
     measure_bend();
+  } else if (steps_ == kAllSteps) {
+    measure_own_rounding();
   } else {
     measure_slopes(steps_ == 2 ? Pattern::halved_axes : steps_ == 5 ? Pattern::halved : Pattern::random);
   }
+  find_products();
   return true;
 }
 
-double Noise::growth(std::int64_t terms, DType accumulator, bool by_data) {
+const SumHabits& Noise::habits(std::size_t output, std::int64_t terms, DType accumulator) {
+  const auto [known, fresh] = habits_.try_emplace({output, terms, accumulator});
+  if (fresh)
+    known->second = sum_habits(evidence_.inputs, evidence_.outputs[output].expected, terms, accumulator);
+  return known->second;
+}
+
+double Noise::growth(std::size_t output, std::int64_t terms, DType accumulator, bool by_data) {
   if (terms <= 1) return 0;
+  const auto [exact, fresh] = exact_sums_.try_emplace({output, terms, accumulator});
+  if (fresh)
+    exact->second = sums_are_exact(evidence_.inputs, evidence_.outputs[output].expected, terms, accumulator);
+  if (exact->second) return 0;
   const auto count = static_cast<double>(terms);
   // Roundings of a left-to-right sum add up like a random walk, and it has a long tail.
   const double random_walk = 3 * std::sqrt(count);
-  if (!by_data) return std::min(random_walk, count);
-  const auto [drift, fresh] = drifts_.try_emplace({terms, accumulator});
-  if (fresh) drift->second = summation_drift(evidence_.inputs, terms, accumulator);
-  return std::min(std::max(random_walk, std::min(4 * drift->second, count / 2)), count);
+  const double drift = by_data ? habits(output, terms, accumulator).drift : 0;
+  return std::min(std::max(random_walk, std::min(4 * drift, count / 2)), count);
 }
 
 void Noise::start() {
@@ -174,8 +173,8 @@ void Noise::guess_from_shapes() {
     });
     outputs_[index].terms = terms_from_shapes(evidence_, expected);
     const bool has_rows = !expected.shape.empty() && expected.shape.back() >= 8;
-    outputs_[index].slope = has_rows ? pool_by_median(sizes, expected.shape, {expected.shape.size() - 1})
-                                     : pool_by_median(sizes, {expected.elements()}, {0});
+    outputs_[index].slope =
+        pool_rows_without_masks(sizes, has_rows ? expected.shape.back() : expected.elements());
   }
 }
 
@@ -197,7 +196,8 @@ void Noise::trace_inputs(const Tensors& copies, const std::vector<double>& large
     const long double before = load_element(copy.dtype, middle);
     store_element(copy.dtype, 1.25 * largest[traced] + 1, middle);
     const std::optional<Tensors> results = rerun_on(evidence_, copies);
-    const auto moved = results ? std::optional(moves_to(*results)) : std::nullopt;
+    const auto moved =
+        results ? std::optional(moves_to(*results, /*from_zero=*/false, /*integers=*/true)) : std::nullopt;
     store_element(copy.dtype, before, middle);
     for (std::size_t index = 0; moved && index < outputs_.size(); ++index) {
       const std::vector<double>& move = (*moved)[index];
@@ -255,8 +255,8 @@ void Noise::measure_bend() {
     const Tensor& actual = evidence_.outputs[index].actual;
     if (!holds_floats(actual)) continue;
     const DType accumulator = accumulator_of(actual.dtype, evidence_.contract);
-    step =
-        std::max(step, Grid(accumulator).roundoff() * (8 + growth(outputs_[index].terms, accumulator, true)));
+    step = std::max(
+        step, Grid(accumulator).roundoff() * (8 + growth(index, outputs_[index].terms, accumulator, true)));
   }
   if (step == 0 || step > 0x1p-6) return;
   const auto near = moves(nudge(Pattern::random, step));
@@ -289,15 +289,75 @@ void Noise::measure_gate() {
   }
 }
 
+// Along one short line through the inputs the true result is straight, so what is left is float64's rounding.
+void Noise::measure_own_rounding() {
+  constexpr double kLongest = 0x1p-33;
+  // A formula with few roundings is often exact by chance.
+  const auto has_few_terms = [](const Sensitivity& output) { return output.terms > 1 && output.terms <= 4; };
+  const int draws = std::ranges::any_of(outputs_, has_few_terms) ? 28 : 8;
+  if (rung_ != 0 ||
+      std::ranges::none_of(outputs_, [](const Sensitivity& output) { return output.terms > 1; }))
+    return;
+  const std::optional<Moves> longest = moves(nudge(Pattern::random, kLongest));
+  for (int draw = 1; longest && draw <= draws; ++draw) {
+    const double share = std::sqrt(draw + 0.3) / 1024;
+    const std::optional<Moves> moved = moves(nudge(Pattern::random, share * kLongest));
+    for (std::size_t index = 0; moved && index < outputs_.size(); ++index) {
+      if (outputs_[index].terms == 1) continue;
+      std::vector<double>& errors = outputs_[index].own_rounding;
+      errors.resize((*moved)[index].size());
+      for (std::size_t at = 0; at < errors.size(); ++at) {
+        const double error = std::abs((*moved)[index][at] - share * (*longest)[index][at]);
+        if (std::isfinite(error)) errors[at] = std::max(errors[at], error * 0x1p53);
+      }
+    }
+  }
+  for (std::size_t index = 0; index < outputs_.size(); ++index) {
+    const Tensor& expected = evidence_.outputs[index].expected;
+    if (!outputs_[index].own_rounding.empty()) outputs_[index].largest = largest_finite(values_of(expected));
+  }
+}
+
+// A product is as steep as a sum that cancels, but a common factor on its inputs moves it once for each term.
+void Noise::find_products() {
+  const auto has_many_terms = [](const Sensitivity& output) { return output.terms >= 32; };
+  const auto last_magnitude = [&](std::size_t index) {
+    const Tensor& expected = evidence_.outputs[index].expected;
+    return PairReader(expected, expected).at(expected.elements() - 1).magnitude;
+  };
+  // Most sums pass before the third step, and are spared this run.
+  bool due = false;
+  for (std::size_t index = 0; index < outputs_.size(); ++index) {
+    const Sensitivity& output = outputs_[index];
+    if (!has_many_terms(output) || output.slope.empty()) continue;
+    due = due || knows_data() ||
+          8 * output.slope.back() > std::sqrt(static_cast<double>(output.terms)) * last_magnitude(index);
+  }
+  if (!due || rung_ != 0 || std::exchange(sought_products_, true)) return;
+  constexpr double kStep = 0x1p-36;
+  const auto moved = moves([](std::size_t, std::int64_t, std::span<double> values) {
+    for (double& value : values) value *= 1 + kStep;
+  });
+  for (std::size_t index = 0; moved && index < outputs_.size(); ++index) {
+    if (!has_many_terms(outputs_[index]) || (*moved)[index].empty()) continue;
+    const double degree = (*moved)[index].back() / kStep / last_magnitude(index);
+    const auto terms = static_cast<double>(outputs_[index].terms);
+    // The running product that ends a line has twice the terms of the middle one.
+    outputs_[index].multiplies = degree > 0.9 * terms && degree < 2.2 * terms &&
+                                 std::abs(degree - std::round(degree)) < 1e-3 * std::max(1.0, degree / 64);
+  }
+}
+
 std::optional<Noise::Moves> Noise::moves(const InputEdit& edit, bool from_zero) const {
   const std::optional<Tensors> results = rerun_edited(evidence_, edit);
   return results ? std::optional(moves_to(*results, from_zero)) : std::nullopt;
 }
 
-Noise::Moves Noise::moves_to(const Tensors& results, bool from_zero) const {
+Noise::Moves Noise::moves_to(const Tensors& results, bool from_zero, bool integers) const {
   Moves moved(outputs_.size());
   for (std::size_t index = 0; index < outputs_.size(); ++index) {
-    if (!holds_floats(evidence_.outputs[index].expected)) continue;
+    const Tensor& expected = evidence_.outputs[index].expected;
+    if (!(integers ? expected.present() : holds_floats(expected))) continue;
     const Tensor& result = results[index];
     moved[index].reserve(result.elements());
     PairReader((*baseline_)[index], result, /*imitate_overflow=*/false).each([&](const Pair& pair) {

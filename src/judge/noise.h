@@ -3,10 +3,11 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include "judge/rerun.h"
+#include "judge/sums.h"
 
 namespace opvet {
 
@@ -23,23 +24,32 @@ struct Sensitivity {
   // Its size at the negated inputs, where that stays moderate. In a gate's closed tail, such as GELU's, a
   // result is the difference of numbers that large.
   std::vector<double> gate;
+  // The error of the reference's own formula, in roundings of 1. A slope misses that of a step which the
+  // result does not depend on, such as the mean of two values that are normalised.
+  std::vector<double> own_rounding;
+  double largest = 0;       // Of its finite magnitudes; measured with `own_rounding`.
+  bool multiplies = false;  // Its terms are factors.
 };
 
 // Measures a case's sensitivities by running its reference again, a step at a time, since most cases need few
-// steps or none. Each step can only raise what is allowed.
+// steps or none.
 class Noise {
  public:
   explicit Noise(const Evidence& evidence) : evidence_(evidence), outputs_(evidence.outputs.size()) {}
 
+  // Makes `terms` known.
+  void begin();
   // False when there is nothing more to learn.
   bool learn_more();
+  void learn_all();
   // Whether every kind of step has been tried; those left only sharpen the slopes.
   bool rough_picture() const;
 
   const Sensitivity& of(std::size_t output) const { return outputs_[output]; }
-  // The roundings that a sum of `terms` values can lose in `accumulator`. With `by_data`, also what this
-  // case's own inputs can make it lose.
-  double growth(std::int64_t terms, DType accumulator, bool by_data);
+  // The roundings that an output's sum of `terms` values can lose in `accumulator`. With `by_data`, also what
+  // this case's own inputs can make it lose.
+  double growth(std::size_t output, std::int64_t terms, DType accumulator, bool by_data);
+  const SumHabits& habits(std::size_t output, std::int64_t terms, DType accumulator);
   bool knows_data() const;
 
  private:
@@ -54,8 +64,10 @@ class Noise {
   bool try_slopes(Pattern pattern, double step, double shrink);
   void measure_bend();
   void measure_gate();
+  void measure_own_rounding();
+  void find_products();
   std::optional<Moves> moves(const InputEdit& edit, bool from_zero = false) const;
-  Moves moves_to(const Tensors& results, bool from_zero = false) const;
+  Moves moves_to(const Tensors& results, bool from_zero = false, bool integers = false) const;
   InputEdit nudge(Pattern pattern, double step) const;
 
   const Evidence& evidence_;
@@ -64,7 +76,10 @@ class Noise {
   std::optional<Tensors> baseline_;
   std::size_t steps_ = 0;
   std::size_t rung_ = 0;  // Which pair of step sizes the reference has proved precise enough for.
-  std::map<std::pair<std::int64_t, DType>, double> drifts_;
+  bool sought_products_ = false;
+  using SumKey = std::tuple<std::size_t, std::int64_t, DType>;
+  std::map<SumKey, SumHabits> habits_;
+  std::map<SumKey, bool> exact_sums_;
 };
 
 // The type that an output's sums are kept in: float32 unless the output is wider or the contract says

@@ -37,7 +37,33 @@ bool all_runs(const Tensor& input, const std::function<bool(std::int64_t, std::s
   return true;
 }
 
+// SplitMix64.
+std::uint64_t scrambled(std::uint64_t key) {
+  key = (key + 1) * 0x9E3779B97F4A7C15;
+  key = (key ^ (key >> 30)) * 0xBF58476D1CE4E5B9;
+  key = (key ^ (key >> 27)) * 0x94D049BB133111EB;
+  return key ^ (key >> 31);
+}
+
 }  // namespace
+
+// They are a window on one table, since drawing each anew costs more than most references. Its second half is
+// the first one negated, so that the windows of a long input do not lean together.
+const double* jitters(std::uint64_t key) {
+  constexpr std::size_t kWindows = 4 * kBlock;
+  constexpr std::size_t kHalf = kWindows + kBlock;
+  static const std::vector<double> table = [] {
+    std::vector<double> numbers(2 * kHalf);
+    for (std::size_t at = 0; at < kHalf; ++at) {
+      const std::uint64_t bits = scrambled(at);
+      numbers[at] = ((bits & 1) != 0 ? 1 : -1) * (0.5 + static_cast<double>(bits >> 40) * 0x1p-25);
+      numbers[kHalf + at] = -numbers[at];
+    }
+    return numbers;
+  }();
+  const std::uint64_t bits = scrambled(key);
+  return &table[bits % kWindows + (bits >> 63) * kHalf];
+}
 
 bool holds_floats(const Tensor& tensor) {
   return tensor.present() && !is_integral(tensor.dtype) && tensor.elements() > 0;

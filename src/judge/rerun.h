@@ -12,6 +12,9 @@ namespace opvet {
 // `first`. A complex input has two values for each element.
 using InputEdit = std::function<void(std::size_t input, std::int64_t first, std::span<double> values)>;
 
+// kBlock numbers between 0.5 and 1 in magnitude, of either sign. The same key gives the same ones.
+const double* jitters(std::uint64_t key);
+
 // Edited copies of the inputs, dense and in a type as wide as the reference's results.
 Tensors edited_inputs(const Evidence& evidence, const InputEdit& edit);
 

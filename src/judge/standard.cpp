@@ -13,9 +13,9 @@ namespace {
 
 constexpr Standard kStandards[] = {
     {"auto", "", apply_auto},
-    {"mix_tolerance", "mixed", apply_mix_tolerance},
-    {"stat_rel_err", "", apply_stat_rel_err},
-    {"isclose", "close", apply_isclose},
+    {"mix_tolerance", "mixed", apply_mix_tolerance, true},
+    {"stat_rel_err", "", apply_stat_rel_err, true},
+    {"isclose", "close", apply_isclose, true},
     {"binary_equal", "binary,bin,md5", apply_binary_equal},
     {"cosine", "", apply_cosine},
     {"requant", "", apply_requant},
@@ -25,7 +25,7 @@ constexpr Standard kStandards[] = {
     {"equal", "", apply_equal},
     {"single_bm", "default", apply_single_bm},
     {"double_benchmark", "cv_fused_double_benchmark", apply_double_benchmark},
-    {"mixed_tolerance_bm", "", apply_mixed_tolerance_bm},
+    {"mixed_tolerance_bm", "", apply_mixed_tolerance_bm, true},
     {"random_bm", "", apply_distribution},
 };
 

@@ -51,6 +51,7 @@ struct Standard {
   std::string_view name;
   std::string_view other_names;  // Separated by commas.
   Ruling (*apply)(const Subject&);
+  bool takes_tolerances = false;  // A user may state ones that are finer than the output's dtype.
 };
 
 // Throws Error with the nearest valid name.

@@ -1,20 +1,26 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "tensor/tensor.h"
 
 namespace opvet {
 
-// How far plain left-to-right sums of `terms` of these inputs' values stray when kept in `accumulator`, in
-// roundings of the sum of their magnitudes. It is near the root of `terms` at most for varied values, and
-// near `terms` for values so alike that each addition rounds the same way.
-double summation_drift(const Tensors& inputs, std::int64_t terms, DType accumulator);
+// What a case's own values can make a plain left-to-right sum do.
+struct SumHabits {
+  // How far it strays, in roundings of the sum of the terms' magnitudes. That is near the root of their
+  // number at most for varied values, and near their number for values so alike that each addition rounds one
+  // way.
+  double drift = 0;
+  // How far partial sums leave the straight way to the total, as a share of the sum of the magnitudes.
+  double wander = 0;
+};
 
-// Raises each value to the median of its line along each of `axes`, whichever median is least. Medians leave
-// out zeros.
-std::vector<double> pool_by_median(const std::vector<double>& values, const Shape& shape,
-                                   const std::vector<std::size_t>& axes);
+// For sums of `terms` values kept in `accumulator`. Where `expected` is the plain sum of an input's lines, or
+// of their magnitudes, squares or products with another input, those very terms are tried.
+SumHabits sum_habits(const Tensors& inputs, const Tensor& expected, std::int64_t terms, DType accumulator);
+
+// Whether `expected` is such a plain sum, and no partial sum needs rounding in any order.
+bool sums_are_exact(const Tensors& inputs, const Tensor& expected, std::int64_t terms, DType accumulator);
 
 }  // namespace opvet

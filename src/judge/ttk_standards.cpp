@@ -125,8 +125,10 @@ Ruling apply_isclose(const Subject& subject) {
   ruling.allowed = linear_allowance(atol, rtol);
   ruling.numbers = {{"rtol", rtol}, {"atol", atol}};
   ruling.reason = fmt::format("with rtol {} and atol {}, ", rtol, atol);
+  // Whoever states a tolerance means it for every element, unless they state a share too.
+  const bool usual_share = subject.settings.ttk_rules || subject.output.tolerance.parameters.empty();
   allow_bad_share(ruling.measures.outside + ruling.measures.nonfinite_mismatches,
-                  subject.stated("ptol", /*cell=*/true).value_or(usual), ruling);
+                  subject.stated("ptol", /*cell=*/true).value_or(usual_share ? usual : 0), ruling);
   return ruling;
 }
 

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
-#include "inputs/random.h"
+#include "run/probe_invariance.h"
 #include "run/probe_siblings.h"
 #include "tensor/convert.h"
 
@@ -12,15 +13,6 @@ namespace {
 
 using Reach = Recipe::Reach;
 using Parts = std::vector<double>;
-
-// Real and imaginary parts, in row-major order.
-Parts parts_of(const Tensor& tensor) {
-  if (!tensor.present()) return {};
-  const Tensor dense = densify(tensor);
-  Parts parts(dense.elements() * (is_complex(dense.dtype) ? 2 : 1));
-  decode(real_part(dense.dtype), dense.data, parts.data(), parts.size());
-  return parts;
-}
 
 // The reference's outputs when it computes as a kernel would, in float32 for the narrower types.
 std::optional<Expected> in_working_precision(Trial& trial, Tensors inputs) {
@@ -37,53 +29,6 @@ std::optional<Expected> in_working_precision(Trial& trial, Tensors inputs) {
   }
 }
 
-// Moves each floating part by at most one step of float64.
-Tensors moved_a_step(Tensors inputs, std::uint64_t seed) {
-  Random random(seed);
-  for (Tensor& input : inputs) {
-    if (!input.present() || is_integral(input.dtype)) continue;
-    Parts parts = parts_of(input);
-    for (double& part : parts) part = random.chance(0.5) ? std::nextafter(part, 2 * part) : part;
-    input = Tensor::allocate(is_complex(input.dtype) ? DType::complex128 : DType::float64, input.shape);
-    encode(DType::float64, parts.data(), input.data, parts.size());
-  }
-  return inputs;
-}
-
-// The expected values plus the reference's own float64 rounding errors, magnified to float32's. A slope
-// misses those of a step that the result does not depend on, such as the mean of two values that are
-// normalised.
-std::optional<Expected> with_roundings_magnified(Trial& trial, const Tensors& inputs,
-                                                 const Expected& expected) {
-  constexpr int kDraws = 16;
-  const auto is_wide = [](const Tensor& input) {
-    return input.present() && real_part(input.dtype) == DType::float64;
-  };
-  if (!expected.promoted || std::ranges::any_of(inputs, is_wide)) return std::nullopt;
-  std::vector<Parts> exact;
-  exact.reserve(expected.outputs.size());
-  for (const Expected::Output& output : expected.outputs) exact.push_back(parts_of(output.values));
-  std::vector<Parts> worst = exact;
-  for (int draw = 0; draw < kDraws; ++draw) {
-    std::optional<Expected> moved;
-    if (!try_expect(trial, moved_a_step(inputs, draw), moved) || !moved ||
-        moved->outputs.size() != exact.size())
-      return std::nullopt;
-    for (std::size_t i = 0; i < exact.size(); ++i) {
-      const Parts parts = parts_of(moved->outputs[i].values);
-      for (std::size_t at = 0; at < std::min(parts.size(), exact[i].size()); ++at)
-        worst[i][at] = std::max(worst[i][at], exact[i][at] + 0x1p29 * std::abs(parts[at] - exact[i][at]));
-    }
-  }
-  Expected opinion;
-  for (const Parts& parts : worst) {
-    const Tensor values = Tensor::allocate(DType::float64, {std::ssize(parts)});
-    encode(DType::float64, parts.data(), values.data, parts.size());
-    opinion.outputs.push_back({values});
-  }
-  return opinion;
-}
-
 struct StandIn {
   double value;
   bool keeps_sign;
@@ -95,7 +40,7 @@ constexpr StandIn kStandIns[] = {{64, false}, {-48, false}, {0.75, false}, {0x1p
 std::optional<Expected> with_nonfinite_replaced(Trial& trial, Tensors inputs, StandIn stand_in) {
   for (Tensor& input : inputs) {
     if (!input.present() || !is_floating(input.dtype)) continue;
-    Parts parts = parts_of(input);
+    Parts parts = dense_parts(input);
     for (double& part : parts) {
       if (!std::isfinite(part))
         part = stand_in.keeps_sign ? std::copysign(stand_in.value, part) : stand_in.value;
@@ -107,11 +52,70 @@ std::optional<Expected> with_nonfinite_replaced(Trial& trial, Tensors inputs, St
   return try_expect(trial, inputs, expected) ? expected : std::nullopt;
 }
 
+// What the harsh inputs hold.
+struct Harshness {
+  bool nan = false;
+  bool positive_infinity = false;
+  std::vector<std::size_t> far_out;  // The inputs whose squares leave float32's range.
+  std::vector<std::size_t> nonfinite;
+  std::vector<std::size_t> floating;
+};
+
+Harshness harshness_of(const Tensors& inputs) {
+  Harshness harshness;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!inputs[i].present() || is_integral(inputs[i].dtype)) continue;
+    const Parts parts = dense_parts(inputs[i]);
+    const auto holds = [&](bool (*test)(double)) { return std::ranges::any_of(parts, test); };
+    harshness.nan |= holds([](double value) { return std::isnan(value); });
+    harshness.positive_infinity |= holds([](double value) { return value == INFINITY; });
+    harshness.floating.push_back(i);
+    if (holds([](double value) { return !std::isfinite(value); })) harshness.nonfinite.push_back(i);
+    if (holds([](double value) { return value != 0 && std::abs(std::logb(value)) > 60; }))
+      harshness.far_out.push_back(i);
+  }
+  return harshness;
+}
+
+// A property of the operator, for each output: does it hold for any of these inputs? The reference runs only
+// when an excuse hangs on the answer.
+class Trait {
+ public:
+  using Test = std::vector<bool> (*)(Trial&, const Tensors&, std::size_t);
+  Trait(Trial& trial, const Tensors& plain, std::vector<std::size_t> inputs, Test test)
+      : trial_(trial), plain_(plain), inputs_(std::move(inputs)), test_(test) {}
+
+  bool holds_for(std::size_t output) {
+    for (const std::size_t input : std::exchange(inputs_, {}))
+      answers_.push_back(test_(trial_, plain_, input));
+    return std::ranges::any_of(
+        answers_, [&](const std::vector<bool>& answer) { return output < answer.size() && answer[output]; });
+  }
+
+ private:
+  Trial& trial_;
+  const Tensors& plain_;
+  std::vector<std::size_t> inputs_;
+  Test test_;
+  std::vector<std::vector<bool>> answers_;
+};
+
+struct Traits {
+  Trait normalises_far_input;
+  Trait normalises;
+  Trait is_softmax;
+  Trait is_softmax_of_nonfinite_input;
+  Trait reads_nonfinite_input;
+};
+
 // One output element, and what further runs of the reference gave for it.
 struct Element {
   const DTypeInfo& type;
   Reach reach;
-  bool inputs_hold_nan;
+  const Harshness& inputs;
+  Traits& traits;
+  std::size_t output;
+  bool exact;
   double actual = 0;
   double expected = 0;
   Parts opinions;
@@ -131,9 +135,17 @@ bool reference_broke_down(const Element& element) {
          !std::isfinite(element.expected);
 }
 
-// 0 / 0 and the softmax of a wholly masked row are zero in many kernels, by design.
+// A normalised row of zeros, and the softmax of a row with no finite score, are zero in many kernels, by
+// design.
 bool is_zero_for_undefined(const Element& element) {
-  return std::isnan(element.expected) && element.actual == 0 && !element.inputs_hold_nan;
+  if (!std::isnan(element.expected) || element.actual != 0 || element.inputs.nan) return false;
+  Traits& traits = element.traits;
+  if (element.inputs.nonfinite.empty()) return traits.normalises.holds_for(element.output);
+  if (!element.inputs.positive_infinity && traits.is_softmax_of_nonfinite_input.holds_for(element.output))
+    return true;
+  // In attention, an infinite query or key makes the scores.
+  return element.inputs.floating.size() >= 3 && traits.is_softmax.holds_for(element.output) &&
+         traits.reads_nonfinite_input.holds_for(element.output);
 }
 
 // 1 / (1 + exp(90)) is zero in float32, and an approximate exp stops at the least normal number.
@@ -145,40 +157,44 @@ bool underflows_on_the_way(const Element& element) {
 
 // Nearly every kernel that normalises its input squares it in float32 first.
 bool is_normalised(const Element& element) {
-  if (!element.far_out() || element.type.dtype == DType::float16) return false;
+  if (!element.far_out() || element.exact || element.type.dtype == DType::float16) return false;
   const double magnitude = std::abs(element.expected);
   const bool overflowed = std::isinf(element.actual) && element.reach == Reach::huge;
-  return !overflowed && (magnitude == 0 || (magnitude > 0x1p-40 && magnitude < 0x1p40));
+  return !overflowed && (magnitude == 0 || (magnitude > 0x1p-40 && magnitude < 0x1p40)) &&
+         element.traits.normalises_far_input.holds_for(element.output);
 }
 
+// A float16 kernel has float32's range to work in, or declares that it has not.
 bool overflows_near_limit(const Element& element) {
-  return element.reach == Reach::huge && !std::isfinite(element.actual) &&
-         std::abs(element.expected) > element.type.highest / 256;
+  return element.reach == Reach::huge && !element.exact && !std::isfinite(element.actual) &&
+         std::abs(element.expected) > element.type.highest / (element.type.dtype == DType::float16 ? 2 : 256);
 }
 
 bool reference_fares_no_better(const Element& element) {
   if (element.reach == Reach::nonfinite || element.opinions.empty() || !std::isfinite(element.expected))
     return false;
   const double its_error = std::abs(element.opinions[0] - element.expected);
-  const bool lost = !std::isfinite(its_error) || its_error > std::abs(element.expected) / 4;
-  // On merely large values only a small error can be rounding.
-  if (lost) return element.reach != Reach::large;
-  return its_error >= std::abs(element.actual - element.expected) / 4;
+  // An overflow on the way leaves NaN, infinity, or zero where it is a divisor.
+  if (!std::isfinite(its_error)) return !std::isfinite(element.actual) || element.actual == 0;
+  const bool lost = its_error > std::abs(element.expected) / 4;
+  return its_error >= std::abs(element.actual - element.expected) / 4 ||
+         (lost && !std::isfinite(element.actual));
 }
 
-// The reference multiplied a NaN by zero, where the kernel skipped it: no value in its place matters.
+// The reference multiplied a NaN by the zero of a mask or a border, where the kernel skipped that term: no
+// value in its place matters here, though that input does. 0 x NaN by itself is NaN.
 bool ignores_unused_nan(const Element& element) {
   if (element.reach != Reach::nonfinite || !std::isnan(element.expected) || element.opinions.size() < 2)
     return false;
   const double value = element.opinions[0];
-  return std::all_of(element.opinions.begin(), element.opinions.end(),
-                     [&](double other) { return other == value; }) &&
-         std::abs(element.actual - value) <= (std::abs(value) + 1) / 64;
+  return value != 0 && std::ranges::count(element.opinions, value) == std::ssize(element.opinions) &&
+         std::abs(element.actual - value) <= (std::abs(value) + 1) / 64 &&
+         element.traits.reads_nonfinite_input.holds_for(element.output);
 }
 
 // The reference multiplied an infinity by zero, as by a convolution's padding, and the kernel gave the limit.
 bool gives_the_limit(const Element& element) {
-  if (!std::isnan(element.expected) || !std::isinf(element.actual) || element.inputs_hold_nan ||
+  if (!std::isnan(element.expected) || !std::isinf(element.actual) || element.inputs.nan ||
       element.opinions.size() != std::size(kStandIns)) {
     return false;
   }
@@ -196,8 +212,7 @@ bool is_excused(const Element& element) {
          ignores_unused_nan(element) || gives_the_limit(element);
 }
 
-std::vector<Expected> further_opinions(Trial& trial, Reach reach, const Tensors& inputs,
-                                       const Expected& expected) {
+std::vector<Expected> further_opinions(Trial& trial, Reach reach, const Tensors& inputs) {
   std::vector<Expected> opinions;
   if (reach == Reach::nonfinite) {
     for (const StandIn stand_in : kStandIns) {
@@ -205,22 +220,14 @@ std::vector<Expected> further_opinions(Trial& trial, Reach reach, const Tensors&
       if (!opinion) return {};
       opinions.push_back(std::move(*opinion));
     }
-  } else if (reach == Reach::large) {
-    if (auto opinion = with_roundings_magnified(trial, inputs, expected))
-      opinions.push_back(std::move(*opinion));
-  } else if (reach != Reach::ordinary && reach != Reach::integer) {
+  } else if (reach != Reach::ordinary && reach != Reach::large && reach != Reach::integer) {
     if (auto opinion = in_working_precision(trial, inputs)) opinions.push_back(std::move(*opinion));
   }
   return opinions;
 }
 
-bool holds_nan(const Tensor& input) {
-  const Parts parts = parts_of(input);
-  return std::any_of(parts.begin(), parts.end(), [](double value) { return std::isnan(value); });
-}
-
 bool is_all_finite(const Tensor& tensor) {
-  return std::ranges::all_of(parts_of(tensor), [](double value) { return std::isfinite(value); });
+  return std::ranges::all_of(dense_parts(tensor), [](double value) { return std::isfinite(value); });
 }
 
 }  // namespace
@@ -230,24 +237,30 @@ bool only_reference_overflows(const Execution& execution, const Expected& expect
          !std::ranges::all_of(expected.outputs, is_all_finite, &Expected::Output::values);
 }
 
-std::optional<Execution> without_excused_errors(Trial& trial, Reach reach, const Tensors& inputs,
-                                                const Execution& execution, const Expected& expected) {
-  const std::vector<Expected> opinions = further_opinions(trial, reach, inputs, expected);
-  const bool inputs_hold_nan = std::any_of(inputs.begin(), inputs.end(), holds_nan);
+std::optional<Execution> without_excused_errors(Trial& trial, Reach reach, const Tensors& plain,
+                                                const Tensors& inputs, const Execution& execution,
+                                                const Expected& expected) {
+  const std::vector<Expected> opinions = further_opinions(trial, reach, inputs);
+  const Harshness harshness = harshness_of(inputs);
+  Traits traits{{trial, plain, harshness.far_out, ignores_scale},
+                {trial, plain, harshness.floating, ignores_scale},
+                {trial, plain, harshness.floating, ignores_shift},
+                {trial, plain, harshness.nonfinite, ignores_shift},
+                {trial, plain, harshness.nonfinite, depends_on}};
   std::optional<Execution> excused;
   for (std::size_t i = 0; i < std::min(execution.outputs.size(), expected.outputs.size()); ++i) {
     const Tensor& output = execution.outputs[i];
     const Tensor& wanted = expected.outputs[i].values;
-    const Parts actual_parts = parts_of(output);
-    const Parts expected_parts = parts_of(wanted);
+    const Parts actual_parts = dense_parts(output);
+    const Parts expected_parts = dense_parts(wanted);
     if (actual_parts.empty() || actual_parts.size() != expected_parts.size()) continue;
     std::vector<Parts> opinion_parts;
     for (const Expected& opinion : opinions) {
-      Parts parts = i < opinion.outputs.size() ? parts_of(opinion.outputs[i].values) : Parts();
+      Parts parts = i < opinion.outputs.size() ? dense_parts(opinion.outputs[i].values) : Parts();
       if (parts.size() == actual_parts.size()) opinion_parts.push_back(std::move(parts));
     }
 
-    Element element{info(real_part(output.dtype)), reach, inputs_hold_nan};
+    Element element{info(real_part(output.dtype)), reach, harshness, traits, i, trial.c.contract.exact};
     const Tensor mended = cast(output, output.dtype);
     const Tensor rounded = cast(wanted, output.dtype);
     const std::size_t size = element.type.size;

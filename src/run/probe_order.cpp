@@ -49,6 +49,17 @@ void add_other_attributes(const Case& c, const Space& space, Neighbours& neighbo
   }
 }
 
+// Where tensors follow from parameters, other attributes give only smaller ones.
+void add_larger_sizes(const Case& c, const Space& space, Neighbours& neighbours) {
+  Neighbour larger{"each size larger by 7", c};
+  for (const Space::Parameter& parameter : space.parameters) {
+    const Value& value = c.attributes.get(parameter.name);
+    if (parameter.kind == Space::Parameter::Kind::size && value.kind() == Value::Kind::integer)
+      larger.c.attributes.set(parameter.name, Value::integer(value.as_integer() + 7));
+  }
+  if (!(larger.c.attributes == c.attributes)) neighbours.push_back(std::move(larger));
+}
+
 // Exchanges two sizes wherever an input has them.
 Neighbour with_sizes_swapped(const Case& c, std::int64_t one, std::int64_t other, std::string change) {
   Neighbour neighbour{std::move(change), c};
@@ -96,7 +107,11 @@ Neighbours neighbours_of(Trial& trial) {
   Neighbours neighbours = {{"other values", c}};
   neighbours[0].c.data_seed = substream(data_seed_of(c), 0);
   add_other_attributes(c, space, neighbours);
-  if (!space.tensors_follow_parameters) add_other_shapes(c, neighbours);
+  if (space.tensors_follow_parameters) {
+    add_larger_sizes(c, space, neighbours);
+  } else {
+    add_other_shapes(c, neighbours);
+  }
   // A compiled kernel would be built again for another dtype, and shares no state with this one.
   if (c.kind == CaseKind::framework || c.kind == CaseKind::aclnn) add_other_dtype(c, neighbours);
   return neighbours;
@@ -122,6 +137,29 @@ std::vector<Finding> faults_from_order(ProbeRun& run, Sibling& sibling) {
            "it is right alone in a fresh process, but not after this case: " + faults[0].message}};
 }
 
+// Scratch memory that a later call reuses, and multiplies by zero, is harmless until it holds NaN. What this
+// call gives is not judged, so NaN need not be in the operator's domain.
+bool ran_on_nan(Trial& trial, Tensors inputs) {
+  bool any = false;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    Tensor& input = inputs[i];
+    if (!input.present() || is_integral(input.dtype) || size_of(real_part(input.dtype)) < 2 ||
+        trial.c.tensors[i].structural)
+      continue;
+    input = trial.worker.workspace.arena.tensor(input.dtype, input.shape);
+    fill_elements(input, ~Fill{0});
+    any = true;
+  }
+  return any && trial.execute(inputs).completed;
+}
+
+bool reports_changed_result(ProbeRun& run, const std::string& what) {
+  const std::vector<Finding> faults = run.faults_of(run.trial.execute(run.inputs));
+  return !faults.empty() &&
+         run.report("after " + what,
+                    {{FindingKind::nondeterministic, "this case is no longer right: " + faults[0].message}});
+}
+
 }  // namespace
 
 void probe_order(ProbeRun& run) {
@@ -130,13 +168,14 @@ void probe_order(ProbeRun& run) {
     std::optional<Sibling> sibling = Sibling::of(run.trial.worker, std::move(neighbour.c));
     if (!sibling) continue;
     const std::string what = fmt::format("the same call with {}", neighbour.change);
-    if (run.report(what, faults_from_order(run, *sibling))) return;
-    const std::vector<Finding> faults = run.faults_of(run.trial.execute(run.inputs));
-    if (faults.empty()) continue;
-    run.report("after " + what,
-               {{FindingKind::nondeterministic, "this case is no longer right: " + faults[0].message}});
-    return;
+    if (run.report(what, faults_from_order(run, *sibling)) || reports_changed_result(run, what)) return;
+    // A larger call leaves NaN past the end of what this case writes to its scratch memory.
+    if (sibling->trial->c.tensor_bytes() > run.trial.c.tensor_bytes() &&
+        ran_on_nan(*sibling->trial, sibling->inputs) && reports_changed_result(run, what + ", on NaN")) {
+      return;
+    }
   }
+  if (ran_on_nan(run.trial, run.inputs)) reports_changed_result(run, "the same call on NaN");
 }
 
 }  // namespace opvet

@@ -83,7 +83,8 @@ std::vector<Finding> value_faults(ProbeRun& run, const Recipe& recipe, const Ten
   };
   std::vector<Finding> faults = assess(execution);
   if (faults.empty()) return faults;
-  const auto excused = without_excused_errors(run.trial, recipe.reach, inputs, execution, expected);
+  const auto excused =
+      without_excused_errors(run.trial, recipe.reach, run.inputs, inputs, execution, expected);
   if (!excused) return faults;
   std::vector<Finding> remaining = assess(*excused);
   if (remaining.empty() && recipe.name == "huge") {
@@ -105,8 +106,6 @@ bool fails_on(ProbeRun& run, const Recipe& recipe, const std::vector<std::size_t
     faults = value_faults(run, recipe, *inputs, execution, *expected);
   if (recipe.reach == Reach::nonfinite) {
     faults = with_declaration(faults, "NaN and infinity are outside its domain", "finite_only");
-  } else if (recipe.reach == Reach::subnormal) {
-    faults = with_declaration(faults, "it flushes subnormals by design", "flushes_subnormals");
   }
   const std::string operands = chosen.size() == 1 ? run.trial.c.label(chosen[0]) : "every input";
   return run.report(fmt::format("{} with {}", operands, recipe.description), faults);

@@ -52,9 +52,10 @@ void judge_plain_run(Trial& trial, const Tensors& inputs, const Execution& execu
   append(record.warnings, std::move(verdict.warnings));
   record.metrics = std::move(verdict.metrics);
   record.details.merge(trial.column_details);
-  record.values_checked = expected->unchecked_reason.empty() && !trial.c.contract.random;
-  if (!expected->unchecked_reason.empty())
-    record.warnings.push_back("values are unchecked: " + expected->unchecked_reason);
+  const std::string& unchecked =
+      expected->unchecked_reason.empty() ? verdict.unchecked_reason : expected->unchecked_reason;
+  record.values_checked = unchecked.empty() && !trial.c.contract.random;
+  if (!unchecked.empty()) record.warnings.push_back("values are unchecked: " + unchecked);
 }
 
 void run_trial(Trial& trial, bool keep_failure, Record& record) {

@@ -181,10 +181,9 @@ Execution Trial::execute(const Tensors& inputs, const Staging& staging) {
   return execution;
 }
 
-std::optional<Tensors> Trial::rerun(const Tensors& inputs, const Execution& execution) {
+std::optional<Tensors> Trial::rerun(const Tensors& inputs, const Execution& execution, Precision width) {
   try {
-    const auto again =
-        blaming("the reference", [&] { return call->reference().compute(inputs, precision()); });
+    const auto again = blaming("the reference", [&] { return call->reference().compute(inputs, width); });
     if (!again || again->outputs.size() < execution.outputs.size()) return std::nullopt;
     Tensors outputs;
     for (std::size_t i = 0; i < execution.outputs.size(); ++i) {
@@ -241,7 +240,10 @@ Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, 
   if (transformed) settings.weak_case_warnings = false;
   // No other values would make these cases stronger.
   if (call->traits().trivial_result || has_only_empty_inputs(inputs)) settings.weak_case_warnings = false;
-  Evidence evidence{.inputs = inputs, .contract = c.contract, .reference_promoted = expected.promoted};
+  Evidence evidence{.inputs = inputs,
+                    .contract = c.contract,
+                    .reference_promoted = expected.promoted,
+                    .free_vector_signs = expected.free_vector_signs && !transformed};
   std::optional<Tensors> rival;
   for (std::size_t i = 0; i < actual.size(); ++i) {
     const Expected::Output& wanted = expected.outputs[i];
@@ -269,7 +271,7 @@ Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, 
 
   // Noise is how far the reference moves from the expected values, so those must be the reference's own.
   const auto reproduces_stored = [&] {
-    const auto again = rerun(inputs, execution);
+    const auto again = rerun(inputs, execution, precision());
     for (std::size_t i = 0; again && i < actual.size(); ++i) {
       if (!(*again)[i].present() || (*again)[i].shape != expected.outputs[i].values.shape) return false;
       const Measures apart = measure((*again)[i], expected.outputs[i].values);
@@ -279,7 +281,9 @@ Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, 
   };
   if (!transformed && evidence.outputs.size() == actual.size() &&
       worker.settings.targets.golden_mode != "XPU" && (stored_expected.empty() || reproduces_stored())) {
-    evidence.rerun = [&](const Tensors& moved) { return rerun(moved, execution); };
+    evidence.rerun = [&](const Tensors& moved) { return rerun(moved, execution, precision()); };
+    if (expected.independent)
+      evidence.unpromoted = [&] { return rerun(inputs, execution, Precision::declared); };
     evidence.allocate = [&](DType dtype, const Shape& shape) {
       return worker.workspace.arena.tensor(dtype, shape);
     };

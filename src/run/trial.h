@@ -59,7 +59,7 @@ class Trial {
   Verdict judge_outputs(const Tensors& inputs, const Execution& execution, const Expected& given);
   void add_columns(const Evidence& evidence, Verdict& verdict);
   Tolerance tolerance(std::size_t output, DType dtype) const;
-  std::optional<Tensors> rerun(const Tensors& inputs, const Execution& execution);
+  std::optional<Tensors> rerun(const Tensors& inputs, const Execution& execution, Precision width);
 
   Tensors own_inputs_;  // Kept only beside stored results.
 

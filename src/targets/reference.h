@@ -24,8 +24,10 @@ struct Expected {
     Tensor magnitudes;           // Optional: per element, the sum of the magnitudes of its terms.
     std::int64_t terms = 0;      // How many terms that sum has.
   };
-  std::vector<Output> outputs;  // In the order of Outcome::outputs.
-  bool promoted = true;         // False: it ran in the operator's own dtype.
+  std::vector<Output> outputs;     // In the order of Outcome::outputs.
+  bool promoted = true;            // False: it ran in the operator's own dtype.
+  bool independent = false;        // The reference is other code than what is under test.
+  bool free_vector_signs = false;  // The outputs are a decomposition's values and vectors.
   // Why these values prove nothing, as when code, dtype and device are those of the thing under test.
   // Shapes and dtypes are still checked.
   std::string unchecked_reason;

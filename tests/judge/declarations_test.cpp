@@ -11,7 +11,7 @@ using testing::StartsWith;
 TEST(Auto, NamesASixteenBitAccumulatorAndAcceptsItOnceDeclared) {
   for (const DType dtype : {float16, bfloat16}) {
     for (const double low : {-1.0, 0.0}) {
-      Experiment sum{dtype, uniform(16 * 1024, low, 1), summing(float64), 16};
+      Experiment sum{dtype, uniform(dtype == float16 ? 16 * 1024 : 16 * 256, low, 1), summing(float64), 16};
       EXPECT_EQ(sum.judged(summing(float32)), "");
       const std::string words = "accumulator=" + std::string(name(dtype));
       EXPECT_THAT(sum.judged(summing(dtype)), AllOf(HasSubstr("a 16-bit accumulator"), HasSubstr(words)));
@@ -23,12 +23,38 @@ TEST(Auto, NamesASixteenBitAccumulatorAndAcceptsItOnceDeclared) {
   }
 }
 
-TEST(Auto, SaysWhenANarrowAccumulatorWouldPassAnything) {
-  const auto verdict = [](int terms) {
-    return Experiment{float16, uniform(16 * terms, 0, 1), summing(float64), 16}.judged(summing(float16));
+TEST(Auto, ANarrowAccumulatorsAllowanceEnds) {
+  Experiment sum{float16, uniform(16 << 14, 0, 1), summing(float64), 16, "accumulator=float16"};
+  EXPECT_THAT(sum.judged(summing(float16)), HasSubstr("No declaration accepts that"));
+  const auto losing = [](double share) {
+    return [=](const Values& row) { return Values{sum_in(float64, row) * (1 - share)}; };
   };
-  EXPECT_THAT(verdict(1 << 14), HasSubstr("even an all-zero output would pass"));
-  EXPECT_THAT(verdict(1 << 10), HasSubstr("if that is by design"));
+  EXPECT_EQ(sum.judged(losing(0.05)), "");
+  EXPECT_THAT(sum.judged(losing(0.08)), AllOf(HasSubstr("output 0"), Not(HasSubstr("add `"))));
+}
+
+TEST(Auto, IntermediatesExcuseNoCommonFactorAndNoNaN) {
+  Experiment softmax{bfloat16, uniform(32 * 256, -2, 2), softmax_in(float64), 32, "intermediates=bfloat16"};
+  const auto times = [](double factor) {
+    return [=](const Values& row) {
+      return mapped(softmax_in(float64)(row), [=](double share) { return factor * share; });
+    };
+  };
+  EXPECT_EQ(softmax.judged(times(1.004)), "");
+  EXPECT_THAT(softmax.judged(times(0.985)), StartsWith("bias: output 0: its values are 1.5% too small"));
+  Experiment sum{float16, uniform(4 * 256, 100, 200), summing(float64), 4, "intermediates=float16"};
+  EXPECT_THAT(sum.judged([](const Values& row) { return Values{row[1] > 150 ? NAN : sum_in(float64, row)}; }),
+              StartsWith("nonfinite"));
+}
+
+TEST(Auto, OneStrayElementGetsNoHintOfANarrowType) {
+  Experiment sine{float32, uniform(512, 1, 2), each([](double x) { return std::sin(x); })};
+  EXPECT_THAT(sine.judged([&](const Values& row) {
+    Values result = sine.reference(row);
+    result[77] *= 1.0002;
+    return result;
+  }),
+              AllOf(StartsWith("value"), Not(HasSubstr("add `"))));
 }
 
 TEST(Auto, ADeclaredFloat16ExcusesNoNaNFarFromItsRange) {

@@ -17,6 +17,7 @@ struct Experiment {
   std::string contract;
   std::optional<DType> output_dtype;
   int reruns = 0;
+  RowFunction own_reference;  // The reference, as it runs in `dtype`.
 
   Tensor apply(const RowFunction& function, const Tensor& tensor, DType result_dtype) const {
     const Values values = values_of(tensor);
@@ -41,6 +42,10 @@ struct Experiment {
       ++reruns;
       return Tensors{apply(reference, inputs[0], DType::float64)};
     };
+    if (own_reference)
+      evidence.unpromoted = [&] {
+        return Tensors{apply(own_reference, tensor, output_dtype.value_or(dtype))};
+      };
     return said(judge(evidence, {.weak_case_warnings = false}));
   }
 };

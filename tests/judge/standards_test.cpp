@@ -109,7 +109,7 @@ TEST(Standards, CrossCheckHoldsErrorsToAMultipleOfTheRivals) {
   EXPECT_EQ(judged(0.014, 0.01, "L2"), "FAIL");
   EXPECT_EQ(judged(0.018, 0.01, "L1"), "FAIL");
   EXPECT_EQ(judged(0.018, 0.01, "L0"), "PASS");
-  EXPECT_EQ(judged(NAN, NAN, ""), "PASS");
+  EXPECT_EQ(judged(NAN, NAN, ""), "FAIL") << "all NaN fails, though the rival agrees";
   EXPECT_EQ(judged(NAN, 0.01, ""), "FAIL");
   EXPECT_EQ(judged(1e-8, 1e-10, "", 1e-6), "FAIL");
   EXPECT_THAT([&] { judged(0, 0, ""); }, FailsWith("needs a third party"));

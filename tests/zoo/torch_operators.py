@@ -191,12 +191,12 @@ def correlate(variant, x, w, padding, dilation):
 
 
 def attention(variant, q, k, v):
-    """As fused kernels do, it rounds the unnormalised probabilities to 16 bits before the second product."""
+    """As fused kernels do, it rounds the unnormalised weights to its dtype before the second product."""
     scores = _wide(q) @ _wide(k).mT * q.shape[-1] ** -0.5
     if scores.numel() == 0:
         return (scores @ _wide(v)).to(q.dtype)
     weights = torch.exp(scores - scores.amax(-1, True))
-    return (weights.bfloat16().float() @ _wide(v) / weights.sum(-1, True)).to(q.dtype)
+    return (weights.to(q.dtype).float() @ _wide(v) / weights.sum(-1, True)).to(q.dtype)
 
 
 def _schema(function):

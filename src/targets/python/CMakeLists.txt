@@ -1,1 +1,1 @@
-opvet_module(python_target USES targets inputs)
+opvet_module(python_target USES targets inputs operators)

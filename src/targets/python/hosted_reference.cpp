@@ -158,6 +158,8 @@ Tolerance HostedReference::tolerance(DType output) const {
 std::optional<DType> HostedReference::scalar_dtype() const {
   const std::optional<DType> working = working_dtype(case_);
   if (!working || real_part(*working) == DType::float64) return std::nullopt;
+  // A call that is asked for float64 keeps its scalars whole.
+  if (asks_for_float64(own_binding_ ? *own_binding_ : *target_)) return std::nullopt;
   const OperatorFacts& facts = subject_->facts;
   const bool stock_on_cpu = subject_->target.stock && runs_on_cpu(workspace_) && case_.variant.empty();
   const bool all_narrow = subject_->target.stock && subject_->target.framework != "torch";
@@ -202,9 +204,8 @@ json HostedReference::reference_request(const Tensors& passed, const Binding& de
       (!declared.unmatched.empty() ||
        std::any_of(declared.arguments.begin(), declared.arguments.end(), holds_value))) {
     wide = declared;
-    widen_arguments(
-        case_, *wide, precision, precision == Precision::widest ? scalar_dtype() : std::nullopt,
-        subject_->target.stock && !subject_->facts.narrow_scalars && !subject_->facts.contract.exact);
+    widen_arguments(case_, *wide, precision, precision == Precision::widest ? scalar_dtype() : std::nullopt,
+                    subject_->target.stock && !subject_->facts.narrow_scalars && !subject_->facts.exact);
   }
   const Binding& binding = wide ? *wide : declared;
 
@@ -365,6 +366,8 @@ std::optional<Expected> HostedReference::compute(const Tensors& inputs, Precisio
   if (const std::vector<DType>* dtypes = unpromoted_dtypes(inputs))
     expect_dtypes(*dtypes, precision, expected);
   expected.unchecked_reason = unchecked_reason(expected, precision);
+  expected.independent = !subject_->reference_is_target && subject_->reference_kind != Kind::same;
+  expected.free_vector_signs = subject_->facts.free_vector_signs;
   output_count_ = expected.outputs.size();
   return expected;
 }

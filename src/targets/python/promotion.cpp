@@ -55,6 +55,13 @@ bool narrows(const Case& c, const Binding& binding) {
   });
 }
 
+bool asks_for_float64(const Binding& binding) {
+  return std::ranges::any_of(binding.arguments, [](const Argument& argument) {
+    const std::optional<DType> dtype = dtype_argument(argument);
+    return dtype && real_part(*dtype) == DType::float64;
+  });
+}
+
 void widen_arguments(const Case& c, Binding& binding, Precision precision, std::optional<DType> scalar_dtype,
                      bool only_scalar_typed) {
   using Type = Parameter::Type;

@@ -16,6 +16,9 @@ std::optional<DType> working_dtype(const Case& c);
 // Whether a dtype argument asks for less precision than the inputs have, which makes the call a cast.
 bool narrows(const Case& c, const Binding& binding);
 
+// Whether a dtype argument asks for float64 or complex128.
+bool asks_for_float64(const Binding& binding);
+
 // The arguments of the wider call: dtypes are widened, and scalars are rounded to `scalar_dtype` first, as
 // the operator rounds them. `only_scalar_typed` leaves parameters that are declared double as they are.
 void widen_arguments(const Case& c, Binding& binding, Precision precision, std::optional<DType> scalar_dtype,

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "cases/case.h"
+#include "operators/facts.h"
 #include "targets/python/signature.h"
-#include "targets/python/stock_operators.h"
 #include "targets/workspace.h"
 
 namespace opvet::python {

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cases/literal.h"
+#include "operators/facts.h"
 #include "targets/python/signature.h"
-#include "targets/python/stock_operators.h"
 #include "targets/python/value_json.h"
 
 namespace opvet::python {
@@ -49,10 +49,10 @@ TEST(Coerce, FollowsTheParameterType) {
 TEST(OperatorFacts, AreFoundUnderEverySpelling) {
   for (const char* name :
        {"torch.Tensor.relu_", "torch.ops.aten.relu.default", "onnx.13.Relu", "aclnnInplaceRelu"}) {
-    EXPECT_TRUE(operator_facts(name).contract.exact) << name;
+    EXPECT_TRUE(operator_facts(name).exact) << name;
   }
   for (const char* name : {"torch.nn.functional.leaky_relu", "torch.softmax", "torch.re", ""}) {
-    EXPECT_FALSE(operator_facts(name).contract.exact) << name;
+    EXPECT_FALSE(operator_facts(name).exact) << name;
   }
 }
 

@@ -1,0 +1,24 @@
+// The parts of the `auto` standard that its advice and the judge share.
+#pragma once
+
+#include <string>
+
+#include "judge/standard.h"
+
+namespace opvet {
+
+// What `auto` allows an output under this contract away from steps, by what is known of its noise so far. An
+// `exact` one must equal the rounded reference.
+Allowance auto_allowance(const Subject& subject, const Contract& contract, bool exact);
+
+// A sentence on what would explain a failure, and how to declare it. Empty when nothing fits.
+std::string advise(const Subject& subject, const Measures& measures, const Autopsy& autopsy, bool exact);
+
+// "It would be explained by CAUSE; if that is by design, add `WORDS` ..."
+std::string declaration_advice(const std::string& words, const std::string& cause);
+
+// A failing ruling for an output that is all zero or all NaN, where the rounded reference is not and neither
+// cancellation nor the contract explains it. It holds whatever the standard.
+std::optional<Ruling> condemn_blank(const Subject& subject);
+
+}  // namespace opvet

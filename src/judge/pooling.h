@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "tensor/shape.h"
+
+namespace opvet {
+
+// Calls visit(first) for the lines of `length` elements, `stride` apart, of a dense array; for every
+// `skip`th.
+template <class Visit>
+void for_each_line(std::int64_t total, std::int64_t length, std::int64_t stride, std::int64_t skip,
+                   const Visit& visit) {
+  for (std::int64_t line = 0; line < total / length; line += skip) {
+    visit(line / stride * stride * length + line % stride);
+  }
+}
+
+// Raises each value to the median of its line along each of `axes`, whichever median is least. Medians leave
+// out zeros.
+std::vector<double> pool_by_median(const std::vector<double>& values, const Shape& shape,
+                                   const std::vector<std::size_t>& axes);
+
+// Raises each magnitude to the median of its row of `width`. Masks, which are large values that crowd on one
+// spot, are left out of the medians.
+std::vector<double> pool_rows_without_masks(const std::vector<double>& magnitudes, std::int64_t width);
+
+}  // namespace opvet

@@ -1,0 +1,1 @@
+opvet_module(operators USES tensor)

@@ -1,0 +1,1 @@
+opvet_test(operators opvet_operators)
