@@ -24,7 +24,8 @@ std::vector<Declaration> candidates(const Subject& subject, const Measures& meas
                                     bool exact) {
   const DType dtype = real_part(subject.actual.dtype);
   std::vector<Declaration> found = {{"flushes_subnormals", "flushing subnormal numbers to zero"}};
-  if (has_nonfinite_input(subject.evidence))
+  // An error of a few roundings has another cause, though that word would excuse it.
+  if ((autopsy.nonfinite > 0 || measures.max_rel_error > 0x1p-4) && has_nonfinite_input(subject.evidence))
     found.push_back({"finite_only", "not handling NaN or infinite inputs"});
   if (is_integral(dtype) && size_of(dtype) == 1 && dtype != DType::boolean && measures.max_abs_error == 1 &&
       20 * autopsy.wrong <= measures.elements && autopsy.where.empty()) {

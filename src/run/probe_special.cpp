@@ -104,7 +104,9 @@ bool fails_on(ProbeRun& run, const Recipe& recipe, const std::vector<std::size_t
   std::vector<Finding> faults = run.checks_values() ? call_faults(execution) : execution.findings;
   if (faults.empty() && run.checks_values())
     faults = value_faults(run, recipe, *inputs, execution, *expected);
-  if (recipe.reach == Reach::nonfinite) {
+  // Of wrong values, the judge has said whether it fits.
+  if (recipe.reach == Reach::nonfinite &&
+      std::ranges::count(faults, FindingKind::value, &Finding::kind) == 0) {
     faults = with_declaration(faults, "NaN and infinity are outside its domain", "finite_only");
   }
   const std::string operands = chosen.size() == 1 ? run.trial.c.label(chosen[0]) : "every input";
