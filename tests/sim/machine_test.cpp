@@ -112,6 +112,14 @@ TEST(Copies, ChangeLayouts) {
 
 TEST(Copies, TakePointers) { EXPECT_THAT(first_values("copies_through_pointers", 2), ElementsAre(5, 6)); }
 
+TEST(Sums, OfNothingAreZeroOnlyOnAscend950) {
+  EXPECT_THAT(first_values("sums_nothing", 1), ElementsAre(7));
+  KernelRun run("sums_nothing", Soc::ascend950);
+  run.y[0] = 1;
+  EXPECT_THAT(run.reports(), testing::Each(StartsWith("warning")));
+  EXPECT_EQ(run.y[0], 0);
+}
+
 TEST(Tensors, DescribeThemselves) {
   EXPECT_THAT(first_values("describes_tensors", 6), ElementsAre(6, 7, (196608 - 2048) / 4, 2048 - 64, 5, 1));
 }

@@ -197,7 +197,13 @@ void reduce(const Call& call, const Reduction& reduction, const Extent& extent, 
   require_on_910b(core, element.type, {Type::float16, Type::float32});
   const bool is_all = reduction.scope == Scope::all;
   const Lanes lanes = issue_vector(core, extent, width, is_all ? INT32_MAX / kRepeatBytes : kMostRepeats);
-  if (lanes.count == 0) return;
+  if (lanes.count == 0) {
+    // Ascend950 does not skip the call, and stores the sum of nothing.
+    if (core.is_950() && is_all && reduction.how == Combine::sum) {
+      core.local.access(to, 0, element.bytes, Access::write).fill("", 1, element.bytes);
+    }
+    return;
+  }
   Values values = load(core, from, lanes);
   if (element.bytes != width) values = widened(values, element);
   const bool is_counted = from.repeat_stride == kContiguous;

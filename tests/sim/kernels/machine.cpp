@@ -299,6 +299,12 @@ KERNEL(copies_through_pointers) {
   DataCopyPadUB2GMImpl(y.GetPhyAddr(), start, DataCopyExtParams{1, 8, 0, 0, 0});
 }
 
+KERNEL(sums_nothing) {
+  a.SetValue(0, 7);
+  ReduceSum(a, b, b, 0);
+  y.SetValue(0, a.GetValue(0));
+}
+
 KERNEL(describes_tensors) {
   const uint32_t dims[] = {2, 3};
   a.SetShapeInfo(ShapeInfo(2, dims));
