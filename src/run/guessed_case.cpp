@@ -35,11 +35,14 @@ std::string confirm_with_reference(Worker& worker, Guess& guess) {
   return {};
 }
 
-std::vector<std::string> doubts_about(const Finding& finding, const Guess& guess) {
+std::vector<std::string> doubts_about(const Finding& finding, const Record& record, const Guess& guess) {
   std::vector<std::string> doubts;
   if (guess.has_indices) doubts.emplace_back("the values of integer inputs");
   // Pipes are ordered, or not, whatever the tensors are.
   if (finding.kind == FindingKind::race) return doubts;
+  // A kernel may assert what its data must be like.
+  if (finding.kind == FindingKind::crash && record.details.contains("kernel_name") && !guess.has_indices)
+    doubts.emplace_back("the inputs' values");
   if (finding.kind == FindingKind::input_changed) doubts.emplace_back("that no input is updated by design");
   if (guess.assumes_outputs) doubts.emplace_back("the outputs' shapes");
   if (guess.relates_shapes) doubts.emplace_back("how the inputs' shapes go together");
@@ -86,13 +89,15 @@ GuessedRun first_that_tells(Worker& worker, std::vector<Guess> guesses) {
 }  // namespace
 
 bool skip_if_doubtful(Record& record, const Guess& guess) {
-  const auto stands = [&](const Finding& finding) { return doubts_about(finding, guess).empty(); };
+  const auto stands = [&](const Finding& finding) { return doubts_about(finding, record, guess).empty(); };
   if (std::ranges::any_of(record.findings, stands)) return false;
   const Finding& first = record.findings.front();
   record.status = Status::skip;
   record.reason = fmt::format("give a table with a valid row, since opvet guessed {}. On {}, it found {}: {}",
-                              fmt::join(doubts_about(first, guess), ", "), case_summary(guess.c),
+                              fmt::join(doubts_about(first, record, guess), ", "), case_summary(guess.c),
                               name(first.kind), first.message);
+  for (const Finding& finding : std::span(record.findings).subspan(1))
+    record.warnings.push_back(fmt::format("it also found {}: {}", name(finding.kind), finding.message));
   record.findings.clear();
   record.metrics.clear();
   record.values_checked = false;

@@ -9,7 +9,6 @@
 #include <array>
 #include <atomic>
 #include <bitset>
-#include <cfloat>
 #include <cinttypes>
 #include <climits>
 #include <cmath>

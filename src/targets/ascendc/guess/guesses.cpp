@@ -1,6 +1,7 @@
 #include "targets/ascendc/guess/guesses.h"
 
 #include <algorithm>
+#include <deque>
 #include <set>
 
 #include "inputs/overrides.h"
@@ -17,7 +18,7 @@ constexpr double kMostOutputElements = 1 << 22;
 constexpr std::size_t kMostOfEachOrigin = 4;
 // Each costs a new host process.
 constexpr std::size_t kMostFaults = 12;
-constexpr std::size_t kMostRepairs = 600;
+constexpr std::size_t kMostRepairs = 1500;
 
 bool holds_data(const Case& c, std::size_t tensor) {
   return c.role(tensor) == Role::input && !c.tensors[tensor].structural;
@@ -150,6 +151,7 @@ std::vector<Guess> variants_of(const Guess& guess) {
   constexpr std::int64_t kMostListedIndices = 64;
   Guess distinct = guess;
   Guess scalars = guess;
+  Guess positive = guess;
   bool has_distinct = false;
   bool has_scalars = false;
   for (std::size_t tensor = 1; tensor < guess.c.tensors.size() && guess.c.role(tensor) == Role::input;
@@ -171,7 +173,11 @@ std::vector<Guess> variants_of(const Guess& guess) {
       has_scalars = true;
     }
   }
-  std::vector<Guess> variants;
+  for (std::size_t tensor = 0; tensor < guess.c.tensors.size(); ++tensor) {
+    DataSpec& data = positive.c.tensors[tensor].data;
+    if (holds_data(guess.c, tensor) && !data.stated) data = {.stated = true, .low = 1, .high = 2};
+  }
+  std::vector<Guess> variants = {std::move(positive)};
   if (has_distinct) variants.push_back(std::move(distinct));
   if (has_scalars) variants.push_back(std::move(scalars));
   return variants;
@@ -230,7 +236,8 @@ class Guesser {
     // What needs no guess beyond the sizes is worth most.
     std::ranges::stable_partition(accepted_, &Guess::is_certain);
     const std::vector<Guess> variants = variants_of(accepted_.front());
-    accepted_.insert(accepted_.begin() + 1, variants.begin(), variants.end());
+    accepted_.insert(accepted_.begin() + std::min<std::ptrdiff_t>(std::ssize(accepted_), 2), variants.begin(),
+                     variants.end());
     return std::move(accepted_);
   }
 
@@ -262,7 +269,11 @@ class Guesser {
     } catch (const Refusal& refusal) {
       const std::string said = refusal.what();
       if (tried_.size() == 1) first_refusal_ = said;
-      if (refusing_lines_.insert(place_of(said)).second) refused_.emplace_back(sketch, said);
+      if (refusals_.insert(place_of(said)).second) {
+        refused_.emplace_back(sketch, said);
+      } else if (refusals_.insert(said).second) {
+        refused_.emplace_front(sketch, said);
+      }
     } catch (const Error& error) {
       if (tried_.size() == 1) first_refusal_ = error.what();
     } catch (const Fault& fault) {
@@ -276,8 +287,8 @@ class Guesser {
   const Case& blank_;
   std::set<std::string> tried_;
   std::string first_refusal_ = "it has no dtypes that a tensor can hold";
-  std::set<std::string> refusing_lines_;
-  std::vector<std::pair<Sketch, std::string>> refused_;  // The first at each of those.
+  std::set<std::string> refusals_;                      // Whole, and cut to their places.
+  std::deque<std::pair<Sketch, std::string>> refused_;  // The first with each of those.
   std::vector<Guess> accepted_;
   std::vector<Guess> faulting_;
 };
