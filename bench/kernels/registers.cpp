@@ -1,12 +1,9 @@
-// Register code in the usual double-buffered style: an addition, and a chain of six computing calls.
+// Register code: an addition, and a chain of six computing calls.
 
-#include "kernel_operator.h"
-
-using namespace AscendC;
+#include "tiles.h"
 
 namespace {
 
-constexpr int kTile = 4096;
 constexpr int kLanes = GetVecLen() / sizeof(float);
 
 template <bool Chains>
@@ -29,36 +26,13 @@ __simd_vf__ void compute(float* to, float* first, float* second, uint32_t count)
   }
 }
 
-// The tiling data is the number of elements for each core.
 template <bool Chains>
-void stream(GM_ADDR first, GM_ADDR second, GM_ADDR result, GM_ADDR /*workspace*/, GM_ADDR tiling) {
-  GET_TILING_DATA_WITH_STRUCT(int64_t, share, tiling);
-  GlobalTensor<float> x, y, z;
-  x.SetGlobalBuffer(reinterpret_cast<float*>(first) + GetBlockIdx() * share);
-  y.SetGlobalBuffer(reinterpret_cast<float*>(second) + GetBlockIdx() * share);
-  z.SetGlobalBuffer(reinterpret_cast<float*>(result) + GetBlockIdx() * share);
-  TPipe pipe;
-  TQue<TPosition::VECIN, 2> inputs;
-  TQue<TPosition::VECOUT, 2> outputs;
-  pipe.InitBuffer(inputs, 2, 2 * kTile * sizeof(float));
-  pipe.InitBuffer(outputs, 2, kTile * sizeof(float));
-  for (int64_t start = 0; start < share; start += kTile) {
-    auto in = inputs.AllocTensor<float>();
-    DataCopy(in, x[start], kTile);
-    DataCopy(in[kTile], y[start], kTile);
-    inputs.EnQue(in);
-    in = inputs.DeQue<float>();
-    const auto out = outputs.AllocTensor<float>();
-    auto* const sources = reinterpret_cast<float*>(in.GetPhyAddr());
-    asc_vf_call<compute<Chains>>(reinterpret_cast<float*>(out.GetPhyAddr()), sources, sources + kTile, kTile);
-    inputs.FreeTensor(in);
-    outputs.EnQue(out);
-    DataCopy(z[start], outputs.DeQue<float>(), kTile);
-    outputs.FreeTensor(out);
-  }
+void compute_tile(const LocalTensor<float>& out, const LocalTensor<float>& in) {
+  auto* const sources = reinterpret_cast<float*>(in.GetPhyAddr());
+  asc_vf_call<compute<Chains>>(reinterpret_cast<float*>(out.GetPhyAddr()), sources, sources + kTile, kTile);
 }
 
 }  // namespace
 
-OPVET_KERNEL_NAMED(add_kernel, stream<false>)
-OPVET_KERNEL_NAMED(chain_kernel, stream<true>)
+OPVET_KERNEL_NAMED(add_kernel, stream<compute_tile<false>>)
+OPVET_KERNEL_NAMED(chain_kernel, stream<compute_tile<true>>)
