@@ -10,7 +10,8 @@ foreach(answer ${answers})
   endforeach()
 endforeach()
 
-file(GLOB host_sources ${examples}/*/op_host/*.cpp)
+set(operators ${PROJECT_SOURCE_DIR}/tests/e2e/operators)
+file(GLOB host_sources ${examples}/*/op_host/*.cpp ${operators}/*/op_host/*.cpp)
 add_library(example_operator_hosts OBJECT EXCLUDE_FROM_ALL ${host_sources})
 set_target_properties(example_operator_hosts PROPERTIES UNITY_BUILD OFF)
 target_include_directories(example_operator_hosts PRIVATE ${PROJECT_SOURCE_DIR}/sim/host/include
@@ -26,5 +27,23 @@ opvet_kernels(example_operator_kernels 3510 ${kernel_sources})
 target_include_directories(example_operator_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/kernel)
 target_compile_options(example_operator_kernels PRIVATE -include ${CMAKE_CURRENT_BINARY_DIR}/generated.h)
 set_target_properties(example_operator_kernels PROPERTIES EXCLUDE_FROM_ALL ON)
+
+file(CONFIGURE OUTPUT calls_tiling.h CONTENT [[
+#include "kernel_operator.h"
+#define OPVET_TILING_STRUCT CallsTilingData
+struct CallsTilingData {
+  uint8_t name[32];
+  uint32_t scratch_bytes, sizes[26];
+  SoftMaxTiling softmax;
+  LogSoftMaxTiling log_softmax;
+  TopkTiling top_k;
+  LayerNormTiling layer_norm;
+  LayerNormSeparateTiling separate_layer_norm;
+  RmsNormTiling rms_norm;
+};
+]])
+opvet_kernels(calls_operator_kernel 3510 ${operators}/calls/op_kernel/calls.cpp)
+target_compile_options(calls_operator_kernel PRIVATE -include ${CMAKE_CURRENT_BINARY_DIR}/calls_tiling.h)
+set_target_properties(calls_operator_kernel PROPERTIES EXCLUDE_FROM_ALL ON)
 
 opvet_test(ascendc opvet_ascendc_target)

@@ -54,8 +54,8 @@ struct Bench {
 
   bool is(const char* name) const {
     int at = 0;
-    while (name[at] != 0 && name[at] == tiling.name[at]) ++at;
-    return name[at] == tiling.name[at];
+    while (name[at] != 0 && name[at] == static_cast<char>(tiling.name[at])) ++at;
+    return name[at] == static_cast<char>(tiling.name[at]);
   }
 
   const CallsTilingData& tiling;

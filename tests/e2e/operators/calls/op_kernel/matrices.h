@@ -3,6 +3,7 @@
 #include "elements.h"
 
 // Padded rows on Ascend910B, and rows with no gap between them on Ascend950.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
 #define REDUCES(Name, from)                                             \
   CASE(Name) {                                                          \
     const uint32_t shape[] = {4, 29};                                   \
@@ -12,6 +13,7 @@
     Name<float, Pattern::Reduce::RA, true>(to, source, shape, true);    \
     give(to, 29);                                                       \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 inline constexpr CumSumConfig kDownColumns = {false, false, true};
 inline constexpr SoftmaxConfig kPacked = {true, 0, 0, SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC};
