@@ -237,3 +237,16 @@ def test_explore_reaches_every_key_and_finds_nothing(opvet):
     run = opvet("explore", "--op", TILE, "--cases", 40)
     assert (run.code, run.not_passed()) == (0, {})
     assert re.search(r"tiling keys that ran.*: 0 in \d+, 1 in \d+, 2 in \d+\n", run.text)
+
+
+def test_only_the_second_number_of_a_core_limit_limits_the_simulator(opvet):
+    table = opvet.table("cases.csv", [row("long", (300_000,), (600_000,))])
+
+    def limited(limit):
+        run = opvet("kernel", "-i", table, "--op-dir", TILE, "--core-limit", limit, "-o", "result.csv")
+        return int(rows_of(opvet.folder / "result.csv")[0]["dyn_block_dim"]), "has no effect" in run.text
+
+    assert limited(",3") == limited("1,3") == (3, False)
+    cores, warned = limited("3")
+    assert (cores > 3, warned) == (True, True)
+    assert opvet("kernel", "-i", table, "--op-dir", TILE, "--core-limit", "1,2,3").code == 2

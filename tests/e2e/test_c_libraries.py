@@ -149,3 +149,11 @@ def test_a_solution_that_overflows_is_not_blamed_on_the_solver(opvet):
     run = opvet("run", table, "--probe", "special:limit")
     assert (run.status("probed"), run.status("huge")) == ("pass", "error")
     assert "too close to overflow" in run.said("huge")
+
+
+def test_whole_numbers_may_have_a_point(opvet):
+    table = opvet.write(
+        "cases.csv", "name,function,n,incx\nwhole,cblas_sscal,7.0,2.0\nhalf,cblas_sscal,7,1.5\n"
+    )
+    run = opvet("run", table)
+    assert (run.status("whole"), run.status("half")) == ("pass", "error")

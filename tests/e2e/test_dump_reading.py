@@ -236,3 +236,36 @@ def test_a_pickle_is_never_executed(opvet):
         archive.writestr("x/data.pkl", pickle.dumps(Touch(), protocol=2))
     assert opvet("compare", "x.pt", "x.pt").code == 2
     assert not (opvet.folder / "touched").exists()
+
+
+def test_a_tensor_of_an_unknown_dtype_spoils_only_itself(opvet):
+    index = {
+        "plain": {"dtype": "F32", "shape": X.shape, "data_offsets": [0, X.nbytes]},
+        "novel": {"dtype": "F3_E1M1", "shape": [8], "data_offsets": [X.nbytes, X.nbytes + 3]},
+    }
+    header = json.dumps(index).encode()
+    for name in ("a.safetensors", "e.safetensors"):
+        (opvet.folder / name).write_bytes(len(header).to_bytes(8, "little") + header + X.tobytes() + bytes(3))
+    run = opvet("compare", "a.safetensors", "e.safetensors")
+    assert {case.split("::")[-1]: run.status(case) for case in run.records} == {
+        "plain": "pass",
+        "novel": "error",
+    }
+    assert run.code == 1
+    assert "F3_E1M1" in run.text
+
+
+def test_layout_notes_of_an_npu_are_passed_over_but_a_lazy_negation_is_not(opvet):
+    import torch
+
+    x = torch.tensor(X)
+
+    class OnNpu:
+        def __reduce_ex__(self, protocol):
+            rebuild, arguments = x.__reduce_ex__(protocol)
+            return rebuild, (*arguments, {"base_sizes_/8/16/": True, "npu_format_/ND": True})
+
+    for name, saved in {"cpu.pt": x, "npu.pt": OnNpu(), "negated.pt": x._neg_view()}.items():
+        torch.save(saved, opvet.folder / name)
+    assert opvet("compare", "npu.pt", "cpu.pt").code == 0
+    assert opvet("compare", "negated.pt", "cpu.pt").code != 0

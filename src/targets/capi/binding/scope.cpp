@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "cases/ttk_row.h"
 #include "targets/capi/description/document.h"
 #include "tensor/convert.h"
 
@@ -137,6 +138,8 @@ Value Scope::work_out(const Parameter& parameter) {
     case Kind::choice: break;
   }
   const std::vector<Value> allowed = choices(parameter);
+  if (std::ranges::all_of(allowed, [](const Value& choice) { return choice.kind() == Value::Kind::integer; }))
+    value = ttk::without_fraction(value);
   if (!is_text(allowed[0]) && !is_text(value)) return value;
   Enumeration words{.name = "value of " + parameter.name};
   for (const Value& word : allowed) {
