@@ -118,6 +118,7 @@ struct Element {
   bool exact;
   double actual = 0;
   double expected = 0;
+  double other_part = 0;  // Of a complex expected value.
   Parts opinions;
 
   double least_normal() const { return std::ldexp(1, type.min_exponent); }
@@ -132,7 +133,7 @@ bool does_not_fit(const Element& element) {
 // A reference written as a plain formula overflows too, sooner than a careful kernel.
 bool reference_broke_down(const Element& element) {
   return element.reach != Reach::nonfinite && element.reach != Reach::ordinary &&
-         !std::isfinite(element.expected);
+         !(std::isfinite(element.expected) && std::isfinite(element.other_part));
 }
 
 // A normalised row of zeros, and the softmax of a row with no finite score, are zero in many kernels, by
@@ -267,6 +268,7 @@ std::optional<Execution> without_excused_errors(Trial& trial, Reach reach, const
     for (std::size_t part = 0; part < actual_parts.size(); ++part) {
       element.actual = actual_parts[part];
       element.expected = expected_parts[part];
+      element.other_part = is_complex(output.dtype) ? expected_parts[part ^ 1] : 0;
       element.opinions.clear();
       for (const Parts& parts : opinion_parts) element.opinions.push_back(parts[part]);
       if (!is_excused(element)) continue;
