@@ -53,6 +53,9 @@ Contract contract_for(const OperatorCall& call) {
   contract.any_tie_order =
       facts.any_tie_order && !is_on(named("stable")) && !is_one_of(named("kind"), {"stable", "mergesort"});
 
+  // An embedding shortens the rows that it reads. Its table comes first or second.
+  if (call.stock && is_on(named("max_norm")) && facts.takes_max_norm) contract.updates = {"0", "1"};
+
   const bool copies = facts.dropout && !contract.random;
   const bool rounds_to_integers = facts.takes_decimals && call.stock && !is_on(named("decimals"));
   const bool computes = (facts.takes_modulus && call.dtype && is_complex(*call.dtype)) ||

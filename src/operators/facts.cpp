@@ -73,6 +73,7 @@ constexpr FactRow kFactRows[] = {
     {&OperatorFacts::refuses_layouts, "view viewas viewascomplex"},
     {&OperatorFacts::overwrites, "copy fill zero normal uniform random bernoulli"},
     {&OperatorFacts::assigns, "setitem indexcopy indexput scatter"},
+    {&OperatorFacts::takes_max_norm, "embedding embeddingbag"},
     {&OperatorFacts::adds_to_product, "addmm addmv addbmm baddbmm"},
     {&OperatorFacts::collective_reads, "allreduce reduce send isend"},
 };

@@ -37,6 +37,7 @@ struct OperatorFacts {
   bool overwrites = false;  // In place, it replaces all of its first argument.
   bool assigns = false;     // It replaces a part of its first argument.
   bool takes_only_shape = false;
+  bool takes_max_norm = false;
   bool adds_to_product = false;   // It does not read its first argument when `beta` is 0.
   bool collective_reads = false;  // A collective that takes no buffer to fill.
 };

@@ -47,6 +47,8 @@ TEST(Operators, ArgumentsDecideWhatIsExactAndWhatIsFree) {
   EXPECT_EQ(promised("round"), "exact");
   EXPECT_EQ(promised("round", {{"decimals", {2}}}), "");
   EXPECT_EQ(promised("abs", {}, complex64), "");
+  EXPECT_EQ(promised("embedding", {{"max_norm", {1}}}), "updates=0 1");
+  EXPECT_EQ(promised("embedding"), "");
   EXPECT_EQ(promised("sort"), "exact, any_tie_order");
   EXPECT_EQ(promised("sort", {{"stable", {1}}}), "exact");
 }
