@@ -26,8 +26,19 @@ std::optional<DType> sixteen_bit_input(const Evidence& evidence) {
 struct Contest {
   double ours = 0;
   double theirs = 0;
-  double entries = 0;  // Elements where either is inexact.
+  double entries = 0;       // Elements where either is inexact.
+  double their_errors = 0;  // These two are plain sums of squares.
+  double results = 0;
+  bool each_allowed = true;
   bool each_explained = true;
+
+  // A reference whose 16-bit sums stall is no yardstick. A few elements may be no worse by luck.
+  bool is_fair(DType dtype, bool integral) const {
+    constexpr double kFewElements = 16;
+    const double most_error = std::min(16 * Grid(dtype).roundoff(), 0x1p-5);
+    return (their_errors <= most_error * most_error * results || (integral && their_errors <= entries)) &&
+           (each_allowed || entries >= kFewElements);
+  }
 };
 
 Contest hold_contest(const PairReader& ours, const PairReader& theirs, const Allowance& scale,
@@ -44,8 +55,14 @@ Contest hold_contest(const PairReader& ours, const PairReader& theirs, const All
       const Pair& our = our_run[i];
       const Pair& their = their_run[i];
       const bool no_worse = our.finite() && their.finite() && our.error <= their.error;
-      contest.each_explained = contest.each_explained && (our.error <= allowed(our) || no_worse);
-      if (!our.finite() || !their.finite() || our.error + their.error == 0) continue;
+      const bool is_allowed = our.error <= allowed(our);
+      contest.each_allowed = contest.each_allowed && is_allowed;
+      contest.each_explained = contest.each_explained && (is_allowed || no_worse);
+      if (!our.finite() || !their.finite()) continue;
+      contest.results += their.magnitude * their.magnitude;
+      contest.their_errors += their.error * their.error;
+      if (our.error + their.error == 0) continue;
+
       ++contest.entries;
       const double unit = scale(our);
       contest.ours += our.error == 0 ? 0 : std::pow(std::min(our.error / unit, 1.0), 2);
@@ -78,6 +95,7 @@ std::string as_precise_as_its_reference(const Subject& subject,
   const Allowance scale = integral ? linear_allowance(1, 0) : error_budget(subject, narrow);
   const PairReader theirs(own, subject.output.expected);
   const Contest contest = hold_contest(subject.pairs(), theirs, scale, allowance_under(narrow));
+  if (!contest.is_fair(*dtype, integral)) return "";
   const double ratio = std::sqrt(contest.ours / contest.theirs);
   // Two equally precise codes differ this much by chance.
   if (!contest.each_explained || !(ratio <= 1.05 + std::min(3 / std::sqrt(contest.entries), 1.0))) return "";

@@ -208,6 +208,23 @@ TEST(Allowances, ASixteenBitKernelMayBeAsImpreciseAsItsReference) {
   EXPECT_THAT(experiment.judged(cubic(float16)), StartsWith("value"));
 }
 
+TEST(Allowances, AReferenceThatStallsInSixteenBitsExcusesNothing) {
+  const auto sum = [](DType kept, std::size_t terms) {
+    return [=](const Values& row) {
+      double total = 0;
+      for (std::size_t i = 0; i < terms; ++i) total = round_to(kept, total + row[i]);
+      return Values{total};
+    };
+  };
+  for (const int rows : {1, 32}) {
+    Experiment experiment{bfloat16, uniform(4096 * rows, 0, 1), sum(float64, 4096), rows};
+    experiment.own_reference = sum(bfloat16, 4096);
+    EXPECT_EQ(experiment.judged(sum(float32, 4096)), "");
+    EXPECT_THAT(experiment.judged(sum(float32, 1024)), StartsWith("value"));
+    EXPECT_THAT(experiment.judged(sum(bfloat16, 4096)), StartsWith("value"));
+  }
+}
+
 TEST(Allowances, EveryOutputFollowsTheTiedChoice) {
   const Values payloads = {10, 20, 30, 40};
   const auto route = [&](const Tensors& inputs) {
