@@ -159,8 +159,10 @@ Journal::Journal(const fs::path& folder, const RunHeader& header, Mode mode,
   } else {
     require_same_run(JournalReader(folder).header(), header, folder);
   }
-  if (kept == 0 || mode == Mode::mend) loaded_.forget();
-  if (const std::string changed = loaded_.resume(); !changed.empty()) refuse_to_continue(folder, changed);
+  if (kept == 0) loaded_.forget();
+  // After mending, the list still describes the code that the earlier passes were for.
+  if (const std::string changed = loaded_.resume(); !changed.empty() && mode != Mode::mend)
+    refuse_to_continue(folder, changed);
   descriptor_ = Descriptor(open(file_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
   if (!descriptor_ || ftruncate(descriptor_.get(), static_cast<off_t>(kept)) != 0 ||
       ftruncate(lock_.get(), 1) != 0) {

@@ -123,6 +123,7 @@ def test_resume_refuses_when_something_that_was_loaded_has_changed(opvet, change
     refused = opvet(*command, "--resume")
     assert refused.code == 2 and f"{changed} changed" in refused.text
     assert opvet(*command, "--rerun-failed").code == 0
+    assert opvet(*command, "--resume").code == 2
 
 
 def test_a_new_run_keeps_an_unfinished_journal(opvet, unfinished):
