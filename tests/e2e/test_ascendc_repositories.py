@@ -217,7 +217,8 @@ def test_tiling_data_may_be_written_straight_into_the_buffer(opvet):
 
 
 def test_a_row_may_combine_dtypes_that_the_definition_has_apart(opvet):
-    parameters = 'Input("x").DataType({ge::DT_FLOAT, ge::DT_INT32}); Output("y").DataType({ge::DT_INT32, ge::DT_FLOAT});'
+    parameters = 'Input("x").DataType({ge::DT_FLOAT, ge::DT_INT32});'
+    parameters += 'Output("y").DataType({ge::DT_INT32, ge::DT_FLOAT});'
     folder = write_operator(opvet, "twice", parameters=parameters)
     rows = [row("combined", "twice", (8,)), row("unknown", "twice", (8,), input_dtypes=("float16",))]
     run = opvet("run", opvet.table("cases.csv", rows), "--op", folder)
@@ -229,3 +230,24 @@ def test_an_older_golden_may_index_a_scalar(opvet):
     folder = write_operator(opvet, "twice", golden="x[0] * 2")
     run = opvet("run", opvet.table("cases.csv", [row("scalar", "twice", ())]), "--op", folder)
     assert run.status("scalar") == "pass"
+
+
+def test_a_kernel_file_may_hold_a_launcher_and_name_types_by_their_codes(opvet):
+    folder = write_operator(
+        opvet,
+        "twice",
+        kernel_includes='#include "ascendc/host_api/tiling/template_argument.h"\n'
+        "constexpr TypeFromId<C_DT_FLOAT>::type FACTOR = sizeof(TypeFromId<C_DT_BF16>::type);",
+    )
+    with open(folder / "op_kernel/twice.cpp", "a") as kernel:
+        kernel.write("void launch(void* stream, GM_ADDR a) { twice<<<8, nullptr,\n stream>>>(a, a, a, a); }")
+    assert verdict(opvet, folder) == ("pass", "")
+
+
+def test_an_operator_may_be_defined_by_a_macro_and_tiled_in_common_code(opvet):
+    folder = write_operator(opvet, "repo/times_two", tiling_file="repo/common/src/shared_tiling.cpp")
+    definition = folder / "op_host/times_two_def.cpp"
+    opvet.write("repo/common/inc/define.h", definition.read_text())
+    definition.unlink()
+    opvet.write("repo/times_two/op_host/times_two.cpp", '#include "define.h"')
+    assert verdict(opvet, folder) == ("pass", "")

@@ -104,7 +104,8 @@ UNIT_TESTS = [
       gert::TilingContextPara p("Twice", {{shape, ge::DT_FLOAT, ge::FORMAT_ND}}, {{shape, ge::DT_FLOAT}},
                                 {OpAttr("code", AnyValue::CreateFrom<int64_t>(41L))}, &info);
     }""",
-    """TEST_F(Suite, scalars) { gert::TilingContextPara p("Twice", {{{{}, {}}, ge::DT_FLOAT}}, {{{{}, {}}}}); }
+    """TEST_F(Suite, scalars) {
+      gert::TilingContextPara p("Twice", {{{{}, {}}, ge::DT_FLOAT}}, {{{{}, {}}}}); }
     static void Run(gert::StorageShape in, ge::DataType type, int64_t code) {
       auto holder = gert::TilingContextFaker().InputShapes({&in}).OutputShapes({&in})
           .NodeInputTd(0, type, ge::FORMAT_ND, ge::FORMAT_ND)
@@ -184,7 +185,7 @@ def test_a_guess_is_mended_where_tiling_complains(opvet):
         parameters=PARAMETERS
         + "".join(f'Input("{name}").DataType({{ge::DT_FLOAT}});' for name in ("bins", "gain")),
         arguments="GM_ADDR x, GM_ADDR bins, GM_ADDR gain, GM_ADDR y",
-        tiling="""auto size = [&](int input) { return context->GetInputShape(input)->GetShape().GetShapeSize(); };
+        tiling="""auto size = [&](int i) { return context->GetInputShape(i)->GetShape().GetShapeSize(); };
         OP_CHECK_IF(size(1) != 77, OP_LOGE(context, "bins must have 77 elements"), return ge::GRAPH_FAILED);
         OP_CHECK_IF(size(2) != 1, OP_LOGE(context, "gain is not a scalar"), return ge::GRAPH_FAILED);""",
     )

@@ -41,7 +41,7 @@ _DROPPED = (r"^inplace_", r"_scalar$", r"_tensor$", r"_v2$", r"s$")
 
 
 def for_kernel(op: str, any_namesake: bool) -> str | None:
-    """A NumPy function such as `split` means something else than the operator. An elementwise one does not."""
+    """A NumPy function such as `split` differs from the operator of its name. An elementwise one does not."""
     name = _NUMPY.get(op, op)
     function = vars(np).get(name)
     is_plain = op in _NUMPY or (isinstance(function, np.ufunc) and function.signature is None)

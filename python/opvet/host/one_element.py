@@ -1,5 +1,6 @@
 """TTK's goldens call `int()` and `float()` on inputs of shape (1,), which NumPy 2.4 no longer allows."""
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,9 @@ import numpy as np
 class OneElement(np.ndarray[Any, Any]):
     def __int__(self) -> int:
         return int(self.item())
+
+    def __index__(self) -> int:
+        return operator.index(self.item())
 
     def __float__(self) -> float:
         return float(self.item())

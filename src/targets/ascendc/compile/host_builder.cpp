@@ -136,7 +136,8 @@ class HostBuilder {
     for (std::size_t index = 0; index < files.size() && (index < related || (!tiles && found.empty()));
          ++index) {
       const fs::path& file = files[index];
-      if (!has_folder(file, "op_host") || is_for_another_chip(file, chip_)) continue;
+      if ((!has_folder(file, "op_host") && !has_folder(file, "common")) || is_for_another_chip(file, chip_))
+        continue;
       const Registrations other(file, source_.type);
       if (other.defines) namesakes.insert(home_of(file));
       if ((other.serves_tiling && !(tiles && other.tiles)) || (other.infers && !infers))

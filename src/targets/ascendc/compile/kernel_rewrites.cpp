@@ -1,5 +1,6 @@
 #include "targets/ascendc/compile/kernel_rewrites.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
@@ -59,6 +60,18 @@ std::string with_constant_keys(const std::string& text) {
   return result;
 }
 
+// A launch in a host function beside the kernel becomes a plain call, which nothing makes.
+void blank_launch_settings(std::string& text) {
+  const std::vector<std::string_view> tokens = tokenize(text);
+  for (std::size_t index = 1; index < tokens.size(); ++index) {
+    const auto first = static_cast<std::size_t>(tokens[index].data() - text.data());
+    if (text.compare(first, 3, "<<<") != 0 || tokens[index - 1] == "operator") continue;
+    const std::size_t last = text.find(">>>", first);
+    if (last == std::string::npos) return;
+    std::replace_if(text.data() + first, text.data() + last + 3, [](char c) { return c != '\n'; }, ' ');
+  }
+}
+
 bool mentions(const std::string& text, std::string_view word) { return text.find(word) != std::string::npos; }
 
 }  // namespace
@@ -68,6 +81,7 @@ KernelRewrites::KernelRewrites(const Includes& includes) {
   for (const std::filesystem::path& file : includes.files()) {
     const std::string original = read_file(file);
     std::string text = rewritten_for_simulator(original).value_or(original);
+    if (mentions(text, "<<<")) blank_launch_settings(text);
     if (mentions(text, kKeyTest) || mentions(text, "__global__")) text = with_constant_keys(text);
     depends_on_key |= mentions(text, "OPVET_KEY_IS") || mentions(text, "TILING_KEY_VAR");
     if (text == original) continue;

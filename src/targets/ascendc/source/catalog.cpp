@@ -25,7 +25,21 @@ bool holds_operators(const fs::path& folder) {
          fs::is_directory(folder / "op_kernel", unreadable);
 }
 
+// Where a macro writes the definition, the folder gives the type's name.
+void read_unnamed_operator(const fs::path& folder, std::vector<OperatorSource>& found) {
+  const std::string name = folder.filename();
+  const fs::path kernel = folder / "op_kernel" / (name + ".cpp");
+  if (!fs::is_regular_file(kernel) || read_file(kernel).find("__global__") == std::string::npos) return;
+  std::string type;
+  for (const std::string& word : split(name, '_')) {
+    if (!word.empty())
+      type += static_cast<char>(std::toupper(static_cast<unsigned char>(word[0]))) + word.substr(1);
+  }
+  found.push_back({folder, type, name, {}});
+}
+
 void read_operators(const fs::path& folder, std::vector<OperatorSource>& found) {
+  const std::size_t before = found.size();
   for (const fs::path& file : files_in(folder / "op_host", {".cpp", ".cc"})) {
     const std::string text = read_file(file);
     if (text.find("OP_ADD") == std::string::npos) continue;
@@ -41,6 +55,7 @@ void read_operators(const fs::path& folder, std::vector<OperatorSource>& found) 
       found.push_back({folder, type, named_by_folder ? folder.filename().string() : snake_case(type), socs});
     }
   }
+  if (found.size() == before) read_unnamed_operator(folder, found);
 }
 
 void search(const fs::path& folder, std::vector<OperatorSource>& found) {
@@ -68,6 +83,14 @@ fs::path folder_around(const Case& c) {
 fs::path existing_folder(const fs::path& folder) {
   if (!fs::is_directory(folder)) throw Error("{} is not a folder", folder.string());
   return fs::canonical(folder);
+}
+
+bool has_sources_for(const fs::path& folder, const ChipModel& chip) {
+  return fs::exists(folder / "op_kernel" / chip.source_folder) ||
+         fs::exists(folder / "op_host" / chip.source_folder) ||
+         std::ranges::any_of(files_in(folder / "op_host", {".cpp", ".cc"}), [&](const fs::path& file) {
+           return to_lower(read_file(file)).find(to_lower(chip.name)) != std::string::npos;
+         });
 }
 
 const ChipModel* chip_named_by(const Case& c, const std::vector<const ChipModel*>& declared) {
@@ -179,6 +202,7 @@ const ChipModel& Catalog::chip_for(const OperatorSource& source, const Case& c) 
                fmt::join(source.socs, ", "));
   }
   if (const ChipModel* named = chip_named_by(c, declared)) return *named;
+  if (source.socs.empty() && !has_sources_for(source.folder, *declared.back())) return *declared.front();
   return **std::max_element(
       declared.begin(), declared.end(),
       [](const ChipModel* left, const ChipModel* right) { return left->architecture < right->architecture; });

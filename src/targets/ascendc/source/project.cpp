@@ -85,6 +85,7 @@ bool configured_auto_sync(const fs::path& repository, const std::string& type, c
 bool may_register(const fs::path& file) {
   const std::string name = file.stem();
   if (name.starts_with("aclnn_")) return false;
+  if (name == home_of(file).filename() || name.ends_with("_def")) return true;
   const std::string text = read_file(file);
   const auto has = [](const std::string& whole, const char* part) {
     return whole.find(part) != std::string::npos;
