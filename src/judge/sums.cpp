@@ -95,6 +95,7 @@ std::vector<LineShape> line_shapes(const Tensor& input, std::int64_t terms) {
   const Shape shape = parts_of(input).shape;
   const Shape strides = row_major_strides(shape);
   std::vector<LineShape> lines;
+  lines.reserve(shape.size() + 1);
   for (std::size_t axis = 0; axis < shape.size(); ++axis) lines.push_back({shape[axis], strides[axis]});
   // A sum over several axes.
   if (!shape.empty() && terms > shape.back()) lines.push_back({std::min(terms, element_count(shape)), 1});
