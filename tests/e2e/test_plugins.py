@@ -18,6 +18,8 @@ def half_way(x): return (x.astype(np.float16) * 2).astype(x.dtype)
 def widens(x): return (x * 2).astype(np.float32)
 def bits(x): return x.view(np.int32)
 def eigh_unsigned(x): return tuple(sign * part for sign, part in zip((1, -1), np.linalg.eigh(x)))
+def decomposed(x): return np.linalg.eigh(x)
+def eigh_known(x): return eigh_unsigned(x)
 def eigh(x): return eigh_unsigned(x * np.float32(1 + 2**-23))
 def eigh_off(x): return eigh_unsigned(x)[0], eigh_unsigned(x + np.float32(1e-3))[1]
 def stale(x): return np.empty_like(x)
@@ -111,7 +113,7 @@ class Root:
         return x ** 0.5
 
 class Declared(Twice):
-    contract = "intermediates=float16"
+    contract = "ulps=9000"
 
 class Bits:
     promote = False
@@ -160,6 +162,7 @@ CASES = {
     "rival": ("pass", ""),
     "eigh": ("pass", ""),
     "eigh_off": ("fail", "output 1"),
+    "eigh_known": ("pass", ""),
     "eigh_unsigned": ("fail", "their signs are free"),
     "one_of_two": ("fail", "the reference gave 2 outputs"),
     "one_of_two_judged": ("fail", "the reference gave 2 outputs"),
@@ -181,7 +184,8 @@ CELLS = {
     "stale": {"tensor_dtypes": ("int32",)},
     "eigh": {"tensor_view_shapes": ((4, 32, 32),)},
     "eigh_off": {"tensor_view_shapes": ((4, 32, 32),)},
-    "eigh_unsigned": {"tensor_view_shapes": ((8, 8),), "golden_api": "numpy.linalg.eigh"},
+    "eigh_known": {"tensor_view_shapes": ((8, 8),), "golden_api": "numpy.linalg.eigh"},
+    "eigh_unsigned": {"tensor_view_shapes": ((8, 8),), "golden_api": "ops.decomposed"},
     "shift": {"attributes": {"by": 2.0}},
     "described": {"tensor_view_shapes": "", "tensor_dtypes": "", "rows": 3},
 }
