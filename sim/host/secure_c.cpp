@@ -36,6 +36,12 @@ errno_t strcpy_s(char* destination, size_t capacity, const char* source) {
   return strncpy_s(destination, capacity, source, capacity);
 }
 
+errno_t strcat_s(char* destination, size_t capacity, const char* source) {
+  if (destination == nullptr) return EINVAL;
+  const size_t used = strnlen(destination, capacity);
+  return strcpy_s(destination + used, capacity - used, source);
+}
+
 int vsnprintf_s(char* destination, size_t capacity, size_t count, const char* format, va_list arguments) {
   if (destination == nullptr || capacity == 0) return -1;
   const size_t most = std::min(capacity - 1, count);

@@ -14,6 +14,29 @@
 namespace opvet {
 namespace {
 
+// Such a golden may branch on its inputs' dtype. It may also share the kernel's fault, so the case still
+// fails.
+void note_agreement_in_own_dtype(const Evidence& evidence, Verdict& verdict) {
+  const auto wrong = std::ranges::find(verdict.findings, FindingKind::value, &Finding::kind);
+  if (wrong == verdict.findings.end() || !evidence.reference_promoted || !evidence.unpromoted) return;
+  const std::optional<Tensors> own = evidence.unpromoted();
+  double from_own = 0;
+  double from_wider = 0;
+  for (std::size_t i = 0; own && i < evidence.outputs.size(); ++i) {
+    const OutputEvidence& output = evidence.outputs[i];
+    if (!(*own)[i].present() || (*own)[i].shape != output.actual.shape ||
+        output.expected.shape != output.actual.shape)
+      return;
+    from_own += measure(output.actual, (*own)[i]).sum_squared_error;
+    from_wider += measure(output.actual, output.expected).sum_squared_error;
+  }
+  if (!(256 * from_own < from_wider)) return;
+  wrong->message +=
+      ". The golden ran in float64, and in the case's own dtypes it agrees with the kernel. If what it "
+      "computes "
+      "depends on the dtype, give its plugin `promote = False`";
+}
+
 // A death outside the call under test is the fault of the case or its plugin.
 template <class Step>
 auto blaming(std::string_view culprit, const Step& step) {
@@ -289,6 +312,7 @@ Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, 
     };
   }
   Verdict verdict = judge(evidence, settings);
+  if (c.kind == CaseKind::kernel) note_agreement_in_own_dtype(evidence, verdict);
   add_columns(evidence, verdict);
   if (std::ranges::count(verdict.findings, FindingKind::nonfinite, &Finding::kind) > 0) {
     if (auto source = trace_poison(c, execution.outputs)) verdict.findings.push_back(std::move(*source));

@@ -256,7 +256,11 @@ Tensors HostedReference::evaluate_widest(const Tensors& inputs, Precision& preci
   const bool settled = output_count_.has_value();
   for (precision = std::max(precision, ceiling_);;) {
     try {
-      return evaluate(inputs, precision);
+      Tensors results = evaluate(inputs, precision);
+      if (settled || precision == Precision::declared || case_.kind != CaseKind::kernel ||
+          std::ranges::none_of(results, holds_float64_limit))
+        return results;
+      ceiling_ = precision = Precision::declared;
     } catch (const Error&) {
       if (settled || precision == Precision::declared) throw;
       ceiling_ = precision = precision == Precision::widest ? Precision::promoted : Precision::declared;

@@ -28,6 +28,10 @@ enum { DLOG_DEBUG, DLOG_INFO, DLOG_WARN, DLOG_ERROR };
 inline constexpr int32_t OP_MODULE_ID = 63;
 inline constexpr int32_t OP = OP_MODULE_ID;
 inline int32_t CheckLogLevel(int32_t /*module*/, int32_t level) { return level >= DLOG_ERROR ? 1 : 0; }
+enum { DLOG_TYPE_DEBUG, DLOG_TYPE_RUN };
+inline int32_t AlogCheckDebugLevel(uint32_t /*module*/, int32_t level) { return CheckLogLevel(OP, level); }
+#define AlogRecord(module, type, level, ...) \
+  ((level) >= DLOG_ERROR ? OP_LOGE(module, __VA_ARGS__) : OP_LOGD())
 
 #define likely(condition) (condition)
 #define unlikely(condition) (condition)

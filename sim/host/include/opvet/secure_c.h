@@ -15,6 +15,7 @@ errno_t memcpy_s(void* destination, size_t capacity, const void* source, size_t 
 errno_t memmove_s(void* destination, size_t capacity, const void* source, size_t count);
 errno_t strcpy_s(char* destination, size_t capacity, const char* source);
 errno_t strncpy_s(char* destination, size_t capacity, const char* source, size_t count);
+errno_t strcat_s(char* destination, size_t capacity, const char* source);
 // These give -1 when the text had to be cut.
 int vsnprintf_s(char* destination, size_t capacity, size_t count, const char* format, va_list arguments);
 int vsprintf_s(char* destination, size_t capacity, const char* format, va_list arguments);

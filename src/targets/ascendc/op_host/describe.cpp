@@ -23,11 +23,11 @@ json describe_parameter(const ops::OpParamDef& parameter) {
           {"initial_value", parameter.initialised ? json(parameter.initial_value) : json()}};
 }
 
-// A chip's configuration may declare a parameter again, with other types.
+// A chip's configuration may declare a parameter again, with other types, or declare all of them itself.
 json describe_parameters(const Parameters& general, const Parameters& for_chip, const char* flag,
                          const std::set<int>& flagged) {
   json all = json::array();
-  for (ops::OpParamDef parameter : general) {
+  for (ops::OpParamDef parameter : general.empty() ? for_chip : general) {
     for (const ops::OpParamDef& own : for_chip) {
       if (own.name != parameter.name || own.types.empty()) continue;
       parameter.types = own.types;
