@@ -90,18 +90,15 @@ def test_an_expectation_that_would_go_unchecked_is_an_error(opvet):
     assert all("expect_tiling" in run.said(case) for case in ("inference", "graph"))
 
 
-def test_a_misspelt_attribute_is_pointed_out(opvet):
+def test_a_misspelt_attribute_is_an_error_and_ttks_other_spellings_are_taken(opvet):
     rows = [
-        row("kernel", (2, 4), (2, 8), attributes={"axes": 1, "tiles": 2}),
+        row("kernel", (2, 4), (4, 4), attributes={"axes": 0, "tiles_in__": 2}),
         row("refusal", (8,), (16,), attributes={"axis": 0, "tile": 2}, expect="refused"),
         row("for_the_golden", (8,), (16,), attributes={"axis": 0, "tiles": 2, "tile": 3, "seed": 1}),
     ]
     run = opvet("run", opvet.table("cases.csv", rows), "--op", TILE)
-    assert [run.records[case["testcase_name"]]["warnings"] for case in rows] == [
-        ["TileWithAxis has no attribute 'axes'; did you mean 'axis'?"],
-        ["TileWithAxis has no attribute 'tile'; did you mean 'tiles'?"],
-        [],
-    ]
+    assert [run.status(case["testcase_name"]) for case in rows] == ["pass", "error", "pass"]
+    assert "TileWithAxis has no attribute 'tile'; did you mean 'tiles'?" in run.said("refusal")
 
 
 def test_the_chip_can_be_resized(opvet):

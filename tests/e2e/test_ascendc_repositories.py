@@ -288,3 +288,12 @@ def test_errors_that_tiling_records_with_alog_are_shown(opvet):
     return ge::GRAPH_FAILED;"""
     _, said = verdict(opvet, write_operator(opvet, "twice", tiling=tiling))
     assert "too long!" in said and "chatter" not in said
+
+
+def test_a_spec_may_name_its_class_without_quotes(opvet):
+    folder = write_operator(opvet, "twice", golden=None)
+    plugin = "class Doubling:\n    golden = staticmethod(lambda x, **kwargs: x * %d)\n"
+    plugin += "__spec__ = {'twice': Doubling}\n"
+    for factor, status in ((2, "pass"), (3, "fail")):
+        opvet.write("twice/tests/assets/golden.py", plugin % factor)
+        assert verdict(opvet, folder)[0] == status

@@ -123,6 +123,8 @@ def _tables(file: Path, name: str) -> Iterator[dict[Any, ast.expr]]:
 
 
 def _named_place(file: Path, node: ast.expr) -> Place:
+    if isinstance(node, ast.Name):
+        return Place(file, node.id)
     if not isinstance(node, ast.Constant) or not isinstance(node.value, str):
         raise CaseError(f'{file}:{node.lineno}: write the name as a string: "{ast.unparse(node)}"')
     return Place(file, node.value)

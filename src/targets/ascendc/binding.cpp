@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/spelling.h"
 #include "inputs/overrides.h"
 
 namespace opvet::ascendc {
@@ -97,9 +98,30 @@ Tensor constant_of(const Case& c, const Slot& slot, std::size_t member) {
   return values;
 }
 
+// An attribute that is dropped would leave the kernel, but not its golden, with a default.
+void match_attributes(const Definition& definition, Case& c) {
+  Case undeclared{.kind = c.kind, .attributes = c.attributes};
+  for (const Parameter& input : definition.inputs) undeclared.attributes.erase(input.name);
+  for (const Attribute& attribute : definition.attributes) undeclared.attributes.erase(attribute.name);
+  std::vector<std::string> left_out;
+  for (const Attribute& attribute : definition.attributes) {
+    if (c.attributes.find(attribute.name) != nullptr) continue;
+    if (const Value* spelt_otherwise = find_override(undeclared, {attribute.name})) {
+      c.attributes.set(attribute.name, *spelt_otherwise);
+    } else {
+      left_out.push_back(attribute.name);
+    }
+  }
+  for (const auto& field : undeclared.attributes.as_fields()) {
+    if (const std::string* meant = misspelt_name(field.first, left_out))
+      throw Error("{} has no attribute '{}'; did you mean '{}'?", definition.type, field.first, *meant);
+  }
+}
+
 }  // namespace
 
 void match_slots(const Definition& definition, Case& c) {
+  match_attributes(definition, c);
   std::vector<Members> inputs = listed_members(c, definition, true);
   std::vector<Members> outputs = listed_members(c, definition, false);
   const Column& column = likely_column(definition, inputs);

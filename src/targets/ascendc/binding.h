@@ -7,7 +7,8 @@ namespace opvet::ascendc {
 
 // Gives the case one named slot for each parameter, in order. Inputs that only an attribute gives get a
 // tensor; outputs that the row does not list get one of unknown rank. Further outputs must lie in inputs:
-// they are what an operator updates without declaring an output for it. Throws Error when they cannot match.
+// they are what an operator updates without declaring an output for it. Throws Error when they cannot match,
+// or an attribute is misspelt.
 void match_slots(const Definition& definition, Case& c);
 
 // The node of a matched case. Without `staged` tensors, only the inputs that attributes give have values.

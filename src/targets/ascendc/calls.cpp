@@ -1,7 +1,5 @@
 #include "targets/ascendc/calls.h"
 
-#include <set>
-
 #include "base/text.h"
 #include "targets/ascendc/binding.h"
 #include "targets/python/python_target.h"
@@ -75,23 +73,6 @@ void refuse_expectation(const Case& c, const char* column, const char* step) {
   const Value* stated = c.options.find(column);
   if (stated != nullptr && !stated->is_none())
     throw Error("the row has {}, but {} does not run for it", column, step);
-}
-
-void warn_of_misspelt_attributes(const Definition& definition, const Value& attributes, Outcome& outcome) {
-  std::set<std::string> known;
-  std::vector<std::string> left_out;
-  for (const Parameter& input : definition.inputs) known.insert(input.name);
-  for (const Attribute& attribute : definition.attributes) {
-    known.insert(attribute.name);
-    if (attributes.find(attribute.name) == nullptr) left_out.push_back(attribute.name);
-  }
-  for (const Value& key : attributes.keys()) {
-    if (key.kind() != Value::Kind::text || known.contains(key.as_text())) continue;
-    const std::string hint = suggestion(key.as_text(), left_out);
-    if (hint.empty()) continue;
-    outcome.warnings.push_back(
-        fmt::format("{} has no attribute '{}'{}", definition.type, key.as_text(), hint));
-  }
 }
 
 void add_findings(Outcome& outcome, const std::vector<Finding>& findings) {

@@ -47,8 +47,6 @@ std::string tiling_path(Operator& op, const Case& c);
 std::string run_name(const Case& c);
 // Throws Error if the row has this column, since `step`, which would check it, does not run.
 void refuse_expectation(const Case& c, const char* column, const char* step);
-// An attribute that the operator lacks may be meant for the reference, so only a near miss is warned of.
-void warn_of_misspelt_attributes(const Definition& definition, const Value& attributes, Outcome& outcome);
 void add_findings(Outcome& outcome, const std::vector<Finding>& findings);
 
 }  // namespace opvet::ascendc

@@ -185,7 +185,6 @@ class GraphCall : public SimulatedCall {
   }
 
   bool run_step(Operator& op, Node& node, const std::string& name, Outcome& outcome) {
-    warn_of_misspelt_attributes(op.definition, node.attributes, outcome);
     assign_dtypes(op, node);
     try {
       check_against_definition(op.definition, node);

@@ -45,7 +45,6 @@ class HostOnlyCall : public SimulatedCall {
 
  private:
   void simulate(const Tensors& /*staged*/, Outcome& outcome) override {
-    warn_of_misspelt_attributes(op_.definition, case_.attributes, outcome);
     Node node = make_node(op_.definition, case_);
     // A single step is called as a unit test would call it, with whatever the row has.
     if (steps_ == Steps::all) check_definition(node);

@@ -30,7 +30,6 @@ class KernelCall : public SimulatedCall {
 
  private:
   void simulate(const Tensors& staged, Outcome& outcome) override {
-    warn_of_misspelt_attributes(op_.definition, case_.attributes, outcome);
     Node node = make_node(op_.definition, case_, staged);
     if (find_column(op_.definition, node) == nullptr)
       outcome.warnings.push_back(unregistered_dtypes(op_.definition, node) +

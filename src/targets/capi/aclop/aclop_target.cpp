@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/spelling.h"
 #include "base/text.h"
 #include "targets/ascendc/binding.h"
 #include "targets/capi/aclnn/acl_calls.h"
@@ -99,21 +98,6 @@ void skip_what_needs_source(const Case& c) {
   if (!c.expect.empty()) throw Skip("a row with expect runs only on the simulator");
 }
 
-void refuse_misspelt_attributes(const ascendc::Definition& definition, const Case& c) {
-  std::vector<std::string> left_out;
-  for (const ascendc::Attribute& attribute : definition.attributes) {
-    if (c.attributes.find(attribute.name) == nullptr) left_out.push_back(attribute.name);
-  }
-  for (const auto& field : c.attributes.as_fields()) {
-    const std::string& name = field.first;
-    const std::string* meant = misspelt_name(name, left_out);
-    if (meant != nullptr && std::ranges::count(definition.attributes, name, &ascendc::Attribute::name) +
-                                    std::ranges::count(definition.inputs, name, &ascendc::Parameter::name) ==
-                                0)
-      throw Error("{} has no attribute '{}'; did you mean '{}'?", definition.type, name, *meant);
-  }
-}
-
 class AclopTarget : public Target {
  public:
   explicit AclopTarget(Workspace& workspace)
@@ -129,7 +113,6 @@ class AclopTarget : public Target {
     const InstalledOperator* op = operators_.find(c.op);
     if (op == nullptr) engine_.refuse_missing(fmt::format("no installed package has the operator {}", c.op));
     ascendc::match_slots(op->definition, c);
-    refuse_misspelt_attributes(op->definition, c);
     aclnn::skip_packed_tensors(c);
     for (std::size_t i = 0; i < c.tensors.size(); ++i) {
       if (!ascendc::is_known(c.tensors[i].shape))
