@@ -27,6 +27,10 @@ Queue::Slot& held_slot(Core& core, Queue& queue, const Local& tensor, bool frees
   if (frees && slot->state == Queue::State::free && slot->mutex) {
     // A second event would be left set, but a mutex is only released again.
     core.reporter.report(Kind::warning, "{} frees {} a second time", core.local.buffer(tensor).name);
+  } else if (frees && slot->state == Queue::State::enqueued && slot->mutex) {
+    // Its entry stays in the queue, and is a fault once it is in the way.
+    core.reporter.report(Kind::warning, "{} frees {}, which is still in the queue",
+                         core.local.buffer(tensor).name);
   } else if (slot->state != Queue::State::held) {
     core.reporter.report(Kind::status, "{} is given {}, which is {}", core.local.buffer(tensor).name,
                          slot->state == Queue::State::free ? "already free" : "still in the queue");

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "run/kernel_goldens.h"
 #include "run/prepared_data.h"
 #include "run/probes.h"
 #include "run/stage.h"
@@ -73,6 +74,7 @@ void run_trial(Trial& trial, bool keep_failure, Record& record) {
   const std::optional<Expected> expected = trial.expect(inputs);
   const Execution execution = trial.execute(inputs);
   judge_plain_run(trial, inputs, execution, expected, record);
+  if (trial.c.kind == CaseKind::kernel) demote_effects_of_overruns(record);
   const bool plain_run_failed = !record.findings.empty();
 
   if (!plain_run_failed && execution.completed && !trial.call->traits().expects_refusal &&

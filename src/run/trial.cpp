@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "judge/measure.h"
 #include "run/case_parts.h"
+#include "run/kernel_goldens.h"
 #include "run/poison_trace.h"
 #include "run/stage.h"
 #include "targets/python/python_target.h"
@@ -13,29 +14,6 @@
 
 namespace opvet {
 namespace {
-
-// Such a golden may branch on its inputs' dtype. It may also share the kernel's fault, so the case still
-// fails.
-void note_agreement_in_own_dtype(const Evidence& evidence, Verdict& verdict) {
-  const auto wrong = std::ranges::find(verdict.findings, FindingKind::value, &Finding::kind);
-  if (wrong == verdict.findings.end() || !evidence.reference_promoted || !evidence.unpromoted) return;
-  const std::optional<Tensors> own = evidence.unpromoted();
-  double from_own = 0;
-  double from_wider = 0;
-  for (std::size_t i = 0; own && i < evidence.outputs.size(); ++i) {
-    const OutputEvidence& output = evidence.outputs[i];
-    if (!(*own)[i].present() || (*own)[i].shape != output.actual.shape ||
-        output.expected.shape != output.actual.shape)
-      return;
-    from_own += measure(output.actual, (*own)[i]).sum_squared_error;
-    from_wider += measure(output.actual, output.expected).sum_squared_error;
-  }
-  if (!(256 * from_own < from_wider)) return;
-  wrong->message +=
-      ". The golden ran in float64, and in the case's own dtypes it agrees with the kernel. If what it "
-      "computes "
-      "depends on the dtype, give its plugin `promote = False`";
-}
 
 // A death outside the call under test is the fault of the case or its plugin.
 template <class Step>
@@ -179,6 +157,8 @@ std::optional<Expected> Trial::expect(const Tensors& inputs) {
   for (std::size_t i = 0; i < std::min(stored.size(), expected->outputs.size()); ++i) {
     if (present(stored[i])) expected->outputs[i] = stored[i];
   }
+  answered_.clear();
+  std::ranges::transform(expected->outputs, std::back_inserter(answered_), present);
   return expected;
 }
 
@@ -197,6 +177,7 @@ Execution Trial::execute(const Tensors& inputs, const Staging& staging) {
     execution.findings.push_back({death.timed_out ? FindingKind::timeout : FindingKind::crash, death.what()});
   }
   if (stage) stage->inspect(execution);
+  if (c.kind == CaseKind::kernel) drop_unused_outputs(c, answered_, execution);
   if (worker.trail) {
     worker.trail->last = {inputs, execution.outputs};
     if (!execution.findings.empty()) worker.trail->last_faulty = worker.trail->last;
@@ -225,8 +206,48 @@ void Trial::add_columns(const Evidence& evidence, Verdict& verdict) {
   columns->apply(evidence, worker.settings.judge, python, verdict, column_details);
 }
 
+void Trial::reconsider_in_own_dtypes(const Tensors& inputs, const Execution& execution,
+                                     const Expected& widest, Verdict& failure) {
+  if (precision() != Precision::widest || !widest.independent || !stored_expected.empty()) return;
+  const auto golden = [&](Precision width) {
+    return blaming("the reference", [&] { return call->reference().compute(inputs, width); })
+        .value_or(Expected());
+  };
+  const auto is_single = [](const Tensor& input) {
+    return input.present() && real_part(input.dtype) == DType::float32;
+  };
+  const auto by_auto = [](const OutputMetrics& output) { return output.standard == "auto"; };
+  std::map<std::string, std::string> columns = column_details;
+  try {
+    const Expected own = golden(Precision::declared);
+    const Expected single = std::ranges::any_of(inputs, is_single) ? own : golden(Precision::promoted);
+    const bool another_function = depends_on_dtype(single, widest);
+    // Only the author's own tolerance can say that agreeing with a narrow golden is enough.
+    if (std::ranges::any_of(failure.metrics, by_auto)) {
+      if (another_function)
+        failure.warnings.emplace_back(
+            "the golden gives quite other results in float32 than in float64; if what it computes depends on "
+            "the "
+            "dtype, give its plugin `promote = False`");
+    } else if (is_precise(own, another_function ? single : widest)) {
+      Verdict verdict = judge_outputs(inputs, execution, own);
+      if (verdict.findings.empty() && verdict.unchecked_reason.empty()) {
+        verdict.warnings = {
+            "it passes its golden in the case's own dtypes, and not the golden run in float64"};
+        failure = std::move(verdict);
+        columns = column_details;
+      }
+    }
+  } catch (const Error& error) {
+    failure.warnings.push_back(fmt::format("in the case's own dtypes, {}", error.what()));
+  }
+  column_details = std::move(columns);
+}
+
 Verdict Trial::assess(const Tensors& inputs, const Execution& execution, const Expected& expected) {
   Verdict verdict = judge_outputs(inputs, execution, expected);
+  if (!verdict.findings.empty() && c.kind == CaseKind::kernel)
+    reconsider_in_own_dtypes(inputs, execution, expected, verdict);
   // A residual need not look at every output, as at a solver's pivots.
   if (verdict.findings.empty() && expected.outputs.size() < execution.outputs.size())
     verdict.findings = find_unwritten(execution);
@@ -253,6 +274,9 @@ Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, 
     add_columns(pairs, verdict);
     return verdict;
   }
+  while (c.kind == CaseKind::kernel && expected.outputs.size() < actual.size() &&
+         !actual[expected.outputs.size()].present())
+    expected.outputs.emplace_back();
   if (expected.outputs.size() < actual.size() || expected.outputs.empty()) {
     throw Error("the reference gave {} outputs, and the call has {}", expected.outputs.size(), actual.size());
   }
@@ -312,7 +336,6 @@ Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, 
     };
   }
   Verdict verdict = judge(evidence, settings);
-  if (c.kind == CaseKind::kernel) note_agreement_in_own_dtype(evidence, verdict);
   add_columns(evidence, verdict);
   if (std::ranges::count(verdict.findings, FindingKind::nonfinite, &Finding::kind) > 0) {
     if (auto source = trace_poison(c, execution.outputs)) verdict.findings.push_back(std::move(*source));

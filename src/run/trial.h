@@ -57,11 +57,14 @@ class Trial {
  private:
   Precision precision() const;
   Verdict judge_outputs(const Tensors& inputs, const Execution& execution, const Expected& given);
+  void reconsider_in_own_dtypes(const Tensors& inputs, const Execution& execution, const Expected& widest,
+                                Verdict& failure);
   void add_columns(const Evidence& evidence, Verdict& verdict);
   Tolerance tolerance(std::size_t output, DType dtype) const;
   std::optional<Tensors> rerun(const Tensors& inputs, const Execution& execution, Precision width);
 
-  Tensors own_inputs_;  // Kept only beside stored results.
+  Tensors own_inputs_;          // Kept only beside stored results.
+  std::vector<bool> answered_;  // The outputs that the reference last gave values for.
 
   MemoryBudget::Share memory_;
 };

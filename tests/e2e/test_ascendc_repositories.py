@@ -253,21 +253,6 @@ def test_an_operator_may_be_defined_by_a_macro_and_tiled_in_common_code(opvet):
     assert verdict(opvet, folder) == ("pass", "")
 
 
-def test_a_golden_may_ask_its_inputs_dtype_for_its_limits(opvet):
-    body = "for (long i = 0; i < count; ++i) out.SetValue(i, i == 0 ? %s : in.GetValue(i));"
-    golden = "np.concatenate([[np.finfo(x.dtype).max], x.ravel()[1:]]).astype(x.dtype).reshape(x.shape)"
-    assert verdict(opvet, write_operator(opvet, "top", golden, body=body % "3.40282347e38F"))[0] == "pass"
-    assert verdict(opvet, write_operator(opvet, "low", golden, body=body % "1e38F"))[0] == "fail"
-
-
-def test_a_failure_says_when_the_golden_agrees_in_the_cases_own_dtype(opvet):
-    branching = write_operator(opvet, "branching", "x * (2 if x.dtype == np.float32 else 3)")
-    status, said = verdict(opvet, branching)
-    assert status == "fail" and "promote = False" in said
-    status, said = verdict(opvet, write_operator(opvet, "thrice", "x * 3"))
-    assert status == "fail" and "promote" not in said
-
-
 def test_a_chips_configuration_may_declare_all_the_tensors(opvet):
     folder = write_operator(
         opvet,

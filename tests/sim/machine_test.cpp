@@ -69,6 +69,13 @@ TEST(Queues, MayBeFreedTwiceOnAscend950) {
   EXPECT_THAT(machine_reports("frees_twice", true, Soc::ascend950), ElementsAre(StartsWith("warning")));
 }
 
+TEST(Queues, MayFreeAnEnqueuedBufferOnAscend950UntilItsEntryIsInTheWay) {
+  constexpr const char* kKernel = "frees_enqueued_buffer";
+  EXPECT_THAT(machine_reports(kKernel, false, Soc::ascend950), ElementsAre(StartsWith("warning")));
+  EXPECT_THAT(machine_reports(kKernel, true, Soc::ascend950), testing::Contains(HasSubstr("overfills")));
+  EXPECT_THAT(machine_reports(kKernel, false), testing::Contains(StartsWith("status")));
+}
+
 TEST(Fill, BorrowsTheUbThatIsAllocatedNext) {
   EXPECT_THAT(machine_reports("loads_under_fill", false), testing::IsEmpty());
   EXPECT_THAT(machine_reports("loads_under_fill", true), testing::Contains(HasSubstr("no MTE3_MTE2 event")));

@@ -256,11 +256,7 @@ Tensors HostedReference::evaluate_widest(const Tensors& inputs, Precision& preci
   const bool settled = output_count_.has_value();
   for (precision = std::max(precision, ceiling_);;) {
     try {
-      Tensors results = evaluate(inputs, precision);
-      if (settled || precision == Precision::declared || case_.kind != CaseKind::kernel ||
-          std::ranges::none_of(results, holds_float64_limit))
-        return results;
-      ceiling_ = precision = Precision::declared;
+      return evaluate(inputs, precision);
     } catch (const Error&) {
       if (settled || precision == Precision::declared) throw;
       ceiling_ = precision = precision == Precision::widest ? Precision::promoted : Precision::declared;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "tensor/convert.h"
 
@@ -47,13 +46,6 @@ std::optional<DType> working_dtype(const Case& c) {
     widest = tensor.dtype;
   }
   return widest;
-}
-
-bool holds_float64_limit(const Tensor& result) {
-  if (!result.present() || result.dtype != DType::float64 || !result.contiguous()) return false;
-  const double* values = result.as<double>();
-  return std::any_of(values, values + result.elements(),
-                     [](double value) { return std::abs(value) == std::numeric_limits<double>::max(); });
 }
 
 bool narrows(const Case& c, const Binding& binding) {

@@ -13,9 +13,6 @@ DType widened(DType dtype, Precision precision);
 // The widest floating or complex dtype of the inputs. As in PyTorch, rank-0 ones count only when alone.
 std::optional<DType> working_dtype(const Case& c);
 
-// A reference that gives float64's largest number has asked its input's dtype for its limits.
-bool holds_float64_limit(const Tensor& result);
-
 // Whether a dtype argument asks for less precision than the inputs have, which makes the call a cast.
 bool narrows(const Case& c, const Binding& binding);
 

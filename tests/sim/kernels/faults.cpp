@@ -406,6 +406,13 @@ KERNEL(frees_twice) {
   queue.FreeTensor(queue.tile);  // here
 }
 
+KERNEL(frees_enqueued_buffer) {
+  Queued queue(pipe);
+  queue.EnQue(queue.tile);
+  queue.FreeTensor(queue.tile);
+  if (faulty) queue.EnQue(queue.AllocTensor<float>());
+}
+
 KERNEL(frees_anothers_tensor) {
   Queued queue(pipe);
   queue.FreeTensor(faulty ? a : queue.tile);  // here

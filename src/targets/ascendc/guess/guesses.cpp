@@ -48,6 +48,15 @@ bool keep_indices_in_range(Case& c) {
   return has_indices;
 }
 
+// A rate, a penalty or an epsilon is rarely valid below zero.
+void keep_coefficients_positive(Case& c) {
+  for (std::size_t tensor = 1; tensor < c.tensors.size(); ++tensor) {
+    TensorSpec& spec = c.tensors[tensor];
+    if (holds_data(c, tensor) && is_floating(spec.dtype) && element_count(spec.shape) == 1)
+      spec.data = {.stated = true, .low = 0.125, .high = 0.875};
+  }
+}
+
 std::string usable_format(const Sketch::Parameter& sketched, const Parameter& parameter) {
   static const std::set<std::string> kPlain = {"ND",    "NCHW", "NHWC", "NCDHW",
                                                "NDHWC", "NCL",  "HWCN", "DHWCN"};
@@ -129,6 +138,7 @@ void try_case(Operator& op, Case& c) {
 Guess with_doubts(const Operator& op, Case c, bool outputs_from_test) {
   Guess guess{.assumes_outputs =
                   outputs_from_test || (!op.definition.infers_shapes && !op.definition.outputs.empty())};
+  keep_coefficients_positive(c);
   guess.has_indices = keep_indices_in_range(c);
   std::size_t data_inputs = 0;
   bool all_alike = true;

@@ -64,7 +64,7 @@ void search(const fs::path& folder, std::vector<OperatorSource>& found) {
   std::vector<fs::path> children;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
     if (entry.path().filename().string().starts_with('.') || !entry.is_directory(unreadable)) continue;
-    if (entry.path().filename() == "third_party") continue;
+    if (entry.path().filename() == "third_party" || entry.path().filename() == "template") continue;
     // A link is followed only to an operator, so that no loop is.
     if (!entry.is_symlink() || holds_operators(entry)) children.push_back(entry);
   }

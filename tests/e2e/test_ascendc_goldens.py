@@ -1,0 +1,94 @@
+"""Kernels are judged by goldens that were written for the case's own dtypes."""
+
+from ascend_operators import PARAMETERS, row, write_operator
+
+OWN_DTYPES = "in the case's own dtypes"
+
+
+def verdict(opvet, folder, **cells):
+    table = opvet.table("cases.csv", [row("case", folder.name, (64,), **cells)])
+    run = opvet("run", table, "--op", folder, "-j", 1)
+    return run.status("case"), run.said("case")
+
+
+def test_a_golden_may_branch_on_the_dtype_or_ask_for_its_limits(opvet):
+    def stated(folder):
+        return verdict(opvet, folder, precision_tolerances=((1e-3, 0),))
+
+    branching = write_operator(opvet, "twice", "x * (2 if x.dtype == np.float32 else 5)")
+    status, said = stated(branching)
+    assert status == "pass" and OWN_DTYPES in said
+    status, said = verdict(opvet, branching)
+    assert status == "fail" and "promote = False" in said
+    assert stated(write_operator(opvet, "twice", "x * (3 if x.dtype == np.float32 else 5)"))[0] == "fail"
+    status, said = verdict(opvet, write_operator(opvet, "twice", "x * 3"))
+    assert status == "fail" and "promote" not in said
+
+    body = "for (long i = 0; i < count; ++i) out.SetValue(i, i == 0 ? 3.40282347e38F : in.GetValue(i) * %s);"
+    golden = "np.concatenate([[np.finfo(x.dtype).max], x[1:]]).astype(x.dtype)"
+    assert stated(write_operator(opvet, "top", golden, body=body % "1"))[0] == "pass"
+    assert stated(write_operator(opvet, "top", golden, body=body % "2"))[0] == "fail"
+
+
+def test_a_goldens_own_rounding_counts_only_when_it_is_small_and_a_tolerance_is_stated(opvet):
+    def rounding_at(offset):
+        body = f"for (long i = 0; i < count; ++i) out.SetValue(i, in.GetValue(i) + {offset}.F - {offset}.F);"
+        return write_operator(opvet, "rounds", f"x + {offset} - {offset}", body=body)
+
+    cells = {"input_data_ranges": ((-1, 1),)}
+    stated = cells | {"precision_tolerances": ((1e-5, 0),)}
+    status, said = verdict(opvet, rounding_at(30000), **stated)
+    assert status == "pass" and OWN_DTYPES in said
+    assert verdict(opvet, rounding_at(30000), **cells)[0] == "fail"
+    assert verdict(opvet, rounding_at(2000000), **stated)[0] == "fail"
+
+
+def test_an_output_is_unused_only_when_kernel_and_golden_both_leave_it_out(opvet):
+    def with_spare(golden, spare=""):
+        folder = write_operator(
+            opvet,
+            "twice",
+            golden,
+            parameters=PARAMETERS + 'Output("spare").DataType({ge::DT_FLOAT});',
+            arguments="GM_ADDR x, GM_ADDR y, GM_ADDR spare",
+            body="for (long i = 0; i < count; ++i) out.SetValue(i, in.GetValue(i) * 2);" + spare,
+        )
+        return verdict(opvet, folder, output_shapes=((64,), (64,)), output_dtypes=("float32", "float32"))
+
+    for golden in ("x * 2, None", "x * 2"):
+        status, said = with_spare(golden)
+        assert status == "pass" and "output spare is unused" in said
+    assert with_spare("x * 3, None")[0] == "fail"
+    assert with_spare("x * 2, x")[0] == "fail"
+    assert (
+        with_spare("x * 2, None", "out.SetGlobalBuffer((__gm__ float*)spare); out.SetValue(0, 1);")[0]
+        == "fail"
+    )
+
+
+def test_wrong_values_after_an_overrun_of_ub_are_not_findings_of_their_own(opvet):
+    body = """AscendC::TPipe pipe;
+    AscendC::TBuf<> buffer;
+    pipe.InitBuffer(buffer, 32);
+    auto scratch = buffer.Get<float>();
+    for (long i = 0; i < count; ++i) { scratch.SetValue(i %% %d, 1); out.SetValue(i, 1); }"""
+    for elements, kinds in ((64, {"out_of_bounds"}), (8, {"value"})):
+        folder = write_operator(opvet, "twice", body=body % elements)
+        run = opvet("run", opvet.table("cases.csv", [row("case", "twice", (64,))]), "--op", folder)
+        assert {finding["kind"] for finding in run.records["case"]["findings"]} == kinds
+
+
+def test_a_guessed_coefficient_is_positive_and_templates_are_left_out(opvet):
+    write_operator(opvet, "tree/template/scaffold", body="")
+    write_operator(
+        opvet,
+        "tree/rooted",
+        "x * np.abs(others[0])",
+        parameters=PARAMETERS + 'Input("lr").DataType({ge::DT_FLOAT});',
+        arguments="GM_ADDR x, GM_ADDR lr, GM_ADDR y",
+        tiling="if (context->GetInputShape(1)->GetShape().GetShapeSize() != 1) return ge::GRAPH_FAILED;",
+        body="for (long i = 0; i < count; ++i) out.SetValue(i, in.GetValue(i) * *(__gm__ float*)lr);",
+    )
+    for seed in range(4):
+        run = opvet("run", "--op", "tree", "--seed", seed)
+        assert {case: run.status(case) for case in run.records} == {"rooted": "pass"}
