@@ -120,6 +120,10 @@ OperatorFacts operator_facts(std::string_view spelling) {
   const std::string name = operator_name(spelling);
   const auto found = facts_by_name().find(name);
   OperatorFacts facts = found == facts_by_name().end() ? OperatorFacts() : found->second;
+  // Everywhere but in PyTorch's tensors, this one interpolates or repeats.
+  if (name == "resize")
+    facts.undefined_values =
+        spelling.find("resize_") != std::string::npos || spelling.find("aten.") != std::string::npos;
   facts.takes_only_shape = name.ends_with("like") && !facts.own_dtype;
   facts.gradient_jumps |= name.find("maxpool") != std::string::npos;
   // Fused operators have many names, and those that draw their own mask take a rate.

@@ -21,6 +21,12 @@ std::string promised(std::string_view name, const Arguments& arguments = {}, DTy
   return contract_text(contract_for({operator_facts(name), argument, dtype, stock}));
 }
 
+TEST(Facts, OnlyPyTorchsResizeLeavesValuesUndefined) {
+  EXPECT_TRUE(operator_facts("torch.Tensor.resize_").undefined_values);
+  for (const char* spelling : {"onnx.Resize", "tf.image.resize", "numpy.resize", "aclnnResize"})
+    EXPECT_FALSE(operator_facts(spelling).undefined_values) << spelling;
+}
+
 TEST(Operators, HaveOneNameInEverySpelling) {
   for (const char* spelling :
        {"relu", "torch.Tensor.relu_", "torch.ops.aten.relu.default", "torch.ops.aten.relu", "onnx.13.Relu",
