@@ -69,7 +69,9 @@ std::vector<bool> Case::updated_inputs() const {
       }
       names.push_back(slot.name);
     }
-    if (!found) throw Error("the contract says updates={}, and there is no such input{}", wanted, suggestion(wanted, names));
+    if (!found)
+      throw Error("the contract says updates={}, and there is no such input{}", wanted,
+                  suggestion(wanted, names));
   }
   return updated;
 }

@@ -45,7 +45,8 @@ void declare(Contract& contract, std::string_view item) {
     return;
   }
   if (word == "updates") {
-    if (value.empty()) throw Error("updates needs the positions or names of inputs, as in updates=0 momentum");
+    if (value.empty())
+      throw Error("updates needs the positions or names of inputs, as in updates=0 momentum");
     for (std::string& input : split(value, ' ')) contract.updates.insert(std::move(input));
     return;
   }

@@ -66,7 +66,8 @@ def softmax(x, block=None):
     return powers / powers.sum(-1, keepdims=True)
 
 def softmax_by_first_block(x):
-    return softmax(float32_matrices(x) / 2, 8192)
+    float32_matrices(x)
+    return softmax(x, 8192)
 
 def slow_when_small(x):
     if x.size < 50:

@@ -29,7 +29,16 @@ __all__ = [
 ]
 
 # numpy_bfloat16() and its like.
-for _name in ("bfloat16", "int4", "hifloat8", "float8_e4m3fn", "float8_e5m2", "float8_e8m0", "float4_e2m1", "float4_e1m2"):
+for _name in (
+    "bfloat16",
+    "int4",
+    "hifloat8",
+    "float8_e4m3fn",
+    "float8_e5m2",
+    "float8_e8m0",
+    "float4_e2m1",
+    "float4_e1m2",
+):
     globals()[f"numpy_{_name}"] = functools.partial(dtypes.numpy_dtype, _name)
     __all__ += [f"numpy_{_name}"]
 
