@@ -22,7 +22,7 @@ class _Restored:
 
 def remember() -> None:
     owners: list[Any] = [sys.modules[name] for name in _MODULES if name in sys.modules]
-    if torch := sys.modules.get("torch"):
+    if (torch := sys.modules.get("torch")) and hasattr(torch, "nn"):
         layers = [member for member in vars(torch.nn).values() if isinstance(member, type)]
         owners += [torch.Tensor, torch.cuda.Event, *layers]
     _saved.update({id(owner): (owner, dict(vars(owner))) for owner in owners})

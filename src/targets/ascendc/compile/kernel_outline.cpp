@@ -103,9 +103,7 @@ std::vector<std::uint64_t> evaluate_all(std::span<const Tokens> arguments, const
   return values;
 }
 
-std::string spelt(Tokens tokens) {
-  return {tokens.front().data(), tokens.back().data() + tokens.back().size()};
-}
+std::string spelt(Tokens tokens) { return {tokens.front().begin(), tokens.back().end()}; }
 
 // Is the function that is declared around `index` a template?
 bool declared_as_template(Tokens tokens, std::size_t index) {

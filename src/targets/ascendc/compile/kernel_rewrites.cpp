@@ -20,7 +20,7 @@ std::string constant_condition(Tokens condition) {
     const std::string_view token = condition[index];
     if (token == kKeyTest && index + 2 < condition.size()) {
       const std::string_view last = condition[index + bracketed(condition, index + 1).size() + 2];
-      const std::string arguments(condition[index + 1].data(), last.data() + last.size());
+      const std::string arguments(condition[index + 1].begin(), last.end());
       if (arguments.find('\n') != std::string::npos) return {};
       text += "OPVET_KEY_IS" + arguments;
       index += bracketed(condition, index + 1).size() + 2;
@@ -60,15 +60,20 @@ std::string with_constant_keys(const std::string& text) {
   return result;
 }
 
-// A launch in a host function beside the kernel becomes a plain call, which nothing makes.
+// A launch in a host function beside the kernel is never made. It loses its settings, and a plain name too,
+// which may clash with the C library's.
 void blank_launch_settings(std::string& text) {
   const std::vector<std::string_view> tokens = tokenize(text);
-  for (std::size_t index = 1; index < tokens.size(); ++index) {
+  for (std::size_t index = 2; index < tokens.size(); ++index) {
     const auto first = static_cast<std::size_t>(tokens[index].data() - text.data());
     if (text.compare(first, 3, "<<<") != 0 || tokens[index - 1] == "operator") continue;
     const std::size_t last = text.find(">>>", first);
     if (last == std::string::npos) return;
-    std::replace_if(text.data() + first, text.data() + last + 3, [](char c) { return c != '\n'; }, ' ');
+    const bool plain_name = tokens[index - 1] != ">" && tokens[index - 2] != ":";
+    std::replace_if(
+        text.data() +
+            (plain_name ? tokens[index - 1].data() - text.data() : static_cast<std::ptrdiff_t>(first)),
+        text.data() + last + 3, [](char c) { return c != '\n'; }, ' ');
   }
 }
 
