@@ -10,7 +10,7 @@
 #include <functional>
 #include <vector>
 
-#include "judge/measure.h"
+#include "judge/measure/measure.h"
 #include "tensor/convert.h"
 
 #undef HWY_TARGET_INCLUDE

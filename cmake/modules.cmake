@@ -19,13 +19,28 @@ function(opvet_use_common_headers target)
   target_link_libraries(${target} PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 endfunction()
 
-# The static library opvet_NAME, from the .cpp files of the current folder.
+# Gives the target the .cpp files of a folder and its subfolders, as a translation unit for each. A subfolder
+# with a CMakeLists.txt is another target's.
+function(opvet_sources target top)
+  file(GLOB sources CONFIGURE_DEPENDS ${top}/*.cpp ${top}/*/*.cpp)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    if(folder STREQUAL top OR NOT EXISTS ${folder}/CMakeLists.txt)
+      cmake_path(GET folder FILENAME group)
+      target_sources(${target} PRIVATE ${source})
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# The static library opvet_NAME, from the current folder.
 #   USES   our other modules    LINKS  outside libraries
 #   HOT    files that touch every element, which are optimised in every build type
 function(opvet_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS;HOT")
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  add_library(opvet_${name} STATIC ${sources})
+  add_library(opvet_${name} STATIC)
+  opvet_sources(opvet_${name} ${CMAKE_CURRENT_SOURCE_DIR})
   list(TRANSFORM arg_USES PREPEND opvet_)
   target_include_directories(opvet_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(opvet_${name} PUBLIC fmt::fmt ${arg_USES} PRIVATE ${arg_LINKS})

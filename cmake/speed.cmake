@@ -1,9 +1,9 @@
 # What keeps a build short on two cores.
 
-# Each target is one translation unit, so headers are parsed and templates instantiated once. Names that are
+# Each folder is one translation unit, so headers are parsed and templates instantiated once. Names that are
 # private to a file must therefore be unique in its folder. The dev preset compiles file by file instead.
 string(COMPARE EQUAL "${CMAKE_BUILD_TYPE}" Release is_release)
-option(CMAKE_UNITY_BUILD "Compile each target as one translation unit" ${is_release})
+option(CMAKE_UNITY_BUILD "Compile each folder as one translation unit" ${is_release})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_DISABLE_PRECOMPILE_HEADERS ${CMAKE_UNITY_BUILD})
 

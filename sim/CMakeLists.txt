@@ -1,14 +1,7 @@
 # The simulated chip. Kernels spend their time here, so it is optimised in every build type.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS chip/*.cpp)
-add_library(opvet_sim SHARED ${sources})
-set_target_properties(opvet_sim PROPERTIES OUTPUT_NAME opvet-sim CXX_VISIBILITY_PRESET hidden
-                      UNITY_BUILD_MODE GROUP)
-# A translation unit for each folder.
-foreach(source ${sources})
-  cmake_path(GET source PARENT_PATH folder)
-  cmake_path(GET folder FILENAME group)
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-endforeach()
+add_library(opvet_sim SHARED)
+opvet_sources(opvet_sim ${CMAKE_CURRENT_SOURCE_DIR}/chip)
+set_target_properties(opvet_sim PROPERTIES OUTPUT_NAME opvet-sim CXX_VISIBILITY_PRESET hidden)
 target_include_directories(opvet_sim PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE kernel)
 # AddressSanitizer does not know the cores' stacks, and would leave stale red zones there after an exception.
 target_compile_options(opvet_sim PRIVATE -O2 -fno-omit-frame-pointer -fno-math-errno

@@ -1,6 +1,6 @@
 // The bits of the control register that change what vector calls compute.
 
-#include "chip/lanes.h"
+#include "chip/lanes/lanes.h"
 
 namespace opvet::sim {
 namespace {

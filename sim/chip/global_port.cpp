@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "chip/numbers.h"
+#include "chip/lanes/numbers.h"
 
 namespace opvet::sim {
 namespace {

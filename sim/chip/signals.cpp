@@ -1,6 +1,6 @@
 // Synchronisation between cores. A signal carries the clock of the pipe that gives it.
 
-#include "chip/lanes.h"
+#include "chip/lanes/lanes.h"
 
 namespace opvet::sim {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "base/parallel.h"
-#include "judge/diagnose.h"
-#include "judge/measure.h"
+#include "judge/diagnose/diagnose.h"
+#include "judge/measure/measure.h"
 #include "tensor/tensor_file.h"
 
 struct OpvetTensor {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "cases/value.h"
+#include "cases/literal/value.h"
 #include "tensor/contract.h"
 #include "tensor/shape.h"
 

@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "base/text.h"
-#include "cases/api_table.h"
-#include "cases/json_file.h"
-#include "cases/table.h"
-#include "cases/ttk_table.h"
+#include "cases/json/json_file.h"
+#include "cases/tables/api_table.h"
+#include "cases/tables/table.h"
+#include "cases/ttk/table.h"
 
 namespace opvet {
 namespace {

@@ -4,12 +4,12 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "cases/literal.h"
+#include "cases/literal/literal.h"
 #include "cli/argparse.h"
 #include "cli/commands.h"
 #include "cli/run_flags.h"
 #include "dumps/compare.h"
-#include "dumps/replay.h"
+#include "dumps/replay/replay.h"
 
 namespace opvet {
 namespace {

@@ -3,7 +3,7 @@
 #include "cli/run_flags.h"
 #include "explore/explore.h"
 #include "host/process.h"
-#include "run/probes.h"
+#include "run/probes/probes.h"
 
 namespace opvet {
 namespace {

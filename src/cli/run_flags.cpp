@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "host/process.h"
-#include "run/probes.h"
+#include "run/probes/probes.h"
 #include "targets/capi/capi_target.h"
 
 namespace opvet {

@@ -2,10 +2,10 @@
 
 #include "cli/flags.h"
 #include "report/report.h"
-#include "run/plan.h"
-#include "run/run_files.h"
+#include "run/schedule/plan.h"
+#include "run/schedule/run_files.h"
+#include "run/schedule/slurm.h"
 #include "run/settings.h"
-#include "run/slurm.h"
 
 namespace opvet {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "judge/measure.h"
+#include "judge/measure/measure.h"
 
 namespace opvet {
 

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/progress.h"
-#include "dumps/msprobe_table.h"
+#include "dumps/msprobe/table.h"
 #include "dumps/records.h"
 
 namespace opvet::dumps {

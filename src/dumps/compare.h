@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "columns/columns.h"
-#include "dumps/mapping.h"
+#include "dumps/pair/mapping.h"
 #include "dumps/session.h"
 
 namespace opvet::dumps {

@@ -6,14 +6,14 @@
 #include <vector>
 
 #include "columns/columns.h"
-#include "dumps/align.h"
-#include "dumps/column_gain.h"
-#include "dumps/distance.h"
-#include "dumps/dump.h"
-#include "dumps/dump_tree.h"
-#include "dumps/mapping.h"
-#include "dumps/operations.h"
-#include "dumps/recompute.h"
+#include "dumps/origin/column_gain.h"
+#include "dumps/origin/distance.h"
+#include "dumps/origin/operations.h"
+#include "dumps/origin/recompute.h"
+#include "dumps/pair/align.h"
+#include "dumps/pair/mapping.h"
+#include "dumps/read/dump.h"
+#include "dumps/read/dump_tree.h"
 
 namespace opvet::dumps {
 

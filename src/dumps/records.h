@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "dumps/explain.h"
+#include "dumps/origin/explain.h"
 
 namespace opvet::dumps {
 

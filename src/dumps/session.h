@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "dumps/dump.h"
-#include "dumps/dump_tree.h"
+#include "dumps/read/dump.h"
+#include "dumps/read/dump_tree.h"
 #include "host/python.h"
 #include "judge/judge.h"
 #include "record/journal.h"

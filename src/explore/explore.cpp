@@ -8,13 +8,13 @@
 #include <mutex>
 
 #include "base/progress.h"
-#include "cases/api_table.h"
+#include "cases/tables/api_table.h"
 #include "explore/explore_row.h"
 #include "explore/results.h"
 #include "host/process.h"
 #include "run/guessed_case.h"
-#include "run/plan.h"
-#include "run/probes.h"
+#include "run/probes/probes.h"
+#include "run/schedule/plan.h"
 
 namespace opvet {
 namespace {

@@ -13,7 +13,7 @@
 #include "host/process.h"
 #include "inputs/generate.h"
 #include "run/case_parts.h"
-#include "run/probes.h"
+#include "run/probes/probes.h"
 #include "run/trial.h"
 
 namespace opvet {

@@ -9,7 +9,7 @@
 #include "explore/extremes.h"
 #include "inputs/generate.h"
 #include "run/case_parts.h"
-#include "run/probes.h"
+#include "run/probes/probes.h"
 
 namespace opvet {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "explore/shrink.h"
 #include "host/process.h"
-#include "run/probes.h"
+#include "run/probes/probes.h"
 
 namespace opvet {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "host/process.h"
-#include "run/probes.h"
+#include "run/probes/probes.h"
 #include "run/trial.h"
 
 namespace opvet {

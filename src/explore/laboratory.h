@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "explore/family.h"
-#include "run/worker.h"
+#include "run/schedule/worker.h"
 
 namespace opvet {
 

@@ -6,11 +6,11 @@
 #include <set>
 
 #include "base/text.h"
-#include "cases/api_table.h"
 #include "cases/case_file.h"
+#include "cases/tables/api_table.h"
 #include "run/case_parts.h"
-#include "run/probes.h"
-#include "run/run_files.h"
+#include "run/probes/probes.h"
+#include "run/schedule/run_files.h"
 
 namespace opvet {
 namespace {

@@ -1,2 +1,4 @@
 opvet_module(judge USES tensor record LINKS PkgConfig::hwy
-             HOT pairs.cpp noise_kernel.cpp pass_kernel.cpp measure.cpp diagnose.cpp places.cpp noise.cpp sums.cpp pooling.cpp budget.cpp)
+             HOT measure/measure.cpp measure/pairs.cpp measure/pass_kernel.cpp diagnose/diagnose.cpp
+                 diagnose/places.cpp auto/budget.cpp auto/noise.cpp auto/noise_kernel.cpp auto/pooling.cpp
+                 auto/sums.cpp)

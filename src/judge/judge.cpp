@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "judge/automatic.h"
-#include "judge/choices.h"
-#include "judge/excuses.h"
-#include "judge/noise.h"
+#include "judge/auto/automatic.h"
+#include "judge/auto/excuses.h"
+#include "judge/auto/noise.h"
+#include "judge/choices/choices.h"
 #include "judge/standard.h"
 #include "judge/weak.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "judge/pairs.h"
+#include "judge/measure/pairs.h"
 
 namespace opvet {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "judge/diagnose.h"
+#include "judge/diagnose/diagnose.h"
 #include "judge/judge.h"
 
 namespace opvet {

@@ -1,1 +1,1 @@
-opvet_module(run USES inputs columns target_table HOT probe_values.cpp)
+opvet_module(run USES inputs columns target_table HOT probes/values.cpp)

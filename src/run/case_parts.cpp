@@ -7,7 +7,7 @@
 
 #include "inputs/formats.h"
 #include "inputs/overrides.h"
-#include "run/probes.h"
+#include "run/probes/probes.h"
 
 namespace opvet {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/worker.h"
+#include "run/schedule/worker.h"
 
 namespace opvet {
 

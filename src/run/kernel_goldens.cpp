@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "judge/measure.h"
+#include "judge/measure/measure.h"
 
 namespace opvet {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <iterator>
 
+#include "run/files/prepared_data.h"
 #include "run/kernel_goldens.h"
-#include "run/prepared_data.h"
-#include "run/probes.h"
+#include "run/probes/probes.h"
 #include "run/stage.h"
 #include "run/trial.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "judge/measure.h"
+#include "judge/measure/measure.h"
 #include "run/case_parts.h"
 #include "run/kernel_goldens.h"
 #include "run/poison_trace.h"

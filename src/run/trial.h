@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "run/memory_budget.h"
-#include "run/worker.h"
+#include "run/schedule/worker.h"
 
 namespace opvet {
 

@@ -1,4 +1,4 @@
-#include "cases/literal.h"
+#include "cases/literal/literal.h"
 
 #include <rapidcheck.h>
 

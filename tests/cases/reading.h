@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cases/case_file.h"
-#include "cases/table.h"
+#include "cases/tables/table.h"
 #include "support/scratch.h"
 
 namespace opvet {

@@ -1,4 +1,4 @@
-#include "dumps/align.h"
+#include "dumps/pair/align.h"
 
 #include <gmock/gmock.h>
 #include <rapidcheck.h>

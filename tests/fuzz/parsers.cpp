@@ -6,8 +6,8 @@
 #include <stdexcept>
 
 #include "base/error.h"
-#include "cases/json_file.h"
-#include "cases/literal.h"
+#include "cases/json/json_file.h"
+#include "cases/literal/literal.h"
 #include "targets/capi/aclnn/header.h"
 #include "targets/capi/description/expression.h"
 #include "tensor/file_formats.h"

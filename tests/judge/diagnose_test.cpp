@@ -1,4 +1,4 @@
-#include "judge/measure.h"
+#include "judge/measure/measure.h"
 #include "trials.h"
 
 namespace opvet {

@@ -1,4 +1,4 @@
-#include "judge/measure.h"
+#include "judge/measure/measure.h"
 
 #include <hwy/targets.h>
 #include <rapidcheck.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "judge/noise_kernel.h"
+#include "judge/auto/noise_kernel.h"
 #include "trials.h"
 
 namespace opvet {

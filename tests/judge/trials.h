@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "judge/judge.h"
-#include "judge/pairs.h"
+#include "judge/measure/pairs.h"
 #include "tensor/convert.h"
 
 namespace opvet {

@@ -2,8 +2,8 @@
 #include <thread>
 
 #include "base/parallel.h"
-#include "run/plan.h"
-#include "run/worker.h"
+#include "run/schedule/plan.h"
+#include "run/schedule/worker.h"
 #include "support/scratch.h"
 
 namespace opvet {

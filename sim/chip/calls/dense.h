@@ -3,7 +3,7 @@
 // For calls that take no mask. This folder has the vector calls that reduce, select, index, rearrange or
 // sort.
 
-#include "chip/lanes.h"
+#include "chip/lanes/lanes.h"
 
 namespace opvet::sim {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "chip/interval_map.h"
-#include "chip/numbers.h"
+#include "chip/lanes/numbers.h"
 
 namespace opvet::sim {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "chip/conversion.h"
-#include "chip/lanes.h"
+#include "chip/lanes/conversion.h"
+#include "chip/lanes/lanes.h"
 
 namespace opvet::sim {
 namespace {

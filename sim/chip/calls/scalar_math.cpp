@@ -1,5 +1,5 @@
 #include "chip/calls/dense.h"
-#include "chip/conversion.h"
+#include "chip/lanes/conversion.h"
 
 namespace opvet::sim {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "chip/lanes.h"
+#include "chip/lanes/lanes.h"
 #include "chip/library/reals.h"
 #include "opvet/chip_library.h"
 

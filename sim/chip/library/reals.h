@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "chip/numbers.h"
+#include "chip/lanes/numbers.h"
 
 namespace opvet::sim {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "chip/conversion.h"
-#include "chip/lanes.h"
+#include "chip/lanes/conversion.h"
+#include "chip/lanes/lanes.h"
 #include "chip/registers/function.h"
 #include "chip/registers/masks.h"
 #include "chip/registers/operands.h"

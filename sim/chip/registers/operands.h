@@ -7,7 +7,7 @@
 #include <cstdint>
 
 #include "chip/core.h"
-#include "chip/numbers.h"
+#include "chip/lanes/numbers.h"
 #include "opvet/chip_registers.h"
 
 namespace opvet::sim {

@@ -4,8 +4,8 @@
 #include <limits>
 #include <numbers>
 
-#include "chip/conversion.h"
-#include "chip/lanes.h"
+#include "chip/lanes/conversion.h"
+#include "chip/lanes/lanes.h"
 #include "opvet/chip_threads.h"
 
 namespace opvet::sim {

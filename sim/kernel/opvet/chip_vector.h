@@ -26,7 +26,7 @@ struct Operand {
   std::uint64_t scalar = 0;
 };
 
-// Each has a row in the table of sim/chip/arithmetic.cpp.
+// Each has a row in the table of sim/chip/lanes/arithmetic.cpp.
 enum class Operation : std::uint8_t {
   copy,
   add,

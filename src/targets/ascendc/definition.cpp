@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cases/literal.h"
+#include "cases/literal/literal.h"
 #include "opvet/codes.h"
 
 namespace opvet::ascendc {

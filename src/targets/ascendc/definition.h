@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "cases/value.h"
+#include "cases/literal/value.h"
 #include "targets/ascendc/source/catalog.h"
 #include "tensor/dtype.h"
 

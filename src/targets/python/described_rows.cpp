@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "cases/ttk_table.h"
+#include "cases/ttk/table.h"
 #include "targets/python/python_target.h"
 #include "targets/python/subject.h"
 #include "targets/python/value_json.h"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cases/value.h"
+#include "cases/literal/value.h"
 
 namespace opvet::python {
 

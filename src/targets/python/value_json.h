@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "cases/value.h"
+#include "cases/literal/value.h"
 
 namespace opvet {
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cases/literal.h"
+#include "cases/literal/literal.h"
 #include "operators/facts.h"
 #include "targets/python/signature.h"
 #include "targets/python/value_json.h"

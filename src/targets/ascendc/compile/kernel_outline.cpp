@@ -6,7 +6,7 @@
 #include <cctype>
 
 #include "base/error.h"
-#include "cases/literal.h"
+#include "cases/literal/literal.h"
 #include "opvet/codes.h"
 #include "targets/ascendc/definition.h"
 #include "targets/ascendc/source/source_text.h"

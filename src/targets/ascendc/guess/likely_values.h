@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "cases/value.h"
+#include "cases/literal/value.h"
 #include "targets/ascendc/definition.h"
 #include "tensor/shape.h"
 

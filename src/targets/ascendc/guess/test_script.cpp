@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cases/literal.h"
+#include "cases/literal/literal.h"
 #include "targets/ascendc/source/source_text.h"
 
 namespace opvet::ascendc {

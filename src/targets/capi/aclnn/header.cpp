@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cases/literal.h"
+#include "cases/literal/literal.h"
 #include "targets/capi/description/document.h"
 
 namespace opvet::aclnn {

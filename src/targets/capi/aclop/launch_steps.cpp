@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "base/error.h"
-#include "cases/ttk_row.h"
+#include "cases/ttk/row.h"
 #include "inputs/overrides.h"
 #include "targets/capi/aclnn/acl_calls.h"
 #include "targets/capi/description/document.h"

@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "cases/api_table.h"
+#include "cases/tables/api_table.h"
 #include "inputs/generate.h"
 #include "inputs/random.h"
 #include "targets/capi/binding/sparse.h"

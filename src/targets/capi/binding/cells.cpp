@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cases/api_table.h"
+#include "cases/tables/api_table.h"
 
 namespace opvet::capi {
 namespace {

@@ -1,7 +1,7 @@
 #include "targets/capi/binding/refusal.h"
 
 #include "base/text.h"
-#include "cases/literal.h"
+#include "cases/literal/literal.h"
 
 namespace opvet::capi {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "cases/ttk_row.h"
+#include "cases/ttk/row.h"
 #include "targets/capi/description/document.h"
 #include "tensor/convert.h"
 

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cases/literal.h"
+#include "cases/literal/literal.h"
 
 namespace opvet::capi {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cases/value.h"
+#include "cases/literal/value.h"
 
 namespace opvet::capi {
 

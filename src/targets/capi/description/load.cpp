@@ -5,7 +5,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "cases/literal.h"
+#include "cases/literal/literal.h"
 #include "targets/capi/description/function_reader.h"
 
 namespace opvet::capi {

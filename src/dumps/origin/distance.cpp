@@ -1,0 +1,208 @@
+#include "dumps/origin/distance.h"
+
+#include <array>
+#include <cmath>
+
+#include "dumps/read/values.h"
+
+namespace opvet::dumps {
+namespace {
+
+constexpr std::int64_t kChunk = 512;
+constexpr std::int64_t kSampled = 1024;
+constexpr std::int64_t kAlwaysSurveyed = 1 << 16;
+constexpr std::int64_t kStretches = 48;
+// Rounding errors of normally distributed values peak at about ten times their root mean square.
+constexpr double kOutlier = 14;
+
+// Calls visit(flat, actual, expected) for each element from `begin` to `end`.
+template <class Visitor>
+void for_each_pair(const Tensor& actual, const Tensor& expected, std::int64_t begin, std::int64_t end,
+                   const Visitor& visit) {
+  std::array<std::array<double, kChunk>, 2> values;
+  std::array<double, kChunk> staging;
+  const std::array<const Tensor*, 2> sides = {&actual, &expected};
+  const std::array<bool, 2> dense = {actual.contiguous(), expected.contiguous()};
+  for (std::int64_t first = begin; first < end; first += kChunk) {
+    const std::int64_t count = std::min(kChunk, end - first);
+    for (int side = 0; side < 2; ++side) {
+      const Tensor& tensor = *sides[side];
+      if (!dense[side]) gather(tensor, first, count, staging.data());
+      const void* raw =
+          dense[side] ? static_cast<void*>(tensor.data + first * size_of(tensor.dtype)) : staging.data();
+      decode(tensor.dtype, raw, values[side].data(), count);
+    }
+    for (std::int64_t index = 0; index < count; ++index)
+      visit(first + index, values[0][index], values[1][index]);
+  }
+}
+
+// No difference counts as more than everything, so that zeros in the bench give finite figures.
+double relative(double difference, double size) {
+  return difference == 0 ? 0 : difference / std::max(size, difference / 1e6);
+}
+
+bool comparable(double actual, double expected) {
+  return std::isfinite(actual - expected) && !(is_mask(actual) && is_mask(expected));
+}
+
+void set_norms(Distance& distance, double squared_error, double squared_expected, std::int64_t count) {
+  distance.absolute = std::sqrt(squared_error);
+  distance.overall = relative(distance.absolute, std::sqrt(squared_expected));
+  distance.scale = std::sqrt(squared_expected / static_cast<double>(std::max<std::int64_t>(count, 1)));
+}
+
+void measure_without_masks(const Tensor& actual, const Tensor& expected, Distance& distance) {
+  double squared_error = 0;
+  double squared_expected = 0;
+  std::int64_t count = 0;
+  distance.nonfinite = 0;
+  for_each_pair(actual, expected, 0, actual.elements(),
+                [&](std::int64_t /*flat*/, double left, double right) {
+                  if (comparable(left, right)) {
+                    squared_error += (left - right) * (left - right);
+                    squared_expected += right * right;
+                    ++count;
+                  } else if (left != right && !(std::isnan(left) && std::isnan(right)) &&
+                             !(is_mask(left) && is_mask(right))) {
+                    ++distance.nonfinite;
+                  }
+                });
+  set_norms(distance, squared_error, squared_expected, count);
+}
+
+void measure_sample(const Values& actual, const Values& expected, Distance& distance) {
+  constexpr double kMildestMask = -5000;          // Some models mask with -10000.
+  std::vector<std::pair<double, double>> sample;  // The error, and the bench's value.
+  const std::vector<std::int64_t> positions = sample_positions(actual.size(), kSampled);
+  sample.reserve(positions.size());
+  double total = 0;
+  for (const std::int64_t flat : positions) {
+    const double left = actual[flat];
+    const double right = expected[flat];
+    if (!comparable(left, right) || right < kMildestMask) continue;
+    sample.emplace_back(left - right, right);
+    total += std::abs(right);
+  }
+  if (total == 0) return;
+  const auto is_zero = [](const auto& element) { return element.second == 0; };
+  distance.gated = 10 * std::count_if(sample.begin(), sample.end(), is_zero) > std::ssize(sample);
+  const double usual = total / static_cast<double>(sample.size());
+  double errors = 0;
+  double products = 0;
+  double sizes = 0;
+  for (const auto& [error, value] : sample) {
+    const double weight = 1 / (std::abs(value) + usual);
+    errors += error * weight * error * weight;
+    products += error * weight * value * weight;
+    sizes += value * weight * value * weight;
+  }
+  distance.typical = relative(std::sqrt(errors), std::sqrt(sizes));
+  distance.gain = products / sizes;
+  // A sample of a sparse tensor can miss all that matters in it.
+  if (usual < distance.scale / 1000) distance.typical = distance.gain = 0;
+}
+
+// False when no element of a whole chunk is further off than `ratio`. The compiler vectorises this loop.
+bool may_exceed(const float* actual, const float* expected, double ratio, double scale) {
+  const auto factor = static_cast<float>(0.999 * ratio);
+  const auto floor = static_cast<float>(0.999 * ratio * scale);
+  if (!std::isnormal(factor) || !std::isnormal(floor)) return true;
+  int beyond = 0;
+  for (std::int64_t index = 0; index < kChunk; ++index)
+    beyond |= std::abs(actual[index] - expected[index]) >= factor * std::abs(expected[index]) + floor ? 1 : 0;
+  return beyond != 0;
+}
+
+struct Worst {
+  std::int64_t flat;
+  double ratio = 0;  // Of its error to its own size plus the scale.
+};
+
+Worst worst_between(const Tensor& actual, const Tensor& expected, std::int64_t begin, std::int64_t end,
+                    double scale) {
+  const bool floats = actual.dtype == DType::float32 && expected.dtype == DType::float32 &&
+                      actual.contiguous() && expected.contiguous();
+  Worst worst{begin};
+  for (std::int64_t first = begin; first < end; first += kChunk) {
+    if (floats && first + kChunk <= end &&
+        !may_exceed(actual.as<float>() + first, expected.as<float>() + first, worst.ratio, scale))
+      continue;
+    for_each_pair(actual, expected, first, std::min(first + kChunk, end),
+                  [&](std::int64_t flat, double left, double right) {
+                    const double error = std::abs(left - right);
+                    if (error > worst.ratio * (std::abs(right) + scale) && comparable(left, right))
+                      worst = {flat, error / (std::abs(right) + scale)};
+                  });
+  }
+  return worst;
+}
+
+bool is_finite(const Statistic& statistic) { return !statistic.present() || std::isfinite(statistic.value); }
+
+}  // namespace
+
+bool may_have_outliers(const Measures& measures) {
+  const double squared_peak = measures.max_abs_error * measures.max_abs_error;
+  return measures.elements <= kAlwaysSurveyed || squared_peak * static_cast<double>(measures.elements) >
+                                                     kOutlier * kOutlier * measures.sum_squared_error;
+}
+
+Distance distance_between(const Tensor& actual, const Tensor& expected, const Measures& measures) {
+  Distance distance{.nonfinite = measures.nonfinite_mismatches};
+  set_norms(distance, measures.sum_squared_error, measures.sum_squared_expected, measures.finite_pairs);
+  if (is_complex(actual.dtype) || is_complex(expected.dtype)) return distance;
+  const bool may_hold_masks = is_floating(expected.dtype) && measures.max_abs_expected >= 65000;
+  if (may_hold_masks) measure_without_masks(actual, expected, distance);
+  if (distance.absolute == 0) return distance;
+  measure_sample(Values(actual), Values(expected), distance);
+  if (!may_have_outliers(measures) && !may_hold_masks) {
+    distance.spike = relative(measures.max_abs_error, 2 * distance.scale);
+    return distance;
+  }
+  const double scale = std::max(distance.scale, distance.absolute / 1e6);
+  distance.spike = worst_between(actual, expected, 0, actual.elements(), scale).ratio;
+  return distance;
+}
+
+std::vector<std::int64_t> worst_elements(const Tensor& actual, const Tensor& expected, double scale) {
+  const std::int64_t length = actual.elements() / kStretches + 1;
+  std::vector<std::int64_t> found;
+  for (std::int64_t begin = 0; begin < actual.elements(); begin += length)
+    found.push_back(
+        worst_between(actual, expected, begin, std::min(begin + length, actual.elements()), scale).flat);
+  return found;
+}
+
+Distance distance_between(const Leaf& actual, const Leaf& expected) {
+  Distance distance;
+  const auto& ours = actual.statistics;
+  const auto& theirs = expected.statistics;
+  const bool masked = is_mask(ours[kMin].value) && is_mask(theirs[kMin].value);
+  const auto apart = [&](StatisticIndex which) {
+    if (!ours[which].present() || !theirs[which].present() || (masked && which != kMax)) return 0.0;
+    return comparable(ours[which].value, theirs[which].value)
+               ? std::abs(ours[which].value - theirs[which].value)
+               : 0;
+  };
+  // A sum or a norm can overflow in 16 bits where no element does.
+  for (const StatisticIndex which : {kMax, kMin}) {
+    const double left = ours[which].value;
+    const double right = theirs[which].value;
+    const bool alike =
+        left == right || (std::isnan(left) && std::isnan(right)) || (is_mask(left) && is_mask(right));
+    if (!alike && !(is_finite(ours[which]) && is_finite(theirs[which]))) distance.nonfinite = 1;
+  }
+  const auto count = static_cast<double>(std::max<std::int64_t>(element_count(expected.shape), 1));
+  const double largest = std::max(std::abs(theirs[kMax].value), masked ? 0 : std::abs(theirs[kMin].value));
+  const double norm =
+      theirs[kNorm].present() && !masked ? std::abs(theirs[kNorm].value) : largest * std::sqrt(count);
+  if (!std::isfinite(norm)) return distance;
+  distance.scale = norm / std::sqrt(count);
+  distance.overall = std::max({relative(apart(kNorm), norm), relative(apart(kMean), distance.scale),
+                               relative(std::max(apart(kMax), apart(kMin)), largest)});
+  distance.absolute = std::max({distance.overall * norm, apart(kMax), apart(kMin)});
+  return distance;
+}
+
+}  // namespace opvet::dumps

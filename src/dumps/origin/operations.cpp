@@ -1,0 +1,82 @@
+#include "dumps/origin/operations.h"
+
+#include <algorithm>
+
+#include "dumps/read/values.h"
+
+namespace opvet::dumps {
+namespace {
+
+PlainArgument dumped_argument(const DumpedCall& call, std::string_view name, int position) {
+  const Leaf* leaf = call.find("input." + std::string(name));
+  if (leaf == nullptr && position >= 0) leaf = call.find("input." + std::to_string(position));
+  if (leaf == nullptr || leaf->is_tensor()) return {};
+  if (leaf->kind != Leaf::Kind::number) return {std::nullopt, leaf->text};
+  return {leaf->statistics[0].value, leaf->text};
+}
+
+OperatorFacts facts_of(const DumpedCall& call) { return operator_facts(call.operation()); }
+
+}  // namespace
+
+OperatorCall operator_call(const DumpedCall& forward) {
+  return {.facts = facts_of(forward),
+          .argument = [&forward](std::string_view name,
+                                 int position) { return dumped_argument(forward, name, position); },
+          .stock = true};
+}
+
+bool is_random(const DumpedCall& call) { return draws_random_numbers(operator_call(call)); }
+
+bool is_discontinuous(const DumpedCall& call) {
+  return call.direction == Direction::forward ? facts_of(call).jumps : facts_of(call).gradient_jumps;
+}
+
+bool is_assignment(const DumpedCall& call) {
+  return !call.is_module() && !call.is_collective() && call.direction == Direction::forward &&
+         facts_of(call).assigns && !accumulates(operator_call(call));
+}
+
+bool is_never_read(const DumpedCall& call, const Leaf& leaf) {
+  if (call.is_module() || call.is_collective() || call.direction != Direction::forward || !leaf.is_tensor())
+    return false;
+  if (leaf.path != "input.0") return leaf.path == "input.out";
+  const OperatorFacts facts = facts_of(call);
+  if (facts.adds_to_product) return dumped_argument(call, "beta", OperatorCall::kByNameOnly).number == 0.0;
+  // Unlike `bernoulli_`, `bernoulli` and `normal` read their first argument.
+  return (facts.overwrites && call.operation().ends_with('_')) || facts.takes_only_shape;
+}
+
+bool may_be_uninitialised(const DumpedCall& call, const Leaf& leaf) {
+  if (call.is_module() || call.direction != Direction::forward || !leaf.is_tensor()) return false;
+  const OperatorFacts facts = facts_of(call);
+  if (facts.undefined_values) return true;
+  // An assignment leaves the rest of a fresh buffer as it was.
+  if (leaf.is_output()) return is_assignment(call);
+  // Other collectives take the buffers that they fill among their arguments.
+  if (call.is_collective()) return !facts.collective_reads;
+  return is_never_read(call, leaf) || (leaf.path == "input.0" && (facts.overwrites || is_assignment(call)));
+}
+
+bool is_partly_recorded(const DumpedCall& backward, const DumpedCall& forward) {
+  if (backward.is_module()) return false;
+  std::vector<Shape> wanted;
+  std::vector<Shape> recorded;
+  for (const Leaf& leaf : forward.leaves) {
+    if (!leaf.is_output() && leaf.requires_grad.value_or(false)) wanted.push_back(leaf.shape);
+  }
+  for (const Leaf& leaf : backward.leaves) {
+    if (leaf.is_output() && leaf.is_tensor()) recorded.push_back(leaf.shape);
+  }
+  return wanted != recorded;
+}
+
+double coarsest_rounding(const DumpedCall& call) {
+  double coarsest = 0;
+  for (const Leaf& leaf : call.leaves) {
+    if (leaf.dtype) coarsest = std::max(coarsest, unit_roundoff(*leaf.dtype));
+  }
+  return coarsest;
+}
+
+}  // namespace opvet::dumps

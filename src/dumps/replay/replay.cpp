@@ -1,0 +1,114 @@
+#include "dumps/replay/replay.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "dumps/origin/operations.h"
+#include "dumps/replay/emit.h"
+#include "dumps/replay/replayed_call.h"
+
+namespace opvet::dumps {
+namespace {
+
+class DumpReplayer {
+ public:
+  DumpReplayer(const ReplaySettings& settings, Session& session) : settings_(settings), session_(session) {}
+
+  void replay(const DumpFile& place) {
+    const Dump dump = read_dump(place.file);
+    if (dump.mode != Dump::Mode::tensor)
+      throw Error("{} holds no tensors; dump with task \"tensor\"", place.file.string());
+    if (!emitter_ && !settings_.emit.empty()) emitter_.emplace(settings_.emit);
+    mixed_ = std::ranges::any_of(dump.calls,
+                                 [](const DumpedCall& call) { return coarsest_rounding(call) > 0x1p-24; });
+    ProgressBar bar(dump.calls.size());
+    for (std::size_t index = 0; index < dump.calls.size(); ++index) {
+      const DumpedCall& call = dump.calls[index];
+      if (!session_.selects(call.name, call.name)) continue;
+      Record record = dump_record(place, dump, call, nullptr, index);
+      add_stack(dump, call, record);
+      if (const auto contract = judge_call(dump, index, record);
+          contract && emitter_ && call.direction == Direction::forward) {
+        emitter_->add(place, dump, call, *contract, session_.python());
+      }
+      Coverage& coverage = coverage_[call.is_module()                        ? "module"
+                                     : call.direction == Direction::backward ? "backward"
+                                                                             : "forward"];
+      ++coverage.calls;
+      coverage.replayed += record.values_checked ? 1 : 0;
+      session_.add(std::move(record));
+      bar.show(index + 1, place.prefix());
+    }
+  }
+
+  void finish() {
+    std::vector<std::string> parts;
+    for (const char* kind : {"forward", "backward"}) {
+      parts.push_back(
+          fmt::format("{} of {} {} calls", coverage_[kind].replayed, coverage_[kind].calls, kind));
+    }
+    const bool modules_only = coverage_["forward"].calls == 0 && coverage_["module"].calls > 0;
+    session_.note(fmt::format("Coverage: replayed {}.{}", fmt::join(parts, " and "),
+                              modules_only ? " This dump has only modules; dump at level L1 or mix." : ""));
+    if (emitter_) session_.note(emitter_->finish());
+  }
+
+ private:
+  struct Coverage {
+    std::size_t calls = 0;
+    std::size_t replayed = 0;
+  };
+
+  // Returns the contract that it was judged under, if it was.
+  std::optional<Contract> judge_call(const Dump& dump, std::size_t index, Record& record) {
+    try {
+      Replayed replayed = replay_call(dump, index, mixed_, settings_, session_);
+      record.status = replayed.findings.empty() ? Status::pass : Status::fail;
+      record.origin = record.status == Status::fail && !std::exchange(failed_, true);
+      record.values_checked = replayed.unchecked_reason.empty();
+      record.dtype = replayed.metrics[0].dtype;
+      record.findings = std::move(replayed.findings);
+      record.warnings = std::move(replayed.warnings);
+      if (!record.values_checked)
+        record.warnings.push_back("values are unchecked: " + replayed.unchecked_reason);
+      record.metrics = std::move(replayed.metrics);
+      return replayed.contract;
+    } catch (const Skip& skip) {
+      record.status = Status::skip;
+      record.reason = skip.what();
+    } catch (const Error& error) {
+      record.status = Status::error;
+      record.reason = error.what();
+    } catch (const HostDied& death) {
+      record.status = Status::error;
+      record.reason = fmt::format("the reference did not finish: {}", death.what());
+    }
+    return std::nullopt;
+  }
+
+  const ReplaySettings& settings_;
+  Session& session_;
+  std::optional<CaseEmitter> emitter_;
+  std::map<std::string, Coverage> coverage_;
+  bool mixed_ = false;  // The dump in hand has calls in 16 bits or fewer.
+  bool failed_ = false;
+};
+
+}  // namespace
+
+int replay(const ReplaySettings& settings) {
+  const std::vector<DumpFile> files = find_dumps(settings.dump);
+  if (files.empty())
+    throw Error("{} holds no dump.json, in itself or in step<N> and rank<N> folders", settings.dump.string());
+  Session session(settings);
+  DumpReplayer replayer(settings, session);
+  for (const DumpFile& file : files) replayer.replay(file);
+  replayer.finish();
+  return session.finish();
+}
+
+}  // namespace opvet::dumps

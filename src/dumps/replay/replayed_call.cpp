@@ -1,0 +1,178 @@
+#include "dumps/replay/replayed_call.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "dumps/origin/operations.h"
+#include "dumps/read/values.h"
+
+namespace opvet::dumps {
+namespace {
+
+void skip_unless_replayable(const Dump& dump, const DumpedCall& call) {
+  if (call.is_module() || call.direction == Direction::debug)
+    throw Skip("modules and debug values are not operators");
+  if (dump.mindspore) throw Skip("only PyTorch's operators can be replayed");
+  if (call.is_collective()) throw Skip("collectives need the other ranks");
+  if (call.direction == Direction::backward && call.forward == kNone)
+    throw Skip("the forward call was not dumped");
+  const DumpedCall& forward = call.forward != kNone ? dump.calls[call.forward] : call;
+  if (is_random(forward)) throw Skip("it draws random numbers");
+  if (operator_facts(call.api).undefined_values) throw Skip("its values are undefined");
+  const auto output = [](const Leaf& leaf) { return leaf.is_output() && leaf.is_tensor(); };
+  if (std::none_of(call.leaves.begin(), call.leaves.end(), output)) throw Skip("it returns no tensor");
+}
+
+Tensor load_leaf(const Dump& dump, const Leaf& leaf) {
+  if (!leaf.dtype) throw Skip("tensors of {} cannot be judged", leaf.type);
+  return element_count(leaf.shape) == 0 ? Tensor::allocate(*leaf.dtype, leaf.shape) : dump.load(leaf);
+}
+
+class Replayer {
+ public:
+  Replayer(const Dump& dump, const DumpedCall& call, bool mixed, const ReplaySettings& settings,
+           Session& session)
+      : call_(call),
+        forward_(call.forward != kNone ? dump.calls[call.forward] : call),
+        mixed_(mixed),
+        settings_(settings),
+        session_(session),
+        facts_(operator_facts(call.api)),
+        request_(call_message(forward_)) {
+    request_["call"] = "replay:run";
+    request_["own_dtype"] = facts_.own_dtype;
+    const auto take = [&](const DumpedCall& from, bool outputs) {
+      nlohmann::json numbers = nlohmann::json::object();
+      for (const Leaf& leaf : from.leaves) {
+        if (!leaf.is_tensor() || leaf.is_output() != outputs) continue;
+        numbers[leaf.path] = inputs_.size();
+        inputs_.push_back(load_leaf(dump, leaf));
+      }
+      return numbers;
+    };
+    take(forward_, false);
+    if (backward()) {
+      request_["results"] = take(forward_, true);
+      request_["gradients"] = take(call, false);
+    }
+    for (const Leaf& leaf : call.leaves) {
+      if (!leaf.is_output() || !leaf.is_tensor()) continue;
+      outputs_.push_back(load_leaf(dump, leaf));
+      request_["wanted"].push_back(leaf.path);
+    }
+  }
+
+  Replayed judge() {
+    const DType coarsest = coarsest_dtype();
+    const bool narrow = size_of(coarsest) < 4;
+    request_["scalars"] = name(facts_.narrow_scalars || !narrow ? coarsest : DType::float32);
+    Replayed verdict = judge_once();
+    if (verdict.findings.empty() || !narrow || !facts_.narrow_scalars_on_cpu) return verdict;
+    // The dump does not say which device made it.
+    request_["scalars"] = name(coarsest);
+    Replayed as_on_cpu = judge_once();
+    return as_on_cpu.findings.empty() ? as_on_cpu : verdict;
+  }
+
+ private:
+  bool backward() const { return call_.direction == Direction::backward; }
+
+  DType coarsest_dtype() const {
+    std::optional<DType> coarsest;
+    for (const Tensors* tensors : {&inputs_, &outputs_}) {
+      for (const Tensor& tensor : *tensors) {
+        if (is_floating(tensor.dtype) &&
+            (!coarsest || unit_roundoff(tensor.dtype) > unit_roundoff(*coarsest)))
+          coarsest = tensor.dtype;
+      }
+    }
+    return coarsest.value_or(DType::float32);
+  }
+
+  Contract contract(bool composite) const {
+    const DType coarsest = coarsest_dtype();
+    OperatorCall call = operator_call(forward_);
+    call.dtype = !inputs_.empty() && is_complex(inputs_[0].dtype) ? inputs_[0].dtype : coarsest;
+    call.backward = backward();
+    Contract implied = contract_for(call);
+    // Steps round to the tensors' dtype between them, and so does autocast before the first.
+    const auto finer = [&](const Tensor& input) {
+      return is_floating(input.dtype) && input.dtype != coarsest;
+    };
+    if (size_of(coarsest) < 4 && !facts_.own_dtype && (composite || std::ranges::any_of(inputs_, finer))) {
+      implied.intermediates = coarsest;
+      implied.exact = false;
+    }
+    implied.merge(mixed_ ? following_dtypes(settings_.contract, {&coarsest, 1}) : settings_.contract);
+    return implied;
+  }
+
+  // The outputs, and whether the operator is made of several steps.
+  std::pair<Tensors, bool> run(const Tensors& inputs) {
+    Host& host = session_.python();
+    nlohmann::json request = request_;
+    request["tensors"] = nlohmann::json::array();
+    for (const Tensor& input : inputs) request["tensors"].push_back(host.send(input));
+    const nlohmann::json reply = host.call(std::move(request));
+    Tensors outputs;
+    for (const nlohmann::json& output : reply.at("outputs")) outputs.push_back(host.receive(output));
+    return {outputs, reply.at("composite").get<bool>()};
+  }
+
+  Replayed judge_once() {
+    const auto [expected, composite] = run(inputs_);
+    Evidence evidence{.inputs = inputs_,
+                      .contract = contract(composite),
+                      .reference_promoted = !facts_.own_dtype,
+                      .free_vector_signs = facts_.free_vector_signs && !backward()};
+    for (std::size_t index = 0; index < outputs_.size(); ++index) {
+      if (backward() && expected[index].shape != outputs_[index].shape)
+        throw Skip("the dump holds only the last step of this gradient");
+      evidence.outputs.push_back({.actual = outputs_[index], .expected = expected[index]});
+    }
+    evidence.allocate = [&](DType dtype, const Shape& shape) { return session_.arena.tensor(dtype, shape); };
+    evidence.rerun = [&](const Tensors& moved) -> std::optional<Tensors> {
+      try {
+        return run(moved).first;
+      } catch (const Skip&) {
+        return std::nullopt;
+      }
+    };
+    return {opvet::judge(evidence, settings_.judge), evidence.contract};
+  }
+
+  const DumpedCall& call_;
+  const DumpedCall& forward_;
+  bool mixed_;
+  const ReplaySettings& settings_;
+  Session& session_;
+  OperatorFacts facts_;
+  nlohmann::json request_;
+  Tensors inputs_;
+  Tensors outputs_;
+};
+
+}  // namespace
+
+nlohmann::json call_message(const DumpedCall& forward) {
+  nlohmann::json leaves = nlohmann::json::array();
+  std::size_t tensors = 0;
+  for (const Leaf& leaf : forward.leaves) {
+    if (leaf.is_output()) continue;
+    nlohmann::json& entry =
+        leaves.emplace_back(nlohmann::json{{"path", leaf.path}, {"type", leaf.type}, {"text", leaf.text}});
+    if (!leaf.is_tensor()) continue;
+    entry["tensor"] = tensors++;
+    entry["requires_grad"] = leaf.requires_grad.value_or(false);
+  }
+  return {{"kind", forward.kind}, {"api", forward.api}, {"leaves", leaves}};
+}
+
+Replayed replay_call(const Dump& dump, std::size_t call, bool mixed, const ReplaySettings& settings,
+                     Session& session) {
+  skip_unless_replayable(dump, dump.calls[call]);
+  return Replayer(dump, dump.calls[call], mixed, settings, session).judge();
+}
+
+}  // namespace opvet::dumps

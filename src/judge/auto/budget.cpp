@@ -1,0 +1,201 @@
+#include "judge/auto/budget.h"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "judge/auto/noise.h"
+
+namespace opvet {
+namespace {
+
+constexpr double kUlps = 2;
+
+// The roundings that a short formula may pile up. In float32 and wider that includes fast approximations of
+// exp and the like, which in 16 bits are far below one rounding.
+double formula_roundings(DType dtype) { return info(dtype).precision >= 24 ? 32 : 3; }
+
+// The most that a sum's roundings are allowed, as shares of the result and of its slope. Past these, they
+// could not be told from lost terms.
+struct SumLimits {
+  double of_result;
+  double of_slope;
+};
+
+SumLimits sum_limits(DType accumulator) {
+  return info(accumulator).precision >= 24 ? SumLimits{0x1p-9, 0x1p-9} : SumLimits{0x1p-4, 0x1p-3};
+}
+
+// Shorter sums are bounded well enough by the magnitudes of their terms.
+constexpr std::int64_t kLongSum = 4096;
+
+class Budget {
+ public:
+  Budget(const Subject& subject, const Contract& contract)
+      : sensitivity_(&subject.noise.of(subject.index)),
+        output_(subject.actual.dtype),
+        sums_(accumulator_of(subject.actual.dtype, contract)),
+        kept_(intermediates_of(subject, contract)),
+        usual_sums_(accumulator_of(subject.actual.dtype, {})),
+        limits_(sum_limits(sums_.dtype)),
+        ulps_(base_ulps(subject, contract)),
+        terms_(static_cast<double>(terms_of(subject))),
+        formula_(kept_.roundoff() * formula_roundings(kept_.dtype)) {
+    const Tensor& magnitudes = subject.output.magnitudes;
+    summation_ = sums_.roundoff() * subject.noise.growth(subject.index, terms_of(subject), sums_.dtype,
+                                                         magnitudes.present() || subject.noise.knows_data());
+    if (magnitudes.present() && magnitudes.elements() == subject.actual.elements()) {
+      magnitudes_ = std::make_shared<const std::vector<double>>(values_of(magnitudes));
+      parts_ = is_complex(subject.actual.dtype) ? 2 : 1;
+      if (terms_of(subject) >= kLongSum && !subject.evidence.inputs.empty())
+        wander_ = std::max(2 / std::sqrt(terms_),
+                           subject.noise.habits(subject.index, terms_of(subject), sums_.dtype).wander);
+    }
+    narrow_step_ = std::max(sums_.least_step, kept_.least_step);
+    const Tensors& inputs = subject.evidence.inputs;
+    adds_ = terms_ > 1 || std::count_if(inputs.begin(), inputs.end(), holds_floats) > 1;
+  }
+
+  double operator()(const Pair& pair) const {
+    if (saturated(pair, output_)) return INFINITY;
+    if (!pair.expected_finite()) return 0;
+    const double allowed = ulps_ * output_.ulp(pair.magnitude) + underflow(pair) +
+                           (magnitudes_ ? by_magnitudes(pair) : by_slope(pair));
+    if (pair.actual_finite()) return std::isfinite(allowed) ? allowed : 0;
+    const bool reaches_overflow = pair.magnitude + allowed >= output_.overflow &&
+                                  (info(output_.dtype).has_infinity ? pair.actual * pair.expected > 0 : true);
+    return reaches_overflow || (adds_ && may_overflow_on_the_way(pair)) ? INFINITY : 0;
+  }
+
+ private:
+  static double at(const std::vector<double>& known, const Pair& pair) {
+    return known.empty() ? 0 : known[pair.flat];
+  }
+  // How large its terms, or their partial sums, are known to be.
+  double reach(const Pair& pair) const { return at(magnitudes_ ? *magnitudes_ : sensitivity_->slope, pair); }
+
+  double underflow(const Pair& pair) const {
+    // Roundings to a declared narrow type go both ways, and its steps are as large as many a result.
+    const double of_terms =
+        std::min(std::min(terms_, 3 * std::sqrt(terms_)) * narrow_step_, (pair.magnitude + reach(pair)) / 16);
+    return std::max((terms_ + 3) * usual_sums_.least_step, 3 * narrow_step_ + of_terms);
+  }
+
+  double by_magnitudes(const Pair& pair) const {
+    // A sum that overflowed is only known to reach the result's own size.
+    const double all = std::isfinite(reach(pair)) ? reach(pair) : pair.magnitude;
+    const double partial_sums = std::min(all, 2 * pair.magnitude + 4 * wander_ * all);
+    const double summed =
+        parts_ * (8 * sums_.roundoff() * all + std::min(summation_ / 2, limits_.of_result) * partial_sums);
+    return formula_ * pair.magnitude + 2 * formula_ / std::sqrt(terms_) * all + summed;
+  }
+
+  double by_slope(const Pair& pair) const {
+    const double slope = reach(pair);
+    // A product's roundings are relative, so its slope already holds them.
+    if (sensitivity_->multiplies) {
+      return std::min(formula_ * slope + std::min(summation_, limits_.of_result) * pair.magnitude,
+                      pair.magnitude / 8) +
+             formula_ * pair.magnitude + usual_sums_.least_normal;
+    }
+    double allowed = (formula_ + std::min(summation_, limits_.of_result)) * pair.magnitude +
+                     (formula_ + std::min(summation_, limits_.of_slope)) * slope +
+                     formula_ / 2 * at(sensitivity_->gate, pair) + at(sensitivity_->bend, pair);
+    allowed += own_rounding(pair);
+    // Exponentials are commonly cut off where the normal range ends. Only they are this steep, or leave a
+    // result below even the subnormal range.
+    if (slope > 16 * pair.magnitude || pair.magnitude < usual_sums_.least_normal * 0x1p-24)
+      allowed += 4 * usual_sums_.least_normal;
+    return allowed;
+  }
+
+  double own_rounding(const Pair& pair) const {
+    const double error = 3 * usual_sums_.roundoff() * at(sensitivity_->own_rounding, pair);
+    const double size = pair.magnitude + reach(pair);
+    // That much is a jump.
+    if (error > 1024 * size && error > sensitivity_->largest) return 0;
+    // A reference that is itself unstable must not excuse much. Of a few terms, no formula does better.
+    return std::min(
+        error, std::max(terms_ <= 4 ? size / 16 : 0, 2048 * usual_sums_.roundoff() * sensitivity_->largest));
+  }
+
+  bool may_overflow_on_the_way(const Pair& pair) const {
+    const double terms = reach(pair);
+    // Only terms that cancel are larger than the result.
+    if (terms > 4 * pair.magnitude && terms / std::sqrt(terms_) >= kept_.highest) return true;
+    if (magnitudes_)
+      return parts_ * terms * (1 + formula_ + summation_) >=
+             sums_.highest / (sums_.dtype == usual_sums_.dtype ? 2 : 1);
+    if (2 * sums_.highest < usual_sums_.highest) return pair.magnitude + 2 * terms >= sums_.highest;
+    // The sum behind a mean may overflow float32.
+    return 2 * (pair.magnitude + terms) * terms_ >= sums_.highest;
+  }
+
+  const Sensitivity* sensitivity_;
+  std::shared_ptr<const std::vector<double>> magnitudes_;
+  Grid output_;
+  Grid sums_;
+  Grid kept_;
+  Grid usual_sums_;
+  SumLimits limits_;
+  double ulps_;
+  double terms_;
+  double formula_;  // Both are relative errors.
+  double summation_ = 0;
+  double wander_ = 1;
+  double parts_ = 1;
+  double narrow_step_ = 0;
+  bool adds_ = false;  // It combines values, so a step on the way can overflow where the result does not.
+};
+
+}  // namespace
+
+DType intermediates_of(const Subject& subject, const Contract& contract) {
+  DType dtype = accumulator_of(subject.actual.dtype, contract);
+  const auto lower_to = [&](DType other) {
+    if (is_floating(other) && info(other).precision < info(dtype).precision) dtype = other;
+  };
+  if (contract.intermediates) lower_to(*contract.intermediates);
+  // A reference that ran in 16 bits has such errors of its own.
+  if (!subject.evidence.reference_promoted && size_of(real_part(subject.output.expected.dtype)) == 2) {
+    lower_to(real_part(subject.output.expected.dtype));
+  }
+  return dtype;
+}
+
+double shared_summation_error(const Subject& subject, const Contract& contract) {
+  const Grid sums(accumulator_of(subject.actual.dtype, contract));
+  const double growth = subject.noise.growth(subject.index, terms_of(subject), sums.dtype, /*by_data=*/true);
+  // A row's shared sum may be off by all that is allowed. Where elements have sums of their own, only a drift
+  // is common.
+  const double drift = 4 * subject.noise.habits(subject.index, terms_of(subject), sums.dtype).drift;
+  const bool shared = !subject.noise.of(subject.index).shared_axes.empty();
+  return std::min(sums.roundoff() * (shared ? growth : std::min(growth, drift)),
+                  sum_limits(sums.dtype).of_result);
+}
+
+double base_ulps(const Subject& subject, const Contract& contract) {
+  // In a type with three or four bits, two ULPs are most of the value.
+  const double usual = info(subject.actual.dtype).precision < 8 ? 1 : kUlps;
+  const bool rounded_reference =
+      info(subject.output.expected.dtype).precision <= info(subject.actual.dtype).precision;
+  return contract.ulps ? std::max(*contract.ulps, 0.5) + (rounded_reference ? 0.5 : 0) : usual;
+}
+
+double sure_ulps(const Subject& subject, const Contract& contract) {
+  const Grid kept(intermediates_of(subject, contract));
+  const double formula =
+      kept.roundoff() * formula_roundings(kept.dtype) / Grid(subject.actual.dtype).relative_step;
+  // Subnormal results have no relative precision to spare, but as much may be lost to underflow.
+  return base_ulps(subject, contract) + std::min(formula, 4.0);
+}
+
+std::int64_t terms_of(const Subject& subject) {
+  if (!subject.output.magnitudes.present()) return subject.noise.of(subject.index).terms;
+  return subject.output.terms > 0 ? subject.output.terms
+                                  : terms_from_shapes(subject.evidence, subject.actual);
+}
+
+Allowance error_budget(const Subject& subject, const Contract& contract) { return Budget(subject, contract); }
+
+}  // namespace opvet

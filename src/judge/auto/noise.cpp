@@ -1,0 +1,394 @@
+#include "judge/auto/noise.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "judge/auto/noise_kernel.h"
+#include "judge/auto/pooling.h"
+#include "judge/measure/pairs.h"
+#include "tensor/convert.h"
+
+namespace opvet {
+namespace {
+
+constexpr std::size_t kRoughSteps = 4;
+constexpr std::size_t kAllSteps = 10;
+constexpr std::size_t kInputsTraced = 3;
+
+// A slope is measured at two step sizes, both well above the reference's own rounding.
+struct Rung {
+  int least_precision;
+  double step;
+  double shrink;
+};
+constexpr Rung kRungs[] = {{53, 0x1p-30, 64}, {24, 0x1p-12, 64}, {11, 0x1p-5, 8}, {0, 0x1p-2, 8}};
+
+std::int64_t middle_element(const Shape& shape) {
+  std::int64_t flat = 0;
+  for (const std::int64_t length : shape) flat = flat * length + length / 2;
+  return flat;
+}
+
+// The sign flips for each axis in whose second half an element lies.
+struct Stretch {
+  double sign = 1;
+  std::int64_t length = 0;  // This many elements from it on have that sign.
+};
+
+Stretch stretch_at(const Shape& shape, std::int64_t element) {
+  Stretch stretch;
+  for (std::size_t axis = shape.size(); axis-- > 0; element /= shape[axis]) {
+    const std::int64_t index = element % shape[axis];
+    const bool second_half = 2 * index >= shape[axis];
+    if (second_half) stretch.sign = -stretch.sign;
+    if (stretch.length == 0 && shape[axis] > 1)
+      stretch.length = (second_half ? shape[axis] : (shape[axis] + 1) / 2) - index;
+  }
+  stretch.length = std::max<std::int64_t>(stretch.length, 1);
+  return stretch;
+}
+
+// The axes along which the elements that moved are spread.
+void add_spanned_axes(const std::vector<double>& moved, const Shape& shape, std::vector<std::size_t>& axes) {
+  const Shape strides = row_major_strides(shape);
+  const auto first =
+      std::find_if(moved.begin(), moved.end(), [](double move) { return move > 0; }) - moved.begin();
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1 || std::find(axes.begin(), axes.end(), axis) != axes.end()) continue;
+    const std::int64_t index = first / strides[axis] % shape[axis];
+    for (std::int64_t flat = first; flat < std::ssize(moved); ++flat) {
+      if (moved[flat] > 0 && flat / strides[axis] % shape[axis] != index) {
+        axes.push_back(axis);
+        break;
+      }
+    }
+  }
+}
+
+std::int64_t shrinkage(const Evidence& evidence, const Tensor& output) {
+  std::int64_t ratio = 1;
+  for (const Tensor& input : evidence.inputs) {
+    if (input.present())
+      ratio = std::max(ratio, input.elements() / std::max<std::int64_t>(output.elements(), 1));
+  }
+  return ratio;
+}
+
+}  // namespace
+
+DType accumulator_of(DType output, const Contract& contract) {
+  if (contract.accumulator) return *contract.accumulator;
+  if (contract.intermediates == DType::float64) return DType::float64;
+  return real_part(output) == DType::float64 ? DType::float64 : DType::float32;
+}
+
+std::int64_t terms_from_shapes(const Evidence& evidence, const Tensor& output) {
+  std::int64_t terms = shrinkage(evidence, output);
+  for (const Tensor& input : evidence.inputs) {
+    for (const std::int64_t length : input.shape) terms = std::max(terms, length);
+  }
+  return terms;
+}
+
+bool Noise::rough_picture() const { return steps_ >= kRoughSteps; }
+bool Noise::knows_data() const { return steps_ >= 3; }
+
+void Noise::begin() {
+  if (steps_ == 0) learn_more();
+}
+
+void Noise::learn_all() {
+  while (learn_more()) {
+  }
+}
+
+bool Noise::learn_more() {
+  if (steps_ == kAllSteps) return false;
+  ++steps_;
+  if (steps_ == 1) start();
+  if (!baseline_) {
+    steps_ = steps_ == 1 ? 1 : kAllSteps;
+    return true;
+  }
+  if (steps_ == 3) {
+    measure_gate();
+  } else if (steps_ == 4) {
+    measure_bend();
+  } else if (steps_ == kAllSteps) {
+    measure_own_rounding();
+  } else {
+    measure_slopes(steps_ == 2 ? Pattern::halved_axes : steps_ == 5 ? Pattern::halved : Pattern::random);
+  }
+  find_products();
+  return true;
+}
+
+const SumHabits& Noise::habits(std::size_t output, std::int64_t terms, DType accumulator) {
+  const auto [known, fresh] = habits_.try_emplace({output, terms, accumulator});
+  if (fresh)
+    known->second = sum_habits(evidence_.inputs, evidence_.outputs[output].expected, terms, accumulator);
+  return known->second;
+}
+
+double Noise::growth(std::size_t output, std::int64_t terms, DType accumulator, bool by_data) {
+  if (terms <= 1) return 0;
+  const auto [exact, fresh] = exact_sums_.try_emplace({output, terms, accumulator});
+  if (fresh)
+    exact->second = sums_are_exact(evidence_.inputs, evidence_.outputs[output].expected, terms, accumulator);
+  if (exact->second) return 0;
+  const auto count = static_cast<double>(terms);
+  // Roundings of a left-to-right sum add up like a random walk, and it has a long tail.
+  const double random_walk = 3 * std::sqrt(count);
+  const double drift = by_data ? habits(output, terms, accumulator).drift : 0;
+  return std::min(std::max(random_walk, std::min(4 * drift, count / 2)), count);
+}
+
+void Noise::start() {
+  if (!evidence_.rerun || std::none_of(evidence_.inputs.begin(), evidence_.inputs.end(), holds_floats)) {
+    return guess_from_shapes();
+  }
+  std::vector<double> largest(evidence_.inputs.size());
+  const Tensors copies =
+      edited_inputs(evidence_, [&](std::size_t input, std::int64_t, std::span<double> values) {
+        largest[input] = std::max(largest[input], largest_finite(values));
+      });
+  // The expected values may have come from other strides, and so from another order of summation.
+  baseline_ = rerun_on(evidence_, copies);
+  if (!baseline_) return guess_from_shapes();
+  unpooled_.resize(outputs_.size());
+  while (kRungs[rung_].least_precision > rerun_precision(evidence_)) ++rung_;
+  trace_inputs(copies, largest);
+}
+
+void Noise::guess_from_shapes() {
+  for (std::size_t index = 0; index < outputs_.size(); ++index) {
+    const Tensor& expected = evidence_.outputs[index].expected;
+    if (!holds_floats(expected)) continue;
+    std::vector<double> sizes;
+    PairReader(expected, expected).each([&](const Pair& pair) {
+      sizes.push_back(pair.finite() ? pair.magnitude : 0);
+    });
+    outputs_[index].terms = terms_from_shapes(evidence_, expected);
+    const bool has_rows = !expected.shape.empty() && expected.shape.back() >= 8;
+    outputs_[index].slope =
+        pool_rows_without_masks(sizes, has_rows ? expected.shape.back() : expected.elements());
+  }
+}
+
+// Changing one input value shows how many outputs it reaches, and so how many inputs reach an output.
+void Noise::trace_inputs(const Tensors& copies, const std::vector<double>& largest) {
+  const Tensors& inputs = evidence_.inputs;
+  std::vector<std::size_t> order;
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    if (holds_floats(inputs[input])) order.push_back(input);
+  }
+  std::stable_sort(order.begin(), order.end(), [&](std::size_t left, std::size_t right) {
+    return inputs[left].elements() > inputs[right].elements();
+  });
+  order.resize(std::min(order.size(), kInputsTraced));
+  std::vector<bool> reached(outputs_.size());
+  for (const std::size_t traced : order) {
+    const Tensor copy = parts_of(copies[traced]);
+    std::byte* middle = copy.at(middle_element(copy.shape));
+    const long double before = load_element(copy.dtype, middle);
+    store_element(copy.dtype, 1.25 * largest[traced] + 1, middle);
+    const std::optional<Tensors> results = rerun_on(evidence_, copies);
+    const auto moved =
+        results ? std::optional(moves_to(*results, /*from_zero=*/false, /*integers=*/true)) : std::nullopt;
+    store_element(copy.dtype, before, middle);
+    for (std::size_t index = 0; moved && index < outputs_.size(); ++index) {
+      const std::vector<double>& move = (*moved)[index];
+      const std::int64_t count =
+          std::count_if(move.begin(), move.end(), [](double distance) { return distance > 0; });
+      // Elements that were NaN already cannot show whether they were reached.
+      if (count == 0) continue;
+      reached[index] = true;
+      const auto terms =
+          std::llround(static_cast<double>(count) * static_cast<double>(inputs[traced].elements()) /
+                       static_cast<double>(move.size()));
+      outputs_[index].terms = std::max<std::int64_t>(outputs_[index].terms, terms);
+      if (terms > 1)
+        add_spanned_axes(move, evidence_.outputs[index].expected.shape, outputs_[index].shared_axes);
+    }
+  }
+  for (std::size_t index = 0; index < outputs_.size(); ++index) {
+    const Tensor& expected = evidence_.outputs[index].expected;
+    if (reached[index] || !expected.present()) continue;
+    const bool hidden = !PairReader(expected, expected).all([](const Pair& pair) { return pair.finite(); });
+    outputs_[index].terms = hidden ? terms_from_shapes(evidence_, expected) : shrinkage(evidence_, expected);
+  }
+}
+
+void Noise::measure_slopes(Pattern pattern) {
+  if (try_slopes(pattern, kRungs[rung_].step, kRungs[rung_].shrink) || steps_ != 2 || rung_ != 0) return;
+  // Many references narrow their inputs to float32, which swallows the finest steps.
+  if (try_slopes(pattern, kRungs[1].step, kRungs[1].shrink)) rung_ = 1;
+}
+
+bool Noise::try_slopes(Pattern pattern, double step, double shrink) {
+  const auto far = moves(nudge(pattern, step));
+  const auto near = far ? moves(nudge(pattern, step / shrink)) : std::nullopt;
+  bool any = false;
+  for (std::size_t index = 0; near && index < outputs_.size(); ++index) {
+    std::vector<double>& slopes = unpooled_[index];
+    slopes.resize((*far)[index].size());
+    for (std::size_t at = 0; at < slopes.size(); ++at) {
+      // A jump does not shrink with its step, and a root's singularity too slowly.
+      const double ratio = (*far)[index][at] / (*near)[index][at];
+      const double slope = (*far)[index][at] / step;
+      if (!(ratio > shrink / 2.5 && ratio < shrink * 2.5 && std::isfinite(slope))) continue;
+      slopes[at] = std::max(slopes[at], slope);
+      any = true;
+    }
+    Sensitivity& output = outputs_[index];
+    output.slope = pool_by_median(slopes, evidence_.outputs[index].expected.shape, output.shared_axes);
+  }
+  return any;
+}
+
+void Noise::measure_bend() {
+  double step = 0;
+  for (std::size_t index = 0; index < outputs_.size(); ++index) {
+    const Tensor& actual = evidence_.outputs[index].actual;
+    if (!holds_floats(actual)) continue;
+    const DType accumulator = accumulator_of(actual.dtype, evidence_.contract);
+    step = std::max(
+        step, Grid(accumulator).roundoff() * (8 + growth(index, outputs_[index].terms, accumulator, true)));
+  }
+  if (step == 0 || step > 0x1p-6) return;
+  const auto near = moves(nudge(Pattern::random, step));
+  const auto far = near ? moves(nudge(Pattern::random, 8 * step)) : std::nullopt;
+  for (std::size_t index = 0; far && index < outputs_.size(); ++index) {
+    std::vector<double>& bend = outputs_[index].bend = (*near)[index];
+    for (std::size_t at = 0; at < bend.size(); ++at) {
+      const double ratio = (*far)[index][at] / bend[at];
+      if (!(ratio > 16 && ratio < 256)) bend[at] = 0;
+    }
+  }
+}
+
+void Noise::measure_gate() {
+  const auto sizes_at = [&](double factor) {
+    const InputEdit scale = [&](std::size_t, std::int64_t, std::span<double> values) {
+      for (double& value : values) value *= factor;
+    };
+    return moves(scale, /*from_zero=*/true);
+  };
+  const auto mirrored = sizes_at(-1);
+  const auto doubled = mirrored ? sizes_at(-2) : std::nullopt;
+  for (std::size_t index = 0; doubled && index < outputs_.size(); ++index) {
+    std::vector<double>& gate = outputs_[index].gate = (*mirrored)[index];
+    for (std::size_t at = 0; at < gate.size(); ++at) {
+      // An open gate levels off or grows like a low power. An exponential, or a pole, is no gate.
+      const double ratio = (*doubled)[index][at] / gate[at];
+      if (!(ratio > 0.75 && ratio < 5)) gate[at] = 0;
+    }
+  }
+}
+
+// Along one short line through the inputs the true result is straight, so what is left is float64's rounding.
+void Noise::measure_own_rounding() {
+  constexpr double kLongest = 0x1p-33;
+  // A formula with few roundings is often exact by chance.
+  const auto has_few_terms = [](const Sensitivity& output) { return output.terms > 1 && output.terms <= 4; };
+  const int draws = std::ranges::any_of(outputs_, has_few_terms) ? 28 : 8;
+  if (rung_ != 0 ||
+      std::ranges::none_of(outputs_, [](const Sensitivity& output) { return output.terms > 1; }))
+    return;
+  const std::optional<Moves> longest = moves(nudge(Pattern::random, kLongest));
+  for (int draw = 1; longest && draw <= draws; ++draw) {
+    const double share = std::sqrt(draw + 0.3) / 1024;
+    const std::optional<Moves> moved = moves(nudge(Pattern::random, share * kLongest));
+    for (std::size_t index = 0; moved && index < outputs_.size(); ++index) {
+      if (outputs_[index].terms == 1) continue;
+      std::vector<double>& errors = outputs_[index].own_rounding;
+      errors.resize((*moved)[index].size());
+      for (std::size_t at = 0; at < errors.size(); ++at) {
+        const double error = std::abs((*moved)[index][at] - share * (*longest)[index][at]);
+        if (std::isfinite(error)) errors[at] = std::max(errors[at], error * 0x1p53);
+      }
+    }
+  }
+  for (std::size_t index = 0; index < outputs_.size(); ++index) {
+    const Tensor& expected = evidence_.outputs[index].expected;
+    if (!outputs_[index].own_rounding.empty()) outputs_[index].largest = largest_finite(values_of(expected));
+  }
+}
+
+// A product is as steep as a sum that cancels, but a common factor on its inputs moves it once for each term.
+void Noise::find_products() {
+  const auto has_many_terms = [](const Sensitivity& output) { return output.terms >= 32; };
+  const auto last_magnitude = [&](std::size_t index) {
+    const Tensor& expected = evidence_.outputs[index].expected;
+    return PairReader(expected, expected).at(expected.elements() - 1).magnitude;
+  };
+  // Most sums pass before the third step, and are spared this run.
+  bool due = false;
+  for (std::size_t index = 0; index < outputs_.size(); ++index) {
+    const Sensitivity& output = outputs_[index];
+    if (!has_many_terms(output) || output.slope.empty()) continue;
+    due = due || knows_data() ||
+          8 * output.slope.back() > std::sqrt(static_cast<double>(output.terms)) * last_magnitude(index);
+  }
+  if (!due || rung_ != 0 || std::exchange(sought_products_, true)) return;
+  constexpr double kStep = 0x1p-36;
+  const auto moved = moves([](std::size_t, std::int64_t, std::span<double> values) {
+    for (double& value : values) value *= 1 + kStep;
+  });
+  for (std::size_t index = 0; moved && index < outputs_.size(); ++index) {
+    if (!has_many_terms(outputs_[index]) || (*moved)[index].empty()) continue;
+    const double degree = (*moved)[index].back() / kStep / last_magnitude(index);
+    const auto terms = static_cast<double>(outputs_[index].terms);
+    // The running product that ends a line has twice the terms of the middle one.
+    outputs_[index].multiplies = degree > 0.9 * terms && degree < 2.2 * terms &&
+                                 std::abs(degree - std::round(degree)) < 1e-3 * std::max(1.0, degree / 64);
+  }
+}
+
+std::optional<Noise::Moves> Noise::moves(const InputEdit& edit, bool from_zero) const {
+  const std::optional<Tensors> results = rerun_edited(evidence_, edit);
+  return results ? std::optional(moves_to(*results, from_zero)) : std::nullopt;
+}
+
+Noise::Moves Noise::moves_to(const Tensors& results, bool from_zero, bool integers) const {
+  Moves moved(outputs_.size());
+  for (std::size_t index = 0; index < outputs_.size(); ++index) {
+    const Tensor& expected = evidence_.outputs[index].expected;
+    if (!(integers ? expected.present() : holds_floats(expected))) continue;
+    const Tensor& result = results[index];
+    moved[index].reserve(result.elements());
+    PairReader((*baseline_)[index], result, /*imitate_overflow=*/false).each([&](const Pair& pair) {
+      moved[index].push_back(from_zero ? pair.magnitude : pair.error);
+    });
+  }
+  return moved;
+}
+
+// Random signs show how independent roundings add up. Halves of opposite sign show how large partial sums
+// get.
+InputEdit Noise::nudge(Pattern pattern, double step) const {
+  const bool sums =
+      std::any_of(outputs_.begin(), outputs_.end(), [](const Sensitivity& one) { return one.terms > 1; });
+  return [=, this](std::size_t input, std::int64_t first, std::span<double> values) {
+    const std::uint64_t stream = (steps_ * 1024 + input) << 44;
+    const Tensor& tensor = evidence_.inputs[input];
+    // Below the normal range a rounding is absolute.
+    const double least = sums ? Grid(accumulator_of(tensor.dtype, {})).least_normal : 0;
+    if (pattern == Pattern::random) return nudge_values(values, jitters(stream + first), step, least);
+    const double* jitter = jitters(stream);
+    std::array<double, kBlock> shares;
+    const Shape shape = pattern == Pattern::halved_axes ? tensor.shape : Shape{tensor.elements()};
+    const std::int64_t parts = is_complex(tensor.dtype) ? 2 : 1;
+    for (std::int64_t begin = 0, end = 0; begin < std::ssize(values); begin = end) {
+      const Stretch stretch = stretch_at(shape, (first + begin) / parts);
+      end = std::min(std::ssize(values), begin + stretch.length * parts);
+      for (std::int64_t at = begin; at < end; ++at) shares[at] = stretch.sign * jitter[at & (parts - 1)];
+    }
+    nudge_values(values, shares.data(), step, least);
+  };
+}
+
+}  // namespace opvet

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "judge/auto/sums.h"
+#include "judge/rerun.h"
+
+namespace opvet {
+
+// How one output of the reference answers to changes of its inputs. A vector is empty until it has been
+// measured, and then holds a finite number for each element.
+struct Sensitivity {
+  std::int64_t terms = 1;                // About how many values of one input an element depends on.
+  std::vector<std::size_t> shared_axes;  // Elements along these share inputs.
+  // How far it moves for a relative change of 1 in the inputs, pooled along the shared axes.
+  std::vector<double> slope;
+  // How far it moves when they change by all that a long sum can lose. It differs from the slope's estimate
+  // at a minimum, such as the variance of equal values.
+  std::vector<double> bend;
+  // Its size at the negated inputs, where that stays moderate. In a gate's closed tail, such as GELU's, a
+  // result is the difference of numbers that large.
+  std::vector<double> gate;
+  // The error of the reference's own formula, in roundings of 1. A slope misses that of a step which the
+  // result does not depend on, such as the mean of two values that are normalised.
+  std::vector<double> own_rounding;
+  double largest = 0;       // Of its finite magnitudes; measured with `own_rounding`.
+  bool multiplies = false;  // Its terms are factors.
+};
+
+// Measures a case's sensitivities by running its reference again, a step at a time, since most cases need few
+// steps or none.
+class Noise {
+ public:
+  explicit Noise(const Evidence& evidence) : evidence_(evidence), outputs_(evidence.outputs.size()) {}
+
+  // Makes `terms` known.
+  void begin();
+  // False when there is nothing more to learn.
+  bool learn_more();
+  void learn_all();
+  // Whether every kind of step has been tried; those left only sharpen the slopes.
+  bool rough_picture() const;
+
+  const Sensitivity& of(std::size_t output) const { return outputs_[output]; }
+  // The roundings that an output's sum of `terms` values can lose in `accumulator`. With `by_data`, also what
+  // this case's own inputs can make it lose.
+  double growth(std::size_t output, std::int64_t terms, DType accumulator, bool by_data);
+  const SumHabits& habits(std::size_t output, std::int64_t terms, DType accumulator);
+  bool knows_data() const;
+
+ private:
+  enum class Pattern : std::uint8_t { random, halved_axes, halved };
+  // For each output, how far each element is from the baseline; NaN where that has no meaning.
+  using Moves = std::vector<std::vector<double>>;
+
+  void start();
+  void guess_from_shapes();
+  void trace_inputs(const Tensors& copies, const std::vector<double>& largest);
+  void measure_slopes(Pattern pattern);
+  bool try_slopes(Pattern pattern, double step, double shrink);
+  void measure_bend();
+  void measure_gate();
+  void measure_own_rounding();
+  void find_products();
+  std::optional<Moves> moves(const InputEdit& edit, bool from_zero = false) const;
+  Moves moves_to(const Tensors& results, bool from_zero = false, bool integers = false) const;
+  InputEdit nudge(Pattern pattern, double step) const;
+
+  const Evidence& evidence_;
+  std::vector<Sensitivity> outputs_;
+  std::vector<std::vector<double>> unpooled_;
+  std::optional<Tensors> baseline_;
+  std::size_t steps_ = 0;
+  std::size_t rung_ = 0;  // Which pair of step sizes the reference has proved precise enough for.
+  bool sought_products_ = false;
+  using SumKey = std::tuple<std::size_t, std::int64_t, DType>;
+  std::map<SumKey, SumHabits> habits_;
+  std::map<SumKey, bool> exact_sums_;
+};
+
+// The type that an output's sums are kept in: float32 unless the output is wider or the contract says
+// otherwise.
+DType accumulator_of(DType output, const Contract& contract);
+
+// For want of better knowledge, the most terms that these shapes suggest.
+std::int64_t terms_from_shapes(const Evidence& evidence, const Tensor& output);
+
+}  // namespace opvet

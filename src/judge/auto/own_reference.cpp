@@ -1,0 +1,115 @@
+#include "judge/auto/own_reference.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "judge/auto/bias.h"
+#include "judge/auto/budget.h"
+#include "judge/auto/gain.h"
+#include "judge/auto/noise.h"
+
+namespace opvet {
+namespace {
+
+std::optional<DType> sixteen_bit_input(const Evidence& evidence) {
+  for (const Tensor& input : evidence.inputs) {
+    if (holds_floats(input) && is_floating(input.dtype) && size_of(input.dtype) == 2) return input.dtype;
+  }
+  return std::nullopt;
+}
+
+// The sums of squared errors of both, each in the element's `scale` and at most 1, so that no outlier
+// decides.
+struct Contest {
+  double ours = 0;
+  double theirs = 0;
+  double entries = 0;       // Elements where either is inexact.
+  double their_errors = 0;  // These two are plain sums of squares.
+  double results = 0;
+  bool each_allowed = true;
+  bool each_explained = true;
+
+  // A reference whose 16-bit sums stall is no yardstick. A few elements may be no worse by luck.
+  bool is_fair(DType dtype, bool integral) const {
+    constexpr double kFewElements = 16;
+    const double most_error = std::min(16 * Grid(dtype).roundoff(), 0x1p-5);
+    return (their_errors <= most_error * most_error * results || (integral && their_errors <= entries)) &&
+           (each_allowed || entries >= kFewElements);
+  }
+};
+
+Contest hold_contest(const PairReader& ours, const PairReader& theirs, const Allowance& scale,
+                     const Allowance& allowed) {
+  Contest contest;
+  std::array<Pair, 256> our_run;
+  std::array<Pair, 256> their_run;
+  const std::int64_t total = ours.actual().elements();
+  for (std::int64_t first = 0; first < total && contest.each_explained; first += std::ssize(our_run)) {
+    const auto count = static_cast<std::size_t>(std::min(std::ssize(our_run), total - first));
+    ours.read(first, {our_run.data(), count});
+    theirs.read(first, {their_run.data(), count});
+    for (std::size_t i = 0; i < count; ++i) {
+      const Pair& our = our_run[i];
+      const Pair& their = their_run[i];
+      const bool no_worse = our.finite() && their.finite() && our.error <= their.error;
+      const bool is_allowed = our.error <= allowed(our);
+      contest.each_allowed = contest.each_allowed && is_allowed;
+      contest.each_explained = contest.each_explained && (is_allowed || no_worse);
+      if (!our.finite() || !their.finite()) continue;
+      contest.results += their.magnitude * their.magnitude;
+      contest.their_errors += their.error * their.error;
+      if (our.error + their.error == 0) continue;
+
+      ++contest.entries;
+      const double unit = scale(our);
+      contest.ours += our.error == 0 ? 0 : std::pow(std::min(our.error / unit, 1.0), 2);
+      contest.theirs += their.error == 0 ? 0 : std::pow(std::min(their.error / unit, 1.0), 2);
+    }
+  }
+  return contest;
+}
+
+}  // namespace
+
+std::string as_precise_as_its_reference(const Subject& subject,
+                                        const std::function<Allowance(const Contract&)>& allowance_under) {
+  const Evidence& evidence = subject.evidence;
+  const std::optional<DType> dtype = sixteen_bit_input(evidence);
+  if (!dtype || !evidence.unpromoted || !evidence.reference_promoted || evidence.contract.exact) return "";
+  const std::optional<Tensors> results = evidence.unpromoted();
+  if (!results || results->size() <= subject.index) return "";
+  const Tensor& result = (*results)[subject.index];
+  if (!result.present() || result.shape != subject.actual.shape) return "";
+  const Tensor own = cast(result, subject.actual.dtype);
+  // This spares a plain fault the runs that measure noise.
+  const double own_squares = measure(own, subject.output.expected).sum_squared_error;
+  if (!(subject.measure({}).sum_squared_error <= 16 * own_squares) || own_squares == 0) return "";
+
+  subject.noise.learn_all();
+  Contract narrow = evidence.contract;
+  narrow.intermediates = dtype;
+  const bool integral = is_integral(subject.actual.dtype);
+  const Allowance scale = integral ? linear_allowance(1, 0) : error_budget(subject, narrow);
+  const PairReader theirs(own, subject.output.expected);
+  const Contest contest = hold_contest(subject.pairs(), theirs, scale, allowance_under(narrow));
+  if (!contest.is_fair(*dtype, integral)) return "";
+  const double ratio = std::sqrt(contest.ours / contest.theirs);
+  // Two equally precise codes differ this much by chance.
+  if (!contest.each_explained || !(ratio <= 1.05 + std::min(3 / std::sqrt(contest.entries), 1.0))) return "";
+  if (!integral) {
+    const Gain gain = measure_gain(subject.pairs(), scale);
+    const double shared = std::min(1.0, 3 / std::sqrt(static_cast<double>(shared_groups(subject.actual))));
+    const double limit = std::abs(measure_gain(theirs, scale).size) + (1 + shared) * Grid(*dtype).roundoff();
+    if (std::abs(gain.size) > limit + 4 * gain.doubt || !find_gain(subject, narrow).empty()) return "";
+  }
+  return fmt::format(
+      "it passes as a {0} kernel: its errors are beyond float32 arithmetic's, but do not lean, and are "
+      "{1:.2g} "
+      "times those of its reference run in {0}",
+      name(*dtype), ratio);
+}
+
+}  // namespace opvet

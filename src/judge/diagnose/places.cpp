@@ -1,0 +1,157 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "judge/diagnose/diagnose.h"
+
+namespace opvet {
+namespace {
+
+// A pattern is named only if scattered errors would fit it less often than this.
+constexpr double kChance = 0.01;
+
+// The indices i of an axis with first <= i % period < end.
+struct Band {
+  std::int64_t period = 0;
+  std::int64_t first = 0;
+  std::int64_t end = 0;
+  std::int64_t size = 0;  // How many indices that is.
+};
+
+// The narrowest band of this period that holds every marked index.
+Band band_of(const std::vector<bool>& marked, std::int64_t period) {
+  const auto length = static_cast<std::int64_t>(marked.size());
+  Band band{period, period, 0};
+  for (std::int64_t i = 0, phase = 0; i < length; ++i, phase = phase + 1 == period ? 0 : phase + 1) {
+    if (!marked[i]) continue;
+    band.first = std::min(band.first, phase);
+    band.end = std::max(band.end, phase + 1);
+    if (band.end - band.first == period) break;
+  }
+  band.size = length / period * (band.end - band.first) + std::clamp(length % period, band.first, band.end) -
+              band.first;
+  return band;
+}
+
+// The commonest distance between the starts of runs; 0 when there are under two runs.
+std::int64_t likely_period(const std::vector<bool>& marked) {
+  std::vector<std::int64_t> distances;
+  std::int64_t last_start = -1;
+  for (std::size_t i = 0; i < marked.size() && distances.size() < 255; ++i) {
+    if (!marked[i] || (i > 0 && marked[i - 1])) continue;
+    if (last_start >= 0) distances.push_back(static_cast<std::int64_t>(i) - last_start);
+    last_start = static_cast<std::int64_t>(i);
+  }
+  std::sort(distances.begin(), distances.end());
+  return distances.empty() ? 0 : distances[distances.size() / 2];
+}
+
+std::optional<Band> find_band(const std::vector<bool>& marked, std::int64_t wrong) {
+  const auto length = static_cast<std::int64_t>(marked.size());
+  const std::int64_t count = std::count(marked.begin(), marked.end(), true);
+  const auto convincing = [&](const Band& band, double ways_to_place) {
+    const double share = static_cast<double>(band.size) / static_cast<double>(length);
+    return band.size < length && 2 * count >= band.size && ways_to_place * std::pow(share, wrong) < kChance;
+  };
+  std::optional<Band> found;
+  const Band whole = band_of(marked, length);
+  const bool at_an_end = whole.first == 0 || whole.end == length;
+  if (convincing(whole, at_an_end ? 1 : static_cast<double>(length))) found = whole;
+  if (const std::int64_t period = likely_period(marked); period > 1) {
+    const Band band = band_of(marked, period);
+    const bool tighter = 4 * band.size <= 3 * whole.size + 3 && band.size < whole.size;
+    if (tighter && convincing(band, static_cast<double>(length) * static_cast<double>(period))) found = band;
+  }
+  return found;
+}
+
+// `along` is " along axis 1" or " in memory order". `repeats`: other axes make many lines of this length.
+std::string band_text(const Band& band, std::int64_t length, const std::string& along, bool repeats) {
+  const std::int64_t width = band.end - band.first;
+  const bool periodic = band.period < length;
+  const std::string of =
+      fmt::format("of {}{} elements{}", periodic || repeats ? "every " : "", band.period, along);
+  std::string share;
+  const bool short_tail = band.end == length && width < 128 && 8 * width < length;
+  if (!periodic && !short_tail && width > 1 && length % width == 0 && band.first % width == 0) {
+    share = fmt::format(" (block {} of {}, as if one core's share)", band.first / width + 1, length / width);
+  }
+  if (band.end == band.period) return fmt::format("the last {} {}{}", width, of, share);
+  if (band.first == 0 && 2 * width > band.period) {
+    return fmt::format("all but the last {} {}", band.period - width, of);
+  }
+  if (band.first == 0) return fmt::format("the first {} {}{}", width, of, share);
+  if (width == 1) return fmt::format("only index {} {}", band.first, of);
+  return fmt::format("only indices {} to {} {}{}", band.first, band.end - 1, of, share);
+}
+
+// Whether every wrong element lies within `depth` of an edge of the last two axes, and most of those are
+// wrong.
+bool on_border(const Shape& shape, const std::vector<bool>& wrong, std::int64_t count, std::int64_t depth) {
+  const std::int64_t width = shape.back();
+  const std::int64_t height = shape[shape.size() - 2];
+  if (std::min(width, height) <= 2 * depth) return false;
+  const auto inside = [&](std::int64_t index, std::int64_t length) {
+    return index >= depth && index < length - depth;
+  };
+  for (std::int64_t flat = 0; flat < std::ssize(wrong); ++flat) {
+    if (wrong[flat] && inside(flat % width, width) && inside(flat / width % height, height)) return false;
+  }
+  const double share = 1 - static_cast<double>((width - 2 * depth) * (height - 2 * depth)) /
+                               static_cast<double>(width * height);
+  return 4.0 * static_cast<double>(count) >= share * static_cast<double>(wrong.size()) &&
+         std::pow(share, count) < kChance;
+}
+
+// For each index of the axis, whether any wrong element has it.
+std::vector<bool> project(const std::vector<bool>& wrong, std::int64_t length, std::int64_t inner) {
+  std::vector<bool> marked(length);
+  auto element = wrong.begin();
+  while (element != wrong.end()) {
+    for (std::int64_t index = 0; index < length; ++index, element += inner) {
+      if (!marked[index] && std::find(element, element + inner, true) != element + inner)
+        marked[index] = true;
+    }
+  }
+  return marked;
+}
+
+}  // namespace
+
+std::string describe_places(const Shape& shape, const std::vector<bool>& wrong) {
+  const auto total = static_cast<std::int64_t>(wrong.size());
+  const std::int64_t count = std::count(wrong.begin(), wrong.end(), true);
+  if (count == total) return "";
+  std::vector<std::string> bands;
+  std::int64_t covered = total;
+  const Shape strides = row_major_strides(shape);
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const std::int64_t length = shape[axis];
+    if (length == 1) continue;
+    const auto band = find_band(length == total ? wrong : project(wrong, length, strides[axis]), count);
+    if (!band) continue;
+    covered = covered / length * band->size;
+    const std::string along = fmt::format(" along axis {}", axis);
+    const bool one_row = band->size == 1 && axis + 1 < shape.size() && length < total;
+    bands.push_back(one_row ? fmt::format("only row {} of {}{}", band->first, length, along)
+                            : band_text(*band, length, along, length < total));
+  }
+  // A kernel that treats the tensor as flat makes patterns that cut across its axes.
+  if (shape.size() > 1) {
+    const auto flat = find_band(wrong, count);
+    if (flat && (flat->size < covered || (flat->size == covered && bands.size() > 1))) {
+      return band_text(*flat, total, " in row-major order", false);
+    }
+    for (std::int64_t depth = 1; depth <= 3 && (bands.empty() || 2 * count < covered); ++depth) {
+      if (on_border(shape, wrong, count, depth)) {
+        return fmt::format("only the border, {} deep, of the last two axes", depth);
+      }
+    }
+  }
+  return fmt::format("{}", fmt::join(bands, ", and "));
+}
+
+}  // namespace opvet

@@ -1,0 +1,145 @@
+#include "judge/measure/pairs.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "tensor/convert.h"
+
+namespace opvet {
+namespace {
+
+constexpr std::int64_t kRun = 256;
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// A run of either tensor. Real tensors get imaginary parts of zero.
+struct Run {
+  Run(const Tensor& tensor, std::int64_t first, std::int64_t count)
+      : parts(is_complex(tensor.dtype) ? 2 : 1), bytes(dense_elements(tensor, first, count, spare.data())) {
+    decode(tensor.dtype == DType::boolean ? DType::uint8 : real_part(tensor.dtype), bytes, values.data(),
+           count * parts);
+  }
+  double real(std::int64_t index) const { return values[index * parts]; }
+  double imag(std::int64_t index) const { return parts == 2 ? values[2 * index + 1] : 0; }
+
+  std::array<double, 2 * kRun> spare;
+  std::array<double, 2 * kRun> values;
+  int parts;
+  const std::byte* bytes;
+};
+
+}  // namespace
+
+const std::byte* dense_elements(const Tensor& tensor, std::int64_t first, std::int64_t count, void* spare) {
+  if (tensor.contiguous()) return tensor.data + first * size_of(tensor.dtype);
+  gather(tensor, first, count, spare);
+  return static_cast<const std::byte*>(spare);
+}
+
+void read_values(const Tensor& tensor, std::int64_t first, std::int64_t count, double* to) {
+  std::array<double, kRun> spare;
+  const DType dtype = tensor.dtype == DType::boolean ? DType::uint8 : tensor.dtype;
+  const std::int64_t step = tensor.contiguous() ? count : kRun;
+  for (std::int64_t done = 0; done < count; done += step) {
+    const std::int64_t length = std::min(step, count - done);
+    decode(dtype, dense_elements(tensor, first + done, length, spare.data()), to + done, length);
+  }
+}
+
+Tensor parts_of(const Tensor& tensor) {
+  Tensor parts = tensor;
+  if (!is_complex(tensor.dtype)) return parts;
+  parts.dtype = real_part(tensor.dtype);
+  for (std::int64_t& stride : parts.strides) stride *= 2;
+  parts.shape.push_back(2);
+  parts.strides.push_back(1);
+  return parts;
+}
+
+std::vector<double> values_of(const Tensor& tensor) {
+  const Tensor parts = parts_of(tensor);
+  std::vector<double> values(parts.elements());
+  read_values(parts, 0, std::ssize(values), values.data());
+  return values;
+}
+
+PairReader::PairReader(const Tensor& actual, const Tensor& expected, bool imitate_overflow)
+    : actual_(actual), expected_(expected), grid_(actual.dtype), imitate_overflow_(imitate_overflow) {}
+
+double PairReader::difference(double actual, double expected) const {
+  if (std::isfinite(actual) && std::isfinite(expected)) {
+    // An infinite error is kept for values that disagree in kind.
+    return std::min(std::abs(actual - expected), std::numeric_limits<double>::max());
+  }
+  if (actual == expected || (std::isnan(actual) && std::isnan(expected))) return 0;
+  if (!imitate_overflow_ || !(std::abs(expected) >= grid_.overflow)) return kInfinity;
+  const double rounded = round_to(grid_.dtype, expected);
+  return rounded == actual || (std::isnan(rounded) && std::isnan(actual)) ? 0 : kInfinity;
+}
+
+void PairReader::read(std::int64_t first, std::span<Pair> pairs) const {
+  const bool complex = is_complex(actual_.dtype) || is_complex(expected_.dtype);
+  const bool wide = !complex && (is_wide_integer(actual_.dtype) || is_wide_integer(expected_.dtype));
+  const auto total = static_cast<std::int64_t>(pairs.size());
+  for (std::int64_t done = 0; done < total; done += kRun) {
+    const std::int64_t count = std::min(kRun, total - done);
+    const Run ours(actual_, first + done, count);
+    const Run theirs(expected_, first + done, count);
+    for (std::int64_t i = 0; i < count; ++i) {
+      Pair& pair = pairs[done + i];
+      pair = {first + done + i, ours.real(i), theirs.real(i), ours.imag(i), theirs.imag(i), 0, 0};
+      pair.error = difference(pair.actual, pair.expected);
+      pair.magnitude = std::abs(pair.expected);
+      if (complex) {
+        pair.error = std::hypot(pair.error, difference(pair.actual_imag, pair.expected_imag));
+        pair.magnitude = std::hypot(pair.expected, pair.expected_imag);
+        // Two finite parts can have a modulus that is not.
+        if (pair.expected_finite())
+          pair.magnitude = std::min(pair.magnitude, std::numeric_limits<double>::max());
+      } else if (wide && pair.magnitude >= 0x1p53 && pair.finite()) {
+        pair.error = static_cast<double>(
+            std::abs(load_element(actual_.dtype, ours.bytes + i * size_of(actual_.dtype)) -
+                     load_element(expected_.dtype, theirs.bytes + i * size_of(expected_.dtype))));
+      }
+    }
+  }
+}
+
+Pair PairReader::at(std::int64_t flat) const {
+  Pair pair{};
+  read(flat, {&pair, 1});
+  return pair;
+}
+
+void PairReader::each(const std::function<void(const Pair&)>& visit, std::int64_t limit) const {
+  const std::int64_t total = actual_.elements();
+  const std::int64_t stride =
+      total <= limit ? kRun : std::max(kRun, total / std::max<std::int64_t>(1, limit / kRun));
+  std::array<Pair, kRun> pairs;
+  for (std::int64_t first = 0; first < total; first += stride) {
+    const std::span<Pair> run(pairs.data(), std::min(kRun, total - first));
+    read(first, run);
+    for (const Pair& pair : run) visit(pair);
+  }
+}
+
+bool PairReader::all(const std::function<bool(const Pair&)>& holds) const {
+  const std::int64_t total = actual_.elements();
+  std::array<Pair, kRun> pairs;
+  for (std::int64_t first = 0; first < total;) {
+    // Most tests that fail do so at once.
+    const std::span<Pair> run(pairs.data(), std::min(first == 0 ? 4 : kRun, total - first));
+    read(first, run);
+    if (!std::all_of(run.begin(), run.end(), std::cref(holds))) return false;
+    first += std::ssize(run);
+  }
+  return true;
+}
+
+std::int64_t PairReader::count_beyond(const Allowance& allowed) const {
+  std::int64_t count = 0;
+  each([&](const Pair& pair) { count += pair.error <= allowed(pair) ? 0 : 1; });
+  return count;
+}
+
+}  // namespace opvet

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "judge/measure/grid.h"
+#include "tensor/tensor.h"
+
+namespace opvet {
+
+// Tensors are read this many elements at a time, so that a converted block stays in the first-level cache.
+inline constexpr std::int64_t kBlock = 2048;
+
+// One element beside its expected value. Everything after the fused pass works on these, whatever the dtypes.
+struct Pair {
+  std::int64_t flat;
+  double actual;
+  double expected;
+  double actual_imag;
+  double expected_imag;
+  // Exact for 64-bit integers too. Where a side is not finite: 0 when they agree, else infinite.
+  double error;
+  double magnitude;  // Of the expected value.
+
+  bool actual_finite() const { return std::isfinite(actual) && std::isfinite(actual_imag); }
+  bool expected_finite() const { return std::isfinite(expected) && std::isfinite(expected_imag); }
+  bool finite() const { return actual_finite() && expected_finite(); }
+};
+
+// Whether a result past the range of a type with no infinity became that type's largest value.
+inline bool saturated(const Pair& pair, const Grid& grid) {
+  return !info(grid.dtype).has_infinity && pair.magnitude >= grid.highest &&
+         pair.actual == std::copysign(grid.highest, pair.expected);
+}
+
+// The error that an element may have. Infinity excuses it; a negative number condemns it.
+using Allowance = std::function<double(const Pair&)>;
+
+class PairReader {
+ public:
+  // See MeasureOptions::imitate_overflow. The tensors must outlive the reader.
+  PairReader(const Tensor& actual, const Tensor& expected, bool imitate_overflow = true);
+
+  // At most kBlock elements.
+  void read(std::int64_t first, std::span<Pair> pairs) const;
+  Pair at(std::int64_t flat) const;
+  // Calls `visit` on each pair in order. Past `limit` elements, on evenly spread runs that add up to it.
+  void each(const std::function<void(const Pair&)>& visit, std::int64_t limit = INT64_MAX) const;
+  // Stops at the first pair that fails the test.
+  bool all(const std::function<bool(const Pair&)>& holds) const;
+  bool all_within(const Allowance& allowed) const {
+    return all([&](const Pair& pair) { return pair.error <= allowed(pair); });
+  }
+  std::int64_t count_beyond(const Allowance& allowed) const;
+
+  const Tensor& actual() const { return actual_; }
+  const Tensor& expected() const { return expected_; }
+
+ private:
+  double difference(double actual, double expected) const;
+
+  const Tensor& actual_;
+  const Tensor& expected_;
+  Grid grid_;
+  bool imitate_overflow_;
+};
+
+// Elements [first, first + count) as dense bytes: where they lie when the tensor is contiguous, else in
+// `spare`.
+const std::byte* dense_elements(const Tensor& tensor, std::int64_t first, std::int64_t count, void* spare);
+
+// Any number of elements of a real tensor. A boolean counts as its byte, so that a bad one is not taken
+// for 1.
+void read_values(const Tensor& tensor, std::int64_t first, std::int64_t count, double* to);
+
+// Every element, and both parts of a complex one.
+std::vector<double> values_of(const Tensor& tensor);
+
+// A complex tensor as a real one with a last axis of 2; any other tensor itself.
+Tensor parts_of(const Tensor& tensor);
+
+// Whether double may lose some of its values.
+inline bool is_wide_integer(DType dtype) { return dtype == DType::int64 || dtype == DType::uint64; }
+
+}  // namespace opvet

@@ -1,0 +1,143 @@
+// The same call on values that ordinary random data never holds.
+#include <algorithm>
+
+#include "base/hash.h"
+#include "inputs/random.h"
+#include "run/case_parts.h"
+#include "run/probes/excuses.h"
+#include "run/probes/probe_run.h"
+#include "run/probes/siblings.h"
+#include "run/probes/values.h"
+
+namespace opvet {
+namespace {
+
+using Reach = Recipe::Reach;
+
+bool is_in_contract(const Recipe& recipe, const Contract& contract) {
+  if (recipe.reach == Reach::nonfinite) return !contract.finite_only;
+  if (recipe.reach == Reach::subnormal && contract.flushes_subnormals) return false;
+  const bool narrow_inside =
+      contract.intermediates == DType::float16 || contract.accumulator == DType::float16;
+  return !narrow_inside || recipe.reach == Reach::ordinary || recipe.reach == Reach::large ||
+         recipe.reach == Reach::integer;
+}
+
+// Wide integers beside floating data are indices, lengths or offsets.
+bool is_index_like(const Case& c, std::size_t tensor) {
+  const auto is_real = [](const TensorSpec& spec) { return !is_integral(spec.dtype); };
+  const DType dtype = c.tensors[tensor].dtype;
+  return is_integral(dtype) && size_of(dtype) >= 4 &&
+         std::any_of(c.tensors.begin(), c.tensors.end(), is_real);
+}
+
+std::vector<std::size_t> open_inputs(const ProbeRun& run, const Recipe& recipe) {
+  const Case& c = run.trial.c;
+  std::vector<std::size_t> inputs;
+  for (std::size_t i = 0; i < c.tensors.size(); ++i) {
+    if (!run.inputs[i].present() || has_given_values(c, i) || is_index_like(c, i)) continue;
+    if (is_integral(c.tensors[i].dtype) != (recipe.reach == Reach::integer)) continue;
+    if (recipe.operands == Recipe::Operands::all || is_probed_member(c, i)) inputs.push_back(i);
+  }
+  return inputs;
+}
+
+// The input hook sees the harsh values as it would drawn ones, and so keeps them in the operator's domain.
+std::optional<Tensors> harsh_inputs(ProbeRun& run, const Recipe& recipe,
+                                    const std::vector<std::size_t>& chosen) {
+  Trial& trial = run.trial;
+  const RunSettings& settings = trial.worker.settings;
+  Tensors inputs =
+      make_inputs(trial.c, {settings.targets.seed, settings.distribution, trial.worker.workspace.threads},
+                  trial.worker.workspace.arena);
+  const std::uint64_t seed = hash64(recipe.name, substream(data_seed_of(trial.c), settings.targets.seed));
+  bool painted = false;
+  for (const std::size_t i : chosen) {
+    if (!inputs[i].present() || !inputs[i].contiguous()) continue;
+    painted = apply_recipe(recipe, trial.c.tensors[i].data, substream(seed, i), inputs[i]) || painted;
+  }
+  if (!painted) return std::nullopt;
+  try {
+    trial.call->reference().customize(inputs);
+  } catch (const Error&) {
+    return std::nullopt;
+  } catch (const HostDied&) {
+    return std::nullopt;
+  }
+  if (inputs.size() != run.inputs.size() || !bit_difference(inputs, run.inputs)) return std::nullopt;
+  return inputs;
+}
+
+std::vector<Finding> value_faults(ProbeRun& run, const Recipe& recipe, const Tensors& inputs,
+                                  const Execution& execution, const Expected& expected) {
+  const auto assess = [&](const Execution& judged) {
+    Verdict verdict = run.assess(inputs, judged, expected);
+    // Repeated values repeat their rounding errors, which then look like a lean.
+    std::erase_if(verdict.findings, [&](const Finding& finding) {
+      return finding.kind == FindingKind::bias && recipe.name != "halfway";
+    });
+    for (const std::string& warning : verdict.warnings) {
+      if (recipe.name == "zeros" && warning.find("any_zero_sign") != std::string::npos) run.warn(warning);
+    }
+    return verdict.findings;
+  };
+  std::vector<Finding> faults = assess(execution);
+  if (faults.empty()) return faults;
+  const auto excused =
+      without_excused_errors(run.trial, recipe.reach, run.inputs, inputs, execution, expected);
+  if (!excused) return faults;
+  std::vector<Finding> remaining = assess(*excused);
+  if (remaining.empty() && recipe.name == "huge") {
+    run.warn(
+        fmt::format("{} intermediate values overflow for inputs past the square root of the type's limit",
+                    only_reference_overflows(execution, expected) ? "the reference's" : "its"));
+  }
+  return remaining;
+}
+
+bool fails_on(ProbeRun& run, const Recipe& recipe, const std::vector<std::size_t>& chosen) {
+  const std::optional<Tensors> inputs = harsh_inputs(run, recipe, chosen);
+  std::optional<Expected> expected;
+  if (!inputs || (run.expected && !try_expect(run.trial, *inputs, expected))) return false;
+  const Execution execution = run.trial.execute(*inputs);
+  // Only a reference can tell that these values are valid, and so that refusing them is wrong.
+  std::vector<Finding> faults = run.checks_values() ? call_faults(execution) : execution.findings;
+  if (faults.empty() && run.checks_values())
+    faults = value_faults(run, recipe, *inputs, execution, *expected);
+  // Of wrong values, the judge has said whether it fits.
+  if (recipe.reach == Reach::nonfinite &&
+      std::ranges::count(faults, FindingKind::value, &Finding::kind) == 0) {
+    faults = with_declaration(faults, "NaN and infinity are outside its domain", "finite_only");
+  }
+  const std::string operands = chosen.size() == 1 ? run.trial.c.label(chosen[0]) : "every input";
+  return run.report(fmt::format("{} with {}", operands, recipe.description), faults);
+}
+
+void run_recipe(ProbeRun& run, const Recipe& recipe) {
+  const Case& c = run.trial.c;
+  if (!is_in_contract(recipe, c.contract) || !run.trial.stored_expected.empty() || has_input_files(c) ||
+      (recipe.reach == Reach::integer && !run.expected)) {
+    return;
+  }
+  const std::vector<std::size_t> inputs = open_inputs(run, recipe);
+  if (recipe.operands == Recipe::Operands::all) {
+    if (!inputs.empty()) fails_on(run, recipe, inputs);
+    return;
+  }
+  for (const std::size_t input : inputs) {
+    if (fails_on(run, recipe, {input})) return;
+  }
+}
+
+}  // namespace
+
+std::vector<ProbeStep> special_steps() {
+  std::vector<ProbeStep> steps;
+  for (const Recipe& recipe : recipes()) {
+    steps.push_back(
+        {fmt::format("special:{}", recipe.name), [&recipe](ProbeRun& run) { run_recipe(run, recipe); }});
+  }
+  return steps;
+}
+
+}  // namespace opvet
