@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -7,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "cases/literal/value.h"
+#include "cases/case_options.h"
 #include "tensor/contract.h"
 #include "tensor/shape.h"
 
@@ -50,6 +51,11 @@ struct TensorSpec {
   bool structural = false;  // Set by a target: indices and the like, whose values probes leave alone.
 };
 
+// Whether no dim is left open.
+inline bool is_known(const Shape& shape) {
+  return std::ranges::all_of(shape, [](std::int64_t dim) { return dim >= 0; });
+}
+
 enum class Role : std::uint8_t { input, output, in_out };
 
 // One tensor parameter of the operator.
@@ -64,6 +70,12 @@ struct Slot {
 
 // What a case calls, which decides the target that runs it.
 enum class CaseKind : std::uint8_t { framework, aclnn, kernel, graph, c_api };
+
+// An Ascend operator called as a node: inputs, then outputs, in device formats. Its tables have TTK's kernel
+// columns.
+inline bool is_node(CaseKind kind) { return kind == CaseKind::kernel || kind == CaseKind::graph; }
+// Whether it also runs as a compiled graph.
+inline bool has_variants(CaseKind kind) { return kind == CaseKind::framework || kind == CaseKind::graph; }
 
 // The row that a case came from, unknown columns included.
 struct SourceRow {
@@ -102,8 +114,7 @@ struct Case {
   Value attributes = Value::dict();  // For a C API case, every parameter.
   // ATK: the arguments in call order. Each is {'name': str, 'slot' | 'scalar': index} or {'name', 'value'}.
   std::vector<Value> arguments;
-  // Columns and fields that only one target or probe reads (graph_ops, batch_axis, api_type, ...), evaluated.
-  Value options = Value::dict();
+  CaseOptions options;
 
   std::string reference;                  // `golden_api`, or ATK's `name`.
   std::vector<std::string> golden_files;  // One per output; empty text where it is to be computed.

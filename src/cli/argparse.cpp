@@ -10,13 +10,12 @@ namespace opvet {
 namespace {
 
 std::string whole_name(const std::string& flag, const ArgparseRules& rules) {
-  if (!flag.starts_with("--") || std::find(rules.names.begin(), rules.names.end(), flag) != rules.names.end())
-    return flag;
+  if (!flag.starts_with("--") || std::ranges::count(rules.names, flag) > 0) return flag;
   std::vector<std::string> fits;
   std::copy_if(rules.names.begin(), rules.names.end(), std::back_inserter(fits),
                [&](const std::string& name) { return name.starts_with(flag); });
   const auto added = [&](const std::string& name) { return rules.added.contains(name); };
-  if (!std::all_of(fits.begin(), fits.end(), added)) std::erase_if(fits, added);
+  if (!std::ranges::all_of(fits, added)) std::erase_if(fits, added);
   if (fits.size() > 1) throw Error("{} could be {}", flag, fmt::join(fits, " or "));
   return fits.empty() ? flag : fits[0];
 }

@@ -198,11 +198,11 @@ void RunFlags::declare_scale(Flags& flags) {
 }
 
 void RunFlags::declare_data(Flags& flags) {
-  DumpSettings& dumps = settings.dumps;
+  SavedDataSettings& saved = settings.saved;
   flags.heading("Data files");
-  const auto add_role = one_of({"in", "out", "golden", "xpu", "full"}, [&dumps](const std::string& role) {
+  const auto add_role = one_of({"in", "out", "golden", "xpu", "full"}, [&saved](const std::string& role) {
     for (const std::string& added : split(role == "full" ? "in,out,golden" : role, ','))
-      dumps.roles.push_back(added);
+      saved.roles.push_back(added);
   });
   flags.value(
       "--dump", "LIST",
@@ -212,17 +212,17 @@ void RunFlags::declare_data(Flags& flags) {
       "Write each case's in, out, golden, xpu or full under dump/");
   flags.value(
       "--dump-format", "NAME",
-      one_of({"bin", "npy", "pt", "print"}, [&dumps](const std::string& name) { dumps.format = name; }),
+      one_of({"bin", "npy", "pt", "print"}, [&saved](const std::string& name) { saved.format = name; }),
       "bin (the default), npy, pt or print");
-  flags.toggle("--dump-on-fail", dumps.on_failure, "Write all of a failing case's data under dump/");
-  flags.toggle("--no-prof", dumps.prepare_only, "Only prepare the data that --dump lists");
+  flags.toggle("--dump-on-fail", saved.on_failure, "Write all of a failing case's data under dump/");
+  flags.toggle("--no-prof", saved.prepare_only, "Only prepare the data that --dump lists");
   flags.heading(kVerdictFlags);
-  flags.value("--manual-data-dirs", "DIR", dumps.data_dirs, "Prepared data: where it goes, or comes from");
+  flags.value("--manual-data-dirs", "DIR", saved.data_dirs, "Prepared data: where it goes, or comes from");
 }
 
 void RunFlags::finish(const Flags& flags) {
   if (!only_checks && settings.command != "check") withdraw_reports(settings.out, flags.arguments());
-  settings.replay_flags = flags.given_under(kVerdictFlags);
+  settings.rerun_flags = flags.given_under(kVerdictFlags);
   selection.soc = settings.targets.soc;
   selection.sample_seed = settings.targets.seed;
   check_api_setting(settings.targets);
@@ -232,11 +232,11 @@ void RunFlags::finish(const Flags& flags) {
   if (slurm.tasks > 0 && request.shards > 1)
     throw Error("--slurm makes the shards itself; leave out --shard");
   if (slurm.tasks == 0 && !slurm.sbatch_options.empty()) throw Error("--sbatch needs --slurm N");
-  const DumpSettings& dumps = settings.dumps;
-  if (dumps.prepare_only) {
-    if (dumps.data_dirs.size() > 1)
-      throw Error("--no-prof writes to one folder, and --manual-data-dirs names {}", dumps.data_dirs.size());
-    if (dumps.format == "print") throw Error("--no-prof writes files, so it cannot take --dump-format print");
+  const SavedDataSettings& saved = settings.saved;
+  if (saved.prepare_only) {
+    if (saved.data_dirs.size() > 1)
+      throw Error("--no-prof writes to one folder, and --manual-data-dirs names {}", saved.data_dirs.size());
+    if (saved.format == "print") throw Error("--no-prof writes files, so it cannot take --dump-format print");
     settings.allow_unchecked = true;
   }
 }

@@ -42,7 +42,12 @@ TtkFlags::TtkFlags(std::string mode) {
                         : mode == "aclnn" ? CaseKind::aclnn
                                           : CaseKind::framework;
   settings.command = mode;
-  settings.targets.ttk_command = settings.judge.ttk_rules = settings.bench.enabled = true;
+  settings.targets.rules = {.ttk_flags = true,
+                            .namesake_reference = true,
+                            .needs_reference = true,
+                            .drops_unknown_attributes = true,
+                            .trusts_row_outputs = true};
+  settings.judge.ttk_rules = settings.bench.enabled = true;
   settings.targets.timeout_seconds = 3600;
   settings.tensor_limit_bytes = 30 * kGibibyte;
   settings.bench.repeats = 3;
@@ -110,7 +115,10 @@ void TtkFlags::declare_execution(Flags& flags) {
              [&](const std::string& mode) {
                if (mode == "NPU")
                  throw Error("opvet does not run goldens on an NPU; use XPU with --third-party-device npu");
-               settings.targets.golden_mode = mode;
+               settings.targets.golden_mode = mode == "Promote"   ? GoldenMode::promote
+                                              : mode == "Disable" ? GoldenMode::disable
+                                              : mode == "XPU"     ? GoldenMode::third_party
+                                                                  : GoldenMode::enable;
              }),
       "Enable (the default), Promote, Disable or XPU");
   flags.value(
@@ -225,7 +233,7 @@ void TtkFlags::choose_devices() {
       found.push_back(fmt::format("npu:{}", number));
   }
   if (found.empty()) {
-    if (family == "cpu" || csv.validate_only || shared.settings.dumps.prepare_only) return;
+    if (family == "cpu" || csv.validate_only || shared.settings.saved.prepare_only) return;
     if (!backend_.empty())
       throw Error("--backend {} needs hardware that this machine does not have; use --backend cpu", backend_);
     fmt::print(stderr,

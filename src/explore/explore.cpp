@@ -8,7 +8,6 @@
 #include <mutex>
 
 #include "base/progress.h"
-#include "cases/tables/api_table.h"
 #include "explore/explore_row.h"
 #include "explore/results.h"
 #include "host/process.h"
@@ -80,7 +79,7 @@ std::vector<Case> starting_rows(const RunSettings& settings, const std::vector<s
   if (rows.empty()) throw Error("-k {} matches none of the {} operators", fmt::join(patterns, " -k "), found);
   // The tables then name a shipped description themselves.
   if (!api.empty() && !std::filesystem::path(api).has_extension()) {
-    for (Case& row : rows) row.options.set(kApiOption, Value::text(api));
+    for (Case& row : rows) row.options.api = api;
   }
   return rows;
 }
@@ -90,7 +89,7 @@ void explore(const std::vector<Case>& rows, RunSettings settings, const ExploreB
   // Each case names its own probes.
   const std::vector<RowBudget> shares =
       shares_of(rows, budget, probe_steps(std::exchange(settings.probes, {})));
-  for (auto& flags = settings.replay_flags; std::ranges::count(flags, "--probe") > 0;) {
+  for (auto& flags = settings.rerun_flags; std::ranges::count(flags, "--probe") > 0;) {
     const auto flag = std::ranges::find(flags, "--probe");
     flags.erase(flag, flag + 2);
   }

@@ -28,7 +28,7 @@ constexpr const char* kNanStep = "special:nan_rows";
 
 // Its values or its verdict come with the row, and would not fit another case.
 bool is_fixed(const Case& c) {
-  return !c.expect.empty() || c.options.find("host_only") != nullptr || !c.golden_files.empty() ||
+  return !c.expect.empty() || c.options.host_only != HostOnly::no || !c.golden_files.empty() ||
          !c.third_party_files.empty() || has_input_files(c);
 }
 
@@ -55,10 +55,9 @@ std::vector<std::string> derived_parameters(const Space& space, const Case& row)
 
 // Those of the run, and those of the row's own `probe` cell.
 std::vector<std::string> steps_of(const Case& row, std::vector<std::string> steps) {
-  const Value* own = row.options.find(kProbeOption);
-  if (own == nullptr) return steps;
+  if (row.options.probe.empty()) return steps;
   try {
-    for (std::string& probe : parse_probes(own->as_text())) steps.push_back(std::move(probe));
+    for (std::string& probe : parse_probes(row.options.probe)) steps.push_back(std::move(probe));
   } catch (const Error& error) {
     throw Error("{}: column probe: {}", row.source.place(), error.what());
   }

@@ -9,7 +9,6 @@
 #include "explore/extremes.h"
 #include "inputs/generate.h"
 #include "run/case_parts.h"
-#include "run/probes/probes.h"
 
 namespace opvet {
 namespace {
@@ -76,11 +75,9 @@ Case Family::make_case(const Point& point) const {
   }
   if (changed && c.kind == CaseKind::kernel &&
       work(point) > std::max(kMostSimulatedWork, 4 * work(usual_point())))
-    c.options.set("host_only", Value::boolean(true));
+    c.options.host_only = HostOnly::all;
   c.data_seed = point.data_seed;
-  c.options.erase(kProbeOption);
-  if (!point.steps.empty())
-    c.options.set(kProbeOption, Value::text(fmt::format("{}", fmt::join(point.steps, " "))));
+  c.options.probe = fmt::format("{}", fmt::join(point.steps, " "));
   return c;
 }
 

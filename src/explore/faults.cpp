@@ -46,7 +46,7 @@ Faults::Faults(const Laboratory& laboratory, std::vector<std::string> steps)
 
 bool Faults::allows(const std::string& step) const { return std::ranges::count(steps_, step) > 0; }
 
-// A failure is only worth shrinking if a replay would show it.
+// A failure is only worth shrinking if a rerun would show it.
 bool Faults::confirm(Point& point, Attempt& attempt) const {
   for (int round = 0; round < kConfirmations; ++round) {
     Attempt again = laboratory_.run_afresh(point, attempt.c.name, true);

@@ -10,7 +10,7 @@ namespace opvet {
 // One distinct failure of a family.
 struct Fault {
   Attempt found;     // The first case that showed it.
-  Attempt smallest;  // The one to replay.
+  Attempt smallest;  // The one to rerun.
   Point point;       // Of `smallest`.
   std::size_t duplicates = 0;
 };

@@ -34,7 +34,7 @@ class Laboratory {
   Laboratory(Worker& owner, const Family& members, double seconds);
 
   Attempt run(const Point& point, const std::string& name = {}, bool keep_failure = false) const;
-  // The same in new processes, as a replay would.
+  // The same in new processes, as a rerun would.
   Attempt run_afresh(const Point& point, const std::string& name = {}, bool keep_failure = false) const;
   bool out_of_time() const;
   double allowed_seconds() const { return seconds_ > 0 ? seconds_ : INFINITY; }

@@ -7,9 +7,7 @@
 
 #include "base/text.h"
 #include "cases/case_file.h"
-#include "cases/tables/api_table.h"
 #include "run/case_parts.h"
-#include "run/probes/probes.h"
 #include "run/schedule/run_files.h"
 
 namespace opvet {
@@ -31,15 +29,10 @@ std::vector<std::string> data_files_of(const std::vector<Case>& rows) {
 // A new table lies elsewhere than its row's, so it has to name the code that was found by lying near that.
 void name_code_folder(const TargetSettings& settings, Case& c) {
   namespace fs = std::filesystem;
-  const Value* own_api = c.options.find(kApiOption);
-  if (const std::string api = settings.api.empty() && own_api != nullptr ? own_api->as_text() : settings.api;
-      c.kind == CaseKind::c_api && !api.empty()) {
-    c.options.set(kApiOption, Value::text(fs::is_regular_file(api) ? fs::proximate(api).string() : api));
-  }
-  if (c.source.file.empty() || c.kind == CaseKind::c_api || c.options.find("op_dir") != nullptr) return;
-  const auto name_it = [&](const fs::path& folder) {
-    c.options.set("op_dir", Value::text(fs::proximate(folder).string()));
-  };
+  const std::string api = settings.api.empty() ? c.options.api : settings.api;
+  if (c.kind == CaseKind::c_api) c.options.api = fs::is_regular_file(api) ? fs::proximate(api).string() : api;
+  if (c.source.file.empty() || c.kind == CaseKind::c_api || !c.options.op_dir.empty()) return;
+  const auto name_it = [&](const fs::path& folder) { c.options.op_dir = fs::proximate(folder); };
   fs::path folder = fs::weakly_canonical(fs::absolute(c.source.file)).parent_path();
   if (c.kind == CaseKind::framework) {
     const auto is_beside = [&](const std::string& module) {
@@ -80,16 +73,16 @@ void ExploreResults::write_table(const std::string& file, const Tables& tables) 
   files_.write(file, case_table_text(cases));
 }
 
-std::string ExploreResults::replay(Case c, const std::string& table) const {
+std::string ExploreResults::rerun(Case c, const std::string& table) const {
   c.source.file = table;
-  return replay_command(c, settings_);
+  return rerun_command(c, settings_);
 }
 
 void ExploreResults::add(std::size_t row, Attempt attempt) {
   const std::lock_guard lock(mutex_);
   const std::string& table = explored_files_.at(attempt.c.kind);
   const bool as_written = attempt.rejected() && (!attempt.c.source.file.empty() || is_blank(attempt.c));
-  attempt.record.replay = replay(attempt.c, as_written ? attempt.c.source.file : table);
+  attempt.record.replay = rerun(attempt.c, as_written ? attempt.c.source.file : table);
   journal_.append(attempt.record);
   count_key(attempt.record);
   if (as_written) return;
@@ -112,7 +105,7 @@ void ExploreResults::add(Worker& worker, std::size_t row, Fault fault) {
   const auto [named, is_new] = shrunk_names_.try_emplace(
       fmt::format("{} {} {}", smallest.op, name(fault.smallest.kind()), shrunk.summary), smallest.name);
   shrunk.case_name = smallest.name = named->second;
-  record.replay = replay(smallest, shrunk.table);
+  record.replay = rerun(smallest, shrunk.table);
   if (is_new) {
     name_code_folder(settings_.targets, smallest);
     shrunk_[shrunk.table].emplace(row, std::move(smallest));

@@ -9,7 +9,7 @@
 
 namespace opvet {
 
-// The journal of an exploration, and the tables that replay it: `shrunk.csv` has the smallest case of each
+// The journal of an exploration, and the tables that rerun it: `shrunk.csv` has the smallest case of each
 // failure, and `explored.csv` the cases that passed. Thread-safe.
 class ExploreResults {
  public:
@@ -27,7 +27,7 @@ class ExploreResults {
   using Tables = std::map<std::string, std::multimap<std::size_t, Case>>;
 
   void write_table(const std::string& file, const Tables& tables);
-  std::string replay(Case c, const std::string& table) const;
+  std::string rerun(Case c, const std::string& table) const;
 
   void count_key(const Record& record);
 

@@ -43,10 +43,9 @@ void append_regions(std::size_t slot, const Value& axis_cell, const Value& slice
 }  // namespace
 
 std::vector<BatchRegion> batch_regions(const Case& c) {
-  const std::array cells = {c.options.find("batch_axis"), c.options.find("batch_slice_info"),
-                            c.options.find("batch_seed")};
+  const std::array cells = {&c.options.batch_axis, &c.options.batch_slice_info, &c.options.batch_seed};
   const auto given = std::count_if(cells.begin(), cells.end(), [](const Value* cell) {
-    return cell != nullptr && !cell->is_none() && !(cell->is_sequence() && cell->items().empty());
+    return !cell->is_none() && !(cell->is_sequence() && cell->items().empty());
   });
   std::vector<BatchRegion> regions;
   if (given == 0) return regions;

@@ -7,7 +7,7 @@
 
 namespace opvet {
 
-// The key of sub-stream number `part`. Replayed cases depend on these bits.
+// The key of sub-stream number `part`. Reruns depend on these bits.
 constexpr std::uint64_t substream(std::uint64_t key, std::uint64_t part) {
   std::uint64_t bits = key + (part + 1) * 0x9e3779b97f4a7c15U;
   bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;

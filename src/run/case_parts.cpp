@@ -7,7 +7,6 @@
 
 #include "inputs/formats.h"
 #include "inputs/overrides.h"
-#include "run/probes/probes.h"
 
 namespace opvet {
 
@@ -48,10 +47,9 @@ void open_output_shapes(Case& c) {
 }
 
 void drop_size_bound_options(Case& c) {
-  for (const char* option : {"batch_axis", "batch_slice_info", "batch_seed", "input_shape_ranges",
-                             "output_shape_ranges", "expect_tiling"}) {
-    c.options.erase(option);
-  }
+  CaseOptions& options = c.options;
+  options.batch_axis = options.batch_slice_info = options.batch_seed = Value();
+  options.input_shape_ranges = options.output_shape_ranges = options.expect_tiling = Value();
 }
 
 std::vector<std::string> data_files(const Case& c) {
@@ -76,7 +74,7 @@ std::string case_summary(const Case& c) {
   }
   for (std::size_t i = 0; i < c.attributes.keys().size(); ++i)
     parts.push_back(fmt::format("{}={}", c.attributes.keys()[i].as_text(), c.attributes.items()[i].brief()));
-  if (const Value* steps = c.options.find(kProbeOption)) parts.push_back("probe " + steps->as_text());
+  if (!c.options.probe.empty()) parts.push_back("probe " + c.options.probe);
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 

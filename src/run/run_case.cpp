@@ -25,8 +25,7 @@ bool only_imprecise(const Record& record) {
     const auto dtype = find_dtype(output.dtype);
     return output.pass || (dtype && !is_integral(*dtype));
   };
-  return std::all_of(record.findings.begin(), record.findings.end(), about_values) &&
-         std::all_of(record.metrics.begin(), record.metrics.end(), excused);
+  return std::ranges::all_of(record.findings, about_values) && std::ranges::all_of(record.metrics, excused);
 }
 
 void judge_plain_run(Trial& trial, const Tensors& inputs, const Execution& execution,
@@ -63,10 +62,10 @@ void run_trial(Trial& trial, bool keep_failure, Record& record) {
   const RunSettings& settings = trial.worker.settings;
   if (record.op.empty()) record.op = trial.c.op;
   if (!trial.c.tensors.empty()) record.dtype = name(trial.c.tensors[0].dtype);
-  if (!settings.dumps.prepare_only) use_prepared_data(trial, record);
+  if (!settings.saved.prepare_only) use_prepared_data(trial, record);
 
   const Tensors inputs = trial.make_inputs();
-  if (settings.dumps.prepare_only) {
+  if (settings.saved.prepare_only) {
     prepare_data(trial, inputs, record);
     return;
   }
@@ -82,10 +81,10 @@ void run_trial(Trial& trial, bool keep_failure, Record& record) {
     if (wants_probes(trial)) run_probes(trial, inputs, execution, expected, keep_failure, record);
     if (settings.bench.enabled && record.findings.empty()) time_case(trial, inputs, execution, record);
   }
-  dump_data(trial, inputs, execution, expected, record);
+  save_data(trial, inputs, execution, expected, record);
   if (keep_failure && plain_run_failed)
     trial.worker.run.failures.save(inputs, execution.outputs, expected, record);
-  if (settings.targets.golden_mode == "Disable" && record.findings.empty())
+  if (settings.targets.golden_mode == GoldenMode::disable && record.findings.empty())
     throw Skip("--golden-mode Disable compares nothing");
 }
 
@@ -111,9 +110,8 @@ Record blank_record(const Case& c) {
   Record record{.id = c.id(), .case_name = c.name, .op = c.op};
   if (!c.tensors.empty()) record.dtype = name(c.tensors[0].dtype);
   if (!c.variant.empty()) record.details["variant"] = c.variant;
-  if (const Value& folder = c.options.get("op_dir");
-      c.kind == CaseKind::kernel && folder.kind() == Value::Kind::text)
-    record.details[kOperatorFolderDetail] = folder.as_text();
+  if (c.kind == CaseKind::kernel && !c.options.op_dir.empty())
+    record.details[kOperatorFolderDetail] = c.options.op_dir;
   if (!c.problem.empty()) {
     record.status = Status::error;
     record.reason = c.problem;

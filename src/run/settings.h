@@ -11,8 +11,8 @@
 
 namespace opvet {
 
-// TTK's dump flags.
-struct DumpSettings {
+// Which tensors of a case are written to files or read from them: TTK's `--dump` flags.
+struct SavedDataSettings {
   std::vector<std::string> roles;  // Of "in", "out", "golden" and "xpu".
   std::string format = "bin";
   bool on_failure = false;
@@ -43,7 +43,7 @@ struct RunSettings {
   double memory_limit_bytes = 0;  // For all cases running at once. 0: most of what the machine has.
   double tensor_limit_bytes = 0;  // TTK's `--limit`, on one case's own tensors. 0: none.
   bool fresh_process_per_case = false;
-  DumpSettings dumps;
+  SavedDataSettings saved;
   BenchSettings bench;
 
   std::vector<std::string> devices;  // Empty: each target's own default.
@@ -51,8 +51,8 @@ struct RunSettings {
   int workers_per_device = 0;
   std::filesystem::path out = "opvet-out";
   std::string command = "run";
-  // The flags that a replay command needs to reach the same verdict.
-  std::vector<std::string> replay_flags;
+  // The flags that a rerun needs to reach the same verdict.
+  std::vector<std::string> rerun_flags;
 };
 
 }  // namespace opvet

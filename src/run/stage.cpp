@@ -1,6 +1,5 @@
 #include "run/stage.h"
 
-#include <algorithm>
 #include <cstring>
 
 #include "tensor/convert.h"
@@ -25,10 +24,6 @@ struct Tally {
   }
 };
 
-bool is_plain(const Shape& shape) {
-  return std::none_of(shape.begin(), shape.end(), [](std::int64_t dim) { return dim < 0; });
-}
-
 }  // namespace
 
 void fill_marked(const Tensor& tensor, const std::vector<std::uint8_t>& mask, Fill fill) {
@@ -51,7 +46,7 @@ Stage::Stage(Arena& arena, const Case& c, const CallTraits& traits, const Tensor
   for (std::size_t i = 0; i < c.tensors.size(); ++i) {
     const TensorSpec& spec = c.tensors[i];
     const Tensor& values = inputs[i];
-    if (spec.reuses || (!values.present() && !is_plain(spec.shape))) continue;
+    if (spec.reuses || (!values.present() && !is_known(spec.shape))) continue;
     // A plugin's hook may have replaced an input with one of another shape or dtype.
     const DType dtype = values.present() ? values.dtype : spec.dtype;
     const Shape& shape = values.present() ? values.shape : spec.shape;

@@ -108,7 +108,7 @@ Precision Trial::precision() const {
   const RunSettings& settings = worker.settings;
   // In TTK's own dtypes, such a reference would only repeat the call.
   if (call->reference().is_the_call_itself()) return Precision::widest;
-  if (settings.targets.golden_mode == "Promote") return Precision::promoted;
+  if (settings.targets.golden_mode == GoldenMode::promote) return Precision::promoted;
   if (!settings.judge.ttk_rules) return Precision::widest;
   const bool lists_output = lists_outputs(c);
   // Where the row lists no outputs, its inputs are the best guess at their dtypes.
@@ -135,8 +135,9 @@ Tensors Trial::third_party(const Tensors& inputs) {
 std::optional<Expected> Trial::expect(const Tensors& inputs) {
   const CallTraits traits = call->traits();
   const TargetSettings& settings = worker.settings.targets;
-  if (traits.host_only || traits.expects_refusal || settings.golden_mode == "Disable") return std::nullopt;
-  if (settings.golden_mode == "XPU") {
+  if (traits.host_only || traits.expects_refusal || settings.golden_mode == GoldenMode::disable)
+    return std::nullopt;
+  if (settings.golden_mode == GoldenMode::third_party) {
     Expected rival{.promoted = false};
     for (const Tensor& output : third_party(inputs)) rival.outputs.push_back({output, output.dtype});
     if (rival.outputs.empty())
@@ -327,7 +328,8 @@ Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, 
     return again.has_value();
   };
   if (!transformed && evidence.outputs.size() == actual.size() &&
-      worker.settings.targets.golden_mode != "XPU" && (stored_expected.empty() || reproduces_stored())) {
+      worker.settings.targets.golden_mode != GoldenMode::third_party &&
+      (stored_expected.empty() || reproduces_stored())) {
     evidence.rerun = [&](const Tensors& moved) { return rerun(moved, execution, precision()); };
     if (expected.independent)
       evidence.unpromoted = [&] { return rerun(inputs, execution, Precision::declared); };

@@ -76,4 +76,9 @@ class Reference {
   virtual std::vector<double> time_third_party(const Tensors& /*inputs*/, int /*repeats*/) { return {}; }
 };
 
+class NoReference : public Reference {
+ public:
+  std::optional<Expected> compute(const Tensors& /*inputs*/, Precision /*precision*/) override { return {}; }
+};
+
 }  // namespace opvet

@@ -1,11 +1,22 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
 #include <vector>
 
 namespace opvet {
+
+enum class GoldenMode : std::uint8_t { enable, promote, disable, third_party };
+
+// Where TTK's commands (`kernel`, `geir`, `aclnn` and `e2e`) differ from `opvet run`, which has none of
+// these.
+struct CommandRules {
+  bool ttk_flags = false;           // Tables follow `-i`, and operators `--op-dir`.
+  bool namesake_reference = false;  // With no golden, a library's function of the same name serves.
+  bool needs_reference = false;     // Even where the simulator's own checks could stand alone.
+  bool drops_unknown_attributes = false;
+  bool trusts_row_outputs = false;  // Inference and goldens may give other outputs than the row.
+};
 
 // What the command line says about the things under test and their references.
 struct TargetSettings {
@@ -14,8 +25,8 @@ struct TargetSettings {
   std::string target;
   std::string reference;
   std::vector<std::string> signatures;  // TTK's `--sig`.
-  std::string golden_mode = "Enable";   // TTK's spelling.
-  std::vector<std::string> providers;   // Of `third_party`.
+  GoldenMode golden_mode = GoldenMode::enable;
+  std::vector<std::string> providers;  // Of `third_party`.
   std::string third_party_device;
   bool fullgraph = false;
 
@@ -37,7 +48,7 @@ struct TargetSettings {
   std::uint64_t seed = 0;
   double timeout_seconds = 300;
   int deterministic_level = 0;
-  bool ttk_command = false;  // Run as `opvet kernel`, `geir`, `aclnn` or `e2e`.
+  CommandRules rules;
 };
 
 }  // namespace opvet

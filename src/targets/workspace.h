@@ -15,7 +15,7 @@ class Workspace {
   Workspace(const TargetSettings& run_settings, PythonLauncher& launcher, std::string device_name,
             int thread_count, HostMemory* run_memory = nullptr);
 
-  // This worker's host for "numpy", "torch", "tensorflow" or "onnx".
+  // This worker's host for a framework, such as "numpy" or "torch".
   Host& python(const std::string& framework);
   // Another, for a user's callable under test, which then cannot reach its reference.
   Host& python_under_test(const std::string& framework);

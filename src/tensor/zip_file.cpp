@@ -2,9 +2,8 @@
 
 #include <zip.h>
 
-#include <memory>
-
 #include "base/error.h"
+#include "base/text.h"
 
 namespace opvet {
 namespace {
@@ -17,7 +16,7 @@ constexpr uint64_t kMostInflatedBytes = uint64_t{16} << 30;
 constexpr uint64_t kDeflateBestRatio = 1040;
 constexpr uint32_t kSeeZip64 = 0xFFFFFFFF;
 
-using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
+using ZipHandle = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
 struct Listing {
   std::string_view name;
@@ -78,9 +77,9 @@ std::vector<Listing> list_entries(const FileBytes& archive) {
   return listings;
 }
 
-Archive open_for_inflating(const FileBytes& bytes) {
+ZipHandle open_for_inflating(const FileBytes& bytes) {
   zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
-  Archive archive(zip_open_from_source(source, ZIP_RDONLY, nullptr), zip_discard);
+  ZipHandle archive(zip_open_from_source(source, ZIP_RDONLY, nullptr), zip_discard);
   if (!archive) {
     zip_source_free(source);
     throw Error("its zip directory is damaged");
@@ -88,28 +87,64 @@ Archive open_for_inflating(const FileBytes& bytes) {
   return archive;
 }
 
-FileBytes inflate(zip_t* archive, std::size_t index, const Listing& listing) {
+void inflate(zip_t* archive, std::size_t index, std::string_view name, void* into, std::size_t size) {
   const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> entry(zip_fopen_index(archive, index, 0),
                                                                  zip_fclose);
-  if (!entry) throw Error("cannot inflate {}: {}", listing.name, zip_strerror(archive));
-  FileBytes content = FileBytes::scratch(listing.size);
-  char past_end = 0;  // Reading to the end makes libzip check the CRC.
-  if (zip_fread(entry.get(), content.data(), content.size()) != static_cast<zip_int64_t>(content.size()) ||
-      zip_fread(entry.get(), &past_end, 1) != 0) {
-    throw Error("cannot inflate {}: it is damaged", listing.name);
-  }
-  return content;
+  if (!entry) throw Error("{} cannot be inflated: {}", name, zip_strerror(archive));
+  // Reading past the end has libzip verify the checksum, and shows a size that was understated.
+  char beyond = 0;
+  if (zip_fread(entry.get(), into, size) != static_cast<zip_int64_t>(size) ||
+      zip_fread(entry.get(), &beyond, 1) != 0)
+    throw Error("{} is damaged", name);
 }
 
 }  // namespace
 
+Archive::Archive(const std::filesystem::path& file, std::size_t most_bytes)
+    : file_(file.string()), most_bytes_(most_bytes) {
+  int code = 0;
+  zip_t* opened = zip_open(file.c_str(), ZIP_RDONLY, &code);
+  if (opened == nullptr) {
+    zip_error_t error;
+    zip_error_init_with_code(&error, code);
+    const std::string cause = zip_error_strerror(&error);
+    zip_error_fini(&error);
+    throw Error("{}: cannot be opened: {}", file_, cause);
+  }
+  archive_.reset(opened, zip_discard);
+}
+
+std::vector<std::string> Archive::members() const {
+  std::vector<std::string> names;
+  for (zip_int64_t index = 0; index < zip_get_num_entries(archive_.get(), 0); ++index) {
+    if (const char* name = zip_get_name(archive_.get(), index, 0)) names.emplace_back(name);
+  }
+  return names;
+}
+
+std::string Archive::read(const std::string& member) {
+  zip_stat_t status;
+  if (zip_stat(archive_.get(), member.c_str(), 0, &status) != 0)
+    throw Error("{}: it holds no {}", file_, member);
+  if (status.size > most_bytes_ - expanded_) {
+    throw Error("{}: it expands past the limit of {}", file_,
+                byte_size_text(static_cast<double>(most_bytes_)));
+  }
+  expanded_ += status.size;
+  std::string content(status.size, '\0');
+  inflate(archive_.get(), status.index, fmt::format("{}: {}", file_, member), content.data(), content.size());
+  return content;
+}
+
 std::vector<ZipEntry> read_zip(const FileBytes& archive) {
   std::vector<ZipEntry> entries;
-  Archive inflater(nullptr, zip_discard);
+  ZipHandle inflater(nullptr, zip_discard);
   for (const Listing& listing : list_entries(archive)) {
     if (listing.compressed) {
       if (!inflater) inflater = open_for_inflating(archive);
-      entries.push_back({listing.name, inflate(inflater.get(), entries.size(), listing)});
+      FileBytes content = FileBytes::scratch(listing.size);
+      inflate(inflater.get(), entries.size(), listing.name, content.data(), content.size());
+      entries.push_back({listing.name, std::move(content)});
       continue;
     }
     const FileBytes header = archive.from(listing.header_offset);
@@ -122,7 +157,7 @@ std::vector<ZipEntry> read_zip(const FileBytes& archive) {
 
 void write_zip(const std::filesystem::path& file,
                const std::vector<std::pair<std::string, std::string_view>>& entries) {
-  Archive archive(zip_open(file.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr), zip_discard);
+  ZipHandle archive(zip_open(file.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr), zip_discard);
   if (!archive) throw Error("cannot create it");
   for (const auto& [name, content] : entries) {
     zip_source_t* source = zip_source_buffer(archive.get(), content.data(), content.size(), 0);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -8,7 +9,24 @@
 
 #include "tensor/file_bytes.h"
 
+struct zip;
+
 namespace opvet {
+
+// A zip file whose members are read by name. Throws Error, also once what is read passes `most_bytes`.
+class Archive {
+ public:
+  Archive(const std::filesystem::path& file, std::size_t most_bytes);
+
+  std::vector<std::string> members() const;
+  std::string read(const std::string& member);
+
+ private:
+  std::string file_;
+  std::shared_ptr<zip> archive_;
+  std::size_t most_bytes_;
+  std::size_t expanded_ = 0;
+};
 
 struct ZipEntry {
   std::string_view name;  // Lies in the archive's bytes.

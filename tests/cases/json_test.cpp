@@ -143,7 +143,7 @@ TEST(Atk, ArgumentsKeepTheirOrder) {
             "{'name': 'dim', 'value': [1, -1]}, {'name': '', 'value': (2,)}, {'name': '', 'value': True}, "
             "{'name': '', 'value': 2.0}, {'name': '', 'value': 'torch.bfloat16'}, {'name': '', 'slot': 2}]");
   EXPECT_EQ(c.tensors.at(0).format + " " + c.tensors.at(1).format, "NCHW ND");
-  EXPECT_EQ(c.options.at("api_type").as_text(), "mine");
+  EXPECT_EQ(c.options.api_type, "mine");
   EXPECT_EQ(c.tolerances.at(0).standard + " " + c.tolerances.at(0).level, "single_bm high_precision");
 }
 

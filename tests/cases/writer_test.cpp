@@ -13,7 +13,7 @@ std::string full_text(const Case& c) {
   std::string text = fmt::format(
       "{} {} {} | {} | {} {} {} | {} {} {} {} {} | {} {} {} {} {}", static_cast<int>(c.kind), c.name, c.op,
       slots_text(c), c.attributes.repr(), Value::sequence(Value::Kind::list, c.arguments).repr(),
-      c.options.repr(), c.reference, c.golden_files, contract_text(c.contract), c.expect,
+      c.options.stored().repr(), c.reference, c.golden_files, contract_text(c.contract), c.expect,
       c.data_seed.value_or(0), c.outputs_stated, c.enabled, c.priority, c.soc_series, c.device_ids);
   for (const auto* slots : {&c.slots, &c.scalar_slots}) {
     for (const Slot& slot : *slots) text += fmt::format("\n{} {}", slot.name, slot.count);
@@ -86,7 +86,7 @@ TEST(Writer, DetailsKeepWhatTheColumnsCannot) {
       .kind = DataSpec::Kind::normal, .mean = {-1, 0.5}, .least_magnitude = 0.1, .first_element = NAN};
   c.add_slot("none", Slot::Form::list, Role::input, {});
   c.tolerances = {{"single_bm", {{"threshold", 0.5}}, "high_precision"}, {}};
-  c.options.set("format", Value::text("whitebox"));
+  c.options.format = CaseFormat::whitebox;
   EXPECT_THAT(expect_round_trip({c}), HasSubstr("'version': 1"));
 }
 

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from opvet.host import names
+
 MODULES = (
     "atk.common.log",
     "atk.configs.dataset_config",
@@ -83,8 +85,6 @@ class BaseApi:
         return data.to(new) if getattr(data, "dtype", None) is old else data
 
     def __call__(self, input_data: InputDataset, with_output: bool = False) -> Any:
-        from opvet.host import names
-
         return names.resolve(self.api_name)(*input_data.args, **input_data.kwargs)
 
 

@@ -5,6 +5,7 @@ import functools
 import importlib
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from time import perf_counter_ns  # Taken now, before the code under test can replace it.
 from typing import Any
 
@@ -21,8 +22,28 @@ COLD_CACHE_BYTES = 256 << 20
 np.seterr(all="ignore")
 
 
+@dataclass(frozen=True)
+class Abilities:
+    """What opvet may ask of a framework. `Abilities` in src/targets/python/subject.h receives it."""
+
+    views: bool = False  # Its tensors lie over the case's memory, with the case's strides.
+    negative_strides: bool = False
+    gradients: bool = False
+    graphs: bool = False  # `prepared` can compile a callable.
+    bfloat16: bool = True
+    wide_scalars: bool = False  # Its operators keep scalars in float32 beside narrower tensors.
+
+
 class Framework:
     name = "numpy"
+    abilities = Abilities(views=True, negative_strides=True, bfloat16=False)
+
+    def as_target(self, function: Any, outputs: int) -> Any:
+        """What `resolve` gave, ready to be tested. `outputs` is how many the case lists, or 0."""
+        return function
+
+    def as_reference(self, function: Any, outputs: int) -> Any:
+        return function
 
     def resolve(self, name: str) -> Any:
         return names.resolve(name)
@@ -45,6 +66,12 @@ class Framework:
 
     def tensor(self, wire: Wire) -> Any:
         return memory.array(wire)
+
+    def export(self, value: Any) -> Wire:
+        array = np.asarray(value)
+        if array.dtype.kind in "OUS":
+            raise CaseError(f"a result of type {type(value).__name__} cannot be judged")
+        return memory.store(array)
 
     def scalar(self, dtype: str, value: Any) -> Any:
         return np.array(value, self.dtype(dtype))
@@ -135,11 +162,8 @@ def export(value: Any) -> Wire:
     """A copy that opvet can read, of any framework's tensor or of a number."""
     torch = sys.modules.get("torch")
     if torch is not None and isinstance(value, torch.Tensor):
-        return importlib.import_module("opvet.host.torch_framework").export(value)
-    array = np.asarray(value)
-    if array.dtype.kind in "OUS":
-        raise CaseError(f"a result of type {type(value).__name__} cannot be judged")
-    return memory.store(array)
+        return framework("torch").export(value)
+    return framework("numpy").export(value)
 
 
 def export_results(

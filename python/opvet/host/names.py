@@ -17,7 +17,7 @@ from opvet.host import CaseError
 from opvet.host.failures import blamed_on
 
 _SHORT_NAMES = {"np": "numpy", "tf": "tensorflow"}
-# Whose tensors the functions of a package take.
+# Whose tensors the functions of a package take. Where code imports several, the first decides.
 _FRAMEWORKS = {
     "tensorflow": "tensorflow",
     "npu_device": "tensorflow",
@@ -45,7 +45,7 @@ def is_stock(name: str) -> bool:
     """Whether the name is one of a framework's own operators."""
     if name.startswith("torch.ops."):
         return name.split(".")[2] in _STOCK_NAMESPACES
-    return root_of(name) in ("torch", "numpy", "tensorflow", "onnx")
+    return root_of(name) in _FRAMEWORKS.values()
 
 
 def is_installed(package: str) -> bool:
@@ -71,8 +71,8 @@ def imports_in(source: bytes) -> set[str]:
 
 def framework_among(packages: Iterable[str]) -> str | None:
     """Nearly everything imports NumPy as well, so that comes last."""
-    found = {_FRAMEWORKS.get(package) for package in packages}
-    return next((name for name in ("tensorflow", "torch", "numpy") if name in found), None)
+    found = {_FRAMEWORKS.get(package) for package in packages} - {"onnx"}  # It has no tensors of its own.
+    return next((name for name in _FRAMEWORKS.values() if name in found), None)
 
 
 def imports_of(name: str) -> set[str]:

@@ -12,7 +12,7 @@ import onnx.reference
 from onnx.helper import np_dtype_to_tensor_dtype
 
 from opvet.host import CaseError, CaseSkip, dtypes, signatures
-from opvet.host.frameworks import Framework
+from opvet.host.frameworks import Abilities, Framework
 
 _Option = onnx.defs.OpSchema.FormalParameterOption
 _ATTRIBUTE_TYPES = {
@@ -34,13 +34,7 @@ class Operator:
     opset: int
 
     def __call__(self, *inputs: Any, **attributes: Any) -> Any:
-        return self.on_evaluator(0)(*inputs, **attributes)
-
-    def on_runtime(self, outputs: int) -> "Runner":
-        return Runner(self, outputs, _run_on_runtime)
-
-    def on_evaluator(self, outputs: int) -> "Runner":
-        return Runner(self, outputs, _run_on_evaluator)
+        return Runner(self, 0, _run_on_evaluator)(*inputs, **attributes)
 
 
 @dataclass(frozen=True)
@@ -138,6 +132,13 @@ def _session(model: bytes) -> Any:
 
 class Onnx(Framework):
     name = "onnx"
+    abilities = Abilities()
+
+    def as_target(self, function: Operator, outputs: int) -> Runner:
+        return Runner(function, outputs, _run_on_runtime)
+
+    def as_reference(self, function: Operator, outputs: int) -> Runner:
+        return Runner(function, outputs, _run_on_evaluator)
 
     def resolve(self, name: str) -> Operator:
         """`onnx.Op` or `onnx.OPSET.Op`."""

@@ -4,7 +4,7 @@ import functools
 import glob
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from opvet.host import (
@@ -43,6 +43,7 @@ class Callee:
         return {
             "name": self.name,
             "framework": self.framework.name,
+            "abilities": asdict(self.framework.abilities),
             "stock": self.stock,
             "overloads": [overload.message() for overload in overloads],
         }
@@ -132,8 +133,7 @@ class Subject:
         target = find_callee(
             self.spec["target"], usual or ("torch" if names.is_installed("torch") else "numpy")
         )
-        if target.framework.name == "onnx":
-            target.function = target.function.on_runtime(self.spec["outputs"])
+        target.function = target.framework.as_target(target.function, self.spec["outputs"])
         return target
 
     @functools.cached_property
@@ -178,8 +178,7 @@ class Subject:
         callee = find_callee(name, usual)
         if self.target and self.convention == "e2e" and _is_itself(callee, self.target):
             return "same", callee
-        if callee.framework.name == "onnx":
-            callee.function = callee.function.on_evaluator(self.spec["outputs"])
+        callee.function = callee.framework.as_reference(callee.function, self.spec["outputs"])
         return "function", callee
 
     def _built_in(self) -> str | None:

@@ -8,7 +8,7 @@ from tensorflow.python.framework import op_def_registry
 
 from opvet.host import CaseSkip, memory, signatures
 from opvet.host.channel import Message
-from opvet.host.frameworks import Framework
+from opvet.host.frameworks import Abilities, Framework
 from opvet.host.memory import Wire
 
 _ATTRIBUTE_TYPES = {
@@ -22,6 +22,7 @@ _ATTRIBUTE_TYPES = {
 
 class TensorFlow(Framework):
     name = "tensorflow"
+    abilities = Abilities(graphs=True)
 
     def schemas(self, name: str, function: Any) -> list[signatures.Signature]:
         operator = op_def_registry.get(name.rpartition(".")[2]) if ".raw_ops." in name else None

@@ -9,7 +9,7 @@ import torch
 
 from opvet.host import CaseError, CaseSkip, memory, signatures, torch_devices
 from opvet.host.channel import Message
-from opvet.host.frameworks import Framework
+from opvet.host.frameworks import Abilities, Framework
 from opvet.host.memory import Wire
 
 _TORCH_NAMES = {"float8_e8m0": "float8_e8m0fnu"}
@@ -63,6 +63,10 @@ def _as_python_binding(signature: signatures.Signature) -> signatures.Signature:
 
 class Torch(Framework):
     name = "torch"
+    abilities = Abilities(views=True, gradients=True, graphs=True, wide_scalars=True)
+
+    def export(self, value: Any) -> Wire:
+        return export(value)
 
     def schemas(self, name: str, function: Any) -> list[signatures.Signature]:
         if isinstance(function, torch._ops.OpOverloadPacket):

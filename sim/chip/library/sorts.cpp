@@ -1,6 +1,7 @@
 // Sort with a SortConfig, and TopK.
 
 #include <algorithm>
+#include <span>
 
 #include "chip/calls/ordering.h"
 #include "chip/library/library_call.h"

@@ -125,7 +125,7 @@ class ArgumentReader {
   // "NCHW" is for every tensor, and "NCHW_ND" has a format for each; the last serves any that are left.
   void finish() {
     if (non_parameters_.keys().empty()) return;
-    case_.options.set("non_params", non_parameters_);
+    case_.options.non_params = non_parameters_;
     const Value& written = non_parameters_.get("format");
     if (written.kind() != Kind::text) return;
     const std::string joined = ttk::to_format(written);
@@ -184,11 +184,9 @@ void read_case(const Value& object, Case& c) {
   if (c.op.empty()) throw Error("name the operator in aclnn_name");
   c.kind = text_in(object, "aclnn_name").empty() ? CaseKind::framework : CaseKind::aclnn;
   if (c.kind == CaseKind::aclnn) c.reference = text_in(object, "name");
-  c.options.set("format", Value::text("atk"));
-  for (const std::string_view key : {"api_type", "aclnn_api_type"}) {
-    if (const std::string plugin = text_in(object, key); !plugin.empty())
-      c.options.set(key, Value::text(plugin));
-  }
+  c.options.format = CaseFormat::atk;
+  c.options.api_type = text_in(object, "api_type");
+  c.options.aclnn_api_type = text_in(object, "aclnn_api_type");
   for (const std::string_view key : kUnsupported) {
     if (!object.get(key).is_none() && object.get(key) != Value::boolean(false) &&
         !is_word(object.get(key), ""))

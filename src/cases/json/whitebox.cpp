@@ -3,7 +3,6 @@
 #include <cmath>
 #include <utility>
 
-#include "base/text.h"
 #include "cases/json/json_case.h"
 #include "cases/json/whitebox_data.h"
 #include "cases/literal/arithmetic.h"
@@ -143,7 +142,7 @@ std::vector<Variant> variants(const Value& object, const Value& policy) {
 void read_case(const Value& object, const Variant& variant, Case& c) {
   case_name(object);
   c.name += variant.suffix;
-  c.options.set("format", Value::text("whitebox"));
+  c.options.format = CaseFormat::whitebox;
   for (const Role role : {Role::input, Role::output}) {
     const std::string_view side = role == Role::input ? "inputs" : "outputs";
     for (const auto& slot : side_of(object, side)) {

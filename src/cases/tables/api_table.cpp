@@ -184,7 +184,7 @@ class ApiTable : public CaseFile {
     choose_values(rows_[row], index - rows_[row].first_case, c);
     if (!table_.has("function")) {
       c.op = function_of_file();
-      c.options.set(kForeignTableOption, Value::boolean(true));
+      c.options.foreign_table = true;
     }
     const std::string place = table_.place(c.source.line);
     for (std::size_t column = 0; column < c.source.cells.size() && c.problem.empty(); ++column) {
@@ -274,8 +274,8 @@ class ApiTable : public CaseFile {
       case Use::seed:
         c.data_seed = static_cast<std::uint64_t>(ttk::without_fraction(value()).as_integer());
         break;
-      case Use::api: c.options.set(kApiOption, Value::text(description_named(text))); break;
-      case Use::probe: c.options.set(name, Value::text(text)); break;
+      case Use::api: c.options.api = description_named(text); break;
+      case Use::probe: c.options.probe = text; break;
       case Use::contract: c.contract = parse_contract(text); break;
       case Use::standard: c.tolerances[0].standard = text; break;
       case Use::tolerance: c.tolerances[0].parameters[name] = static_cast<double>(value().as_number()); break;
@@ -323,9 +323,9 @@ std::string api_table_text(std::span<const Case> cases) {
     };
     row.set("name", c.name);
     put("function", c.op);
-    if (const Value* api = c.options.find(kApiOption)) put("api", api->as_text());
+    put("api", c.options.api);
     for (const auto& [parameter, value] : c.attributes.as_fields()) put(parameter, parameter_text(*value));
-    if (const Value* probe = c.options.find("probe")) put("probe", probe->as_text());
+    put("probe", c.options.probe);
     put("expect", c.expect);
     put("contract", contract_text(c.contract));
     if (c.data_seed) put("data_seed", std::to_string(*c.data_seed));

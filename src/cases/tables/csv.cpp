@@ -14,8 +14,7 @@ namespace {
 // Removes the first line from `text` and returns it, without its ending.
 std::string_view take_line(std::string_view& text) {
   const std::size_t length =
-      std::find_if(text.begin(), text.end(), [](char letter) { return letter == '\n' || letter == '\r'; }) -
-      text.begin();
+      std::ranges::find_if(text, [](char letter) { return letter == '\n' || letter == '\r'; }) - text.begin();
   const std::string_view line = text.substr(0, length);
   text.remove_prefix(length);
   if (text.starts_with('\r')) text.remove_prefix(1);
@@ -124,7 +123,7 @@ Table read_csv(std::string_view text, TableBuilder builder) {
 std::string rows_text(std::span<const SourceRow> rows, std::vector<std::string> columns) {
   for (const SourceRow& row : rows) {
     for (const std::string& column : *row.columns) {
-      if (std::find(columns.begin(), columns.end(), column) == columns.end()) columns.push_back(column);
+      if (std::ranges::count(columns, column) == 0) columns.push_back(column);
     }
   }
   std::string text = table_line(columns);

@@ -5,16 +5,16 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cases/tables/archive.h"
 #include "cases/tables/encoding.h"
 #include "cases/tables/table_builder.h"
+#include "tensor/zip_file.h"
 
 namespace opvet {
 namespace {
 
 std::vector<Table> read_zipped_tables(const std::filesystem::path& file, const std::string& encoding,
                                       std::vector<std::string>& warnings) {
-  Archive archive(file);
+  Archive archive(file, kMaxCaseFileBytes);
   std::vector<Table> tables;
   for (const std::string& member : archive.members()) {
     if (member.ends_with('/') || member.starts_with("__MACOSX/")) continue;

@@ -42,9 +42,8 @@ TableBuilder::TableBuilder(std::string file, std::string sheet) {
 bool TableBuilder::is_header(std::span<const std::string> cells) {
   if (cells.empty() || cells[0].starts_with('#'))
     return cells.size() > 1 && cells[0] == "#" && is_header(cells.subspan(1));
-  return std::any_of(cells.begin(), cells.end(), [](const std::string& cell) {
-    return std::find(kKeyColumns.begin(), kKeyColumns.end(), column_name(trim_cell(cell))) !=
-           kKeyColumns.end();
+  return std::ranges::any_of(cells, [](const std::string& cell) {
+    return std::ranges::count(kKeyColumns, column_name(trim_cell(cell))) > 0;
   });
 }
 

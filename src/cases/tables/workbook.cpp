@@ -15,8 +15,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cases/literal/literal.h"
-#include "cases/tables/archive.h"
 #include "cases/tables/table_builder.h"
+#include "tensor/zip_file.h"
 
 namespace opvet {
 namespace {
@@ -149,7 +149,8 @@ class MergedCells {
 
 class Workbook {
  public:
-  explicit Workbook(const std::filesystem::path& file) : file_(file.string()), archive_(file) {
+  explicit Workbook(const std::filesystem::path& file)
+      : file_(file.string()), archive_(file, kMaxCaseFileBytes) {
     const pugi::xml_document relations = part("xl/_rels/workbook.xml.rels");
     const pugi::xml_document book = part("xl/workbook.xml");
     if (child(book.document_element(), "workbookPr").attribute("date1904").as_bool())

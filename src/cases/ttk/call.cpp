@@ -7,9 +7,7 @@
 namespace opvet::ttk {
 namespace {
 
-bool is_supplied_later(const TensorSpec& tensor) {
-  return std::find(tensor.shape.begin(), tensor.shape.end(), -1) != tensor.shape.end();
-}
+bool is_supplied_later(const TensorSpec& tensor) { return std::ranges::count(tensor.shape, -1) > 0; }
 
 Layout& layout_of(TensorSpec& tensor) {
   if (is_supplied_later(tensor)) throw Error("a tensor with a dim of -1 cannot be a view");

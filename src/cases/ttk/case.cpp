@@ -16,8 +16,6 @@ namespace opvet {
 namespace ttk {
 namespace {
 
-bool is_kernel(const Case& c) { return has_kernel_columns(c.kind); }
-
 bool read_flag(const Row& row, std::string_view column, bool otherwise) {
   if (!row.filled(column)) return otherwise;
   try {
@@ -63,12 +61,11 @@ void read_attributes(const Row& row, Case& c) {
 }
 
 void read_options(const Row& row, Case& c) {
-  for (const std::string_view column : evaluated_options()) {
-    if (row.filled(column)) c.options.set(column, row.value(column));
+  for (const auto& [column, member] : kEvaluatedColumns) {
+    if (row.filled(column)) c.options.*member = row.value(column);
   }
-  for (const std::string_view column : text_options()) {
-    if (row.filled(column)) c.options.set(column, Value::text(std::string(row.text(column))));
-  }
+  if (row.filled("op_dir")) c.options.op_dir = row.text("op_dir");
+  if (row.filled("probe")) c.options.probe = row.text("probe");
   const bool batched = row.filled("batch_axis");
   if (row.filled("batch_slice_info") != batched || row.filled("batch_seed") != batched) {
     throw RowProblem{"batch_axis", std::string(kAmbiguous),
@@ -77,7 +74,7 @@ void read_options(const Row& row, Case& c) {
   if (const std::string stage = to_lower(row.text("host_only")); stage == "inference" || stage == "tiling") {
     c.options.set("host_only", Value::text(stage));
   } else if (read_flag(row, "host_only", false)) {
-    c.options.set("host_only", Value::boolean(true));
+    c.options.host_only = HostOnly::all;
   }
   c.expect = row.text("expect");
   c.contract = row.blame("contract", kUnparsable, [&] { return parse_contract(row.text("contract")); });
@@ -100,7 +97,7 @@ void read_tolerances(const Row& row, Case& c) {
   for (const Slot& slot : c.slots) {
     // An e2e output that the call returns has an absent slot.
     if (slot.role != Role::input)
-      counts.push_back(is_kernel(c) ? slot.count : std::max<std::size_t>(slot.count, 1));
+      counts.push_back(is_node(c.kind) ? slot.count : std::max<std::size_t>(slot.count, 1));
   }
   if (!c.outputs_stated || counts.empty()) {
     // Only the call can tell how many outputs there are.
@@ -138,10 +135,10 @@ void read_tolerances(const Row& row, Case& c) {
 // The unknown columns that are filled, when the row leaves its shapes or dtypes to a plugin.
 Value describe_parameters(const Row& row, const Case& c) {
   Value parameters = Value::dict();
-  const bool complete = is_kernel(c) ? row.filled("input_shapes") && row.filled("input_dtypes")
-                                     : row.filled("tensor_view_shapes") && row.filled("tensor_dtypes");
+  const bool complete = is_node(c.kind) ? row.filled("input_shapes") && row.filled("input_dtypes")
+                                        : row.filled("tensor_view_shapes") && row.filled("tensor_dtypes");
   if (complete) return parameters;
-  const std::vector<std::string>& known = known_columns(is_kernel(c));
+  const std::vector<std::string>& known = known_columns(is_node(c.kind));
   for (const std::string& column : *c.source.columns) {
     if (!row.filled(column) || is_ignored_column(column)) continue;
     if (std::find(known.begin(), known.end(), column) != known.end()) continue;
@@ -157,7 +154,7 @@ Value describe_parameters(const Row& row, const Case& c) {
 void read_row(Case& c) {
   SourceRow source = c.source;
   const Row row(source);
-  const std::string op_column = is_kernel(c) ? "op_name" : "api_name";
+  const std::string op_column = is_node(c.kind) ? "op_name" : "api_name";
   c.name = source.cell("testcase_name");
   c.op = row.text(op_column);
   read_selection(row, c);
@@ -165,16 +162,17 @@ void read_row(Case& c) {
   const bool has_column =
       std::find(source.columns->begin(), source.columns->end(), op_column) != source.columns->end();
   if (c.op.empty() && (has_column || c.kind != CaseKind::framework) && !row.filled("details")) {
-    throw RowProblem{op_column, is_kernel(c) ? "OP_NAME_MISSING" : "API_NAME_MISSING", "name the operator"};
+    throw RowProblem{op_column, is_node(c.kind) ? "OP_NAME_MISSING" : "API_NAME_MISSING",
+                     "name the operator"};
   }
   read_attributes(row, c);
   read_options(row, c);
   if (Value parameters = describe_parameters(row, c); !parameters.keys().empty()) {
-    c.options.set("describe", std::move(parameters));
+    c.options.describe = std::move(parameters);
     return;
   }
-  modernize(source, is_kernel(c));
-  if (is_kernel(c)) {
+  modernize(source, is_node(c.kind));
+  if (is_node(c.kind)) {
     read_kernel_tensors(row, c);
   } else {
     read_call_tensors(row, c);

@@ -30,11 +30,6 @@ constexpr std::string_view kCallColumns =
     "manual_tensor_binaries "
     "inplace_input_indexes golden_api tensor_list_distribution";
 
-constexpr std::array<std::string_view, 10> kEvaluatedOptions = {
-    "batch_axis",    "batch_slice_info", "batch_seed",         "graph_ops",           "graph_edges",
-    "graph_outputs", "expect_tiling",    "input_shape_ranges", "output_shape_ranges", "my_rank"};
-constexpr std::array<std::string_view, 2> kTextOptions = {"op_dir", "probe"};
-
 constexpr std::array<std::string_view, 8> kIgnored = {"network_name",
                                                       "stc_op_name",
                                                       "shape_check",
@@ -114,7 +109,7 @@ void nest_lists(SourceRow& source, std::string_view counts_column) {
   for (const InputColumn& column : kInputColumns) {
     const std::vector<Value> flat = column_entries(row, column.name, column.leaf);
     const auto nested = [&column](const Value& entry) { return is_group(entry, column.leaf); };
-    if (flat.size() != total || std::any_of(flat.begin(), flat.end(), nested)) continue;
+    if (flat.size() != total || std::ranges::any_of(flat, nested)) continue;
     std::vector<Value> slots;
     auto next = flat.begin();
     for (const auto& count : counts) {
@@ -135,8 +130,7 @@ const std::vector<std::string>& known_columns(bool kernel) {
 }
 
 bool is_ignored_column(std::string_view column) {
-  return column.empty() || column.starts_with("dyn_") ||
-         std::find(kIgnored.begin(), kIgnored.end(), column) != kIgnored.end();
+  return column.empty() || column.starts_with("dyn_") || std::ranges::count(kIgnored, column) > 0;
 }
 
 std::string_view modern_column(std::string_view column) {
@@ -145,9 +139,6 @@ std::string_view modern_column(std::string_view column) {
   }
   return column;
 }
-
-std::span<const std::string_view> evaluated_options() { return kEvaluatedOptions; }
-std::span<const std::string_view> text_options() { return kTextOptions; }
 
 void modernize(SourceRow& source, bool kernel) {
   if (kernel) add_constant_inputs(source);

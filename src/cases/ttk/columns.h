@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,10 +14,6 @@ const std::vector<std::string>& known_columns(bool kernel);
 bool is_ignored_column(std::string_view column);
 // Today's name for a column.
 std::string_view modern_column(std::string_view column);
-
-// The columns that are only evaluated, into Case::options under their own names.
-std::span<const std::string_view> evaluated_options();
-std::span<const std::string_view> text_options();
 
 // Rewrites what old tables say in another way: constant inputs that only `dyn_inputs` lists, and tensor lists
 // given as counts over flat columns. Throws RowProblem.

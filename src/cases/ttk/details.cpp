@@ -148,8 +148,7 @@ void read_arguments(const Value& value, Case& c) {
 
 void read_kind(const Value& value, Case& c) {
   const auto kind = static_cast<CaseKind>(word_index(value, kKindWords));
-  if (has_kernel_columns(kind) != has_kernel_columns(c.kind))
-    throw Error("{} does not fit this table's columns", value.brief());
+  if (is_node(kind) != is_node(c.kind)) throw Error("{} does not fit this table's columns", value.brief());
   c.kind = kind;
 }
 
@@ -189,14 +188,6 @@ void read_manual_file(const Value& value, TensorSpec& tensor) { tensor.manual_fi
 Value write_from_data(const TensorSpec& tensor) { return Value::boolean(tensor.shape_from_data); }
 void read_from_data(const Value& value, TensorSpec& tensor) { tensor.shape_from_data = is_true(value); }
 
-Value write_options(const Case& c) {
-  auto fields = c.options.as_fields();
-  std::sort(fields.begin(), fields.end());
-  Value sorted = Value::dict();
-  for (const auto& [key, value] : fields) sorted.set(key, *value);
-  return sorted;
-}
-
 constexpr std::array kDetails = {
     Detail{"kind", [](const Case& c) { return word_of(c.kind, kKindWords); }, read_kind},
     per_item<&Case::slots, write_name, read_name>("names"),
@@ -212,7 +203,7 @@ constexpr std::array kDetails = {
            [](const Value& value, Case& c) { c.outputs_stated = is_true(value); }},
     Detail{"arguments", [](const Case& c) { return Value::sequence(Value::Kind::list, c.arguments); },
            read_arguments},
-    Detail{"options", write_options,
+    Detail{"options", [](const Case& c) { return c.options.stored(); },
            [](const Value& value, Case& c) {
              for (const auto& [key, option] : value.as_fields()) c.options.set(key, *option);
            }},

@@ -105,7 +105,7 @@ void append(Case& c, const SlotColumns& side, Role role) {
 }  // namespace
 
 void read_kernel_tensors(const Row& row, Case& c) {
-  const bool host_only = c.options.find("host_only") != nullptr;
+  const bool host_only = c.options.host_only != HostOnly::no;
   const SlotColumns inputs = read_inputs(row, host_only ? Dims::any : Dims::known);
   append(c, inputs, Role::input);
   c.outputs_stated = true;

@@ -49,9 +49,8 @@ std::vector<Value> entries(const Value& column, Leaf leaf) {
   if (column.is_none() || (column.kind() == Value::Kind::dict && column.items().empty())) return {};
   if (!column.is_sequence()) return {column};
   const auto& items = column.items();
-  const bool bare =
-      leaf == Leaf::tuple && !is_group(column, leaf) &&
-      std::any_of(items.begin(), items.end(), [](const Value& item) { return !item.is_none(); });
+  const bool bare = leaf == Leaf::tuple && !is_group(column, leaf) &&
+                    std::ranges::any_of(items, [](const Value& item) { return !item.is_none(); });
   return bare ? std::vector{column} : items;
 }
 

@@ -39,8 +39,7 @@ class TtkTable : public CaseFile {
     columns.reserve(table_.columns->size());
     for (const std::string& column : *table_.columns) columns.emplace_back(ttk::modern_column(column));
     table_.columns = std::make_shared<const std::vector<std::string>>(std::move(columns));
-    kernel_ = kind_ ? kind_ == CaseKind::kernel || kind_ == CaseKind::graph
-                    : !table_.has("api_name") && !table_.has("tensor_view_shapes");
+    kernel_ = kind_ ? is_node(*kind_) : !table_.has("api_name") && !table_.has("tensor_view_shapes");
     check_header();
     name_rows();
     warn_of_surplus_cells();
@@ -70,7 +69,7 @@ class TtkTable : public CaseFile {
   std::string misspelling(const Case& c) const {
     for (const auto& [column, meant] : misspelt_) {
       // A plugin's `describe` may well take `probs` or `expert`.
-      const bool described = c.options.find("describe") != nullptr && meant.size() < kShortestSureName;
+      const bool described = !c.options.describe.is_none() && meant.size() < kShortestSureName;
       if (described || c.source.cell(column).empty()) continue;
       return fmt::format("{}: column {} looks like a misspelling of {}; correct it, or name it otherwise",
                          c.source.place(), excerpt(column), meant);

@@ -14,8 +14,6 @@ namespace opvet::ttk {
 
 inline constexpr std::size_t kMaxCaseTensors = 4096;
 
-inline bool has_kernel_columns(CaseKind kind) { return kind == CaseKind::kernel || kind == CaseKind::graph; }
-
 // Which negative dims a shape may hold.
 enum class Dims : std::uint8_t { known, or_inferred_rank, or_unknown, any };
 

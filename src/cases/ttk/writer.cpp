@@ -200,15 +200,16 @@ void put_tolerance(const Tolerance& tolerance, SourceRow& row) {
 void write_common_columns(const Case& c, SourceRow& row) {
   if (!c.attributes.keys().empty()) row.set("attributes", c.attributes.repr());
   if (c.tolerances.size() == 1) put_tolerance(c.tolerances[0], row);
-  const std::vector<std::string>& known = known_columns(has_kernel_columns(c.kind));
-  for (const auto& [key, value] : c.options.as_fields()) {
-    if (std::ranges::count(known, key) == 0) continue;
-    if (std::ranges::count(evaluated_options(), key) > 0) {
-      row.set(key, value->repr());
-    } else if (key == "host_only" || std::ranges::count(text_options(), key) > 0) {
-      put_text(row, key, value->kind() == Value::Kind::text ? value->as_text() : value->repr());
-    }
+  const std::vector<std::string>& known = known_columns(is_node(c.kind));
+  for (const auto& [column, member] : kEvaluatedColumns) {
+    const Value& cell = c.options.*member;
+    if (!cell.is_none() && std::ranges::count(known, column) > 0) row.set(column, cell.repr());
   }
+  put_text(row, "op_dir", c.options.op_dir);
+  put_text(row, "probe", c.options.probe);
+  constexpr std::array kHostOnlyCells = {"", "True", "inference", "tiling"};
+  if (is_node(c.kind))
+    put_text(row, "host_only", kHostOnlyCells.at(static_cast<std::size_t>(c.options.host_only)));
   put_text(row, "contract", contract_text(c.contract));
   put_text(row, "expect", c.expect);
   if (c.data_seed) row.set("data_seed", std::to_string(*c.data_seed));
@@ -235,7 +236,7 @@ void anchor_files(Case& c) {
 
 SourceRow row_of(Case c) {
   anchor_files(c);
-  const bool kernel = has_kernel_columns(c.kind);
+  const bool kernel = is_node(c.kind);
   SourceRow row;
   row.set("testcase_name", c.name);
   row.set(kernel ? "op_name" : "api_name", c.op);

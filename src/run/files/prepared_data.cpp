@@ -61,7 +61,7 @@ Tensor as_stored(const TensorSpec& spec, const Tensor& values) {
 class CaseFolder {
  public:
   CaseFolder(Trial& trial, const fs::path& root)
-      : trial_(trial), settings_(trial.worker.settings.dumps), folder_(root / folder_name(trial.c)) {}
+      : trial_(trial), settings_(trial.worker.settings.saved), folder_(root / folder_name(trial.c)) {}
 
   void write_inputs(const Tensors& inputs, std::string_view role) {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -111,12 +111,12 @@ class CaseFolder {
   }
 
   Trial& trial_;
-  const DumpSettings& settings_;
+  const SavedDataSettings& settings_;
   fs::path folder_;
   json manifest_ = {{"format", kManifestFormat}, {"case", case_text(trial_)}, {"files", json::object()}};
 };
 
-bool lists(const DumpSettings& settings, std::string_view role) {
+bool lists(const SavedDataSettings& settings, std::string_view role) {
   return std::find(settings.roles.begin(), settings.roles.end(), role) != settings.roles.end();
 }
 
@@ -186,7 +186,7 @@ json checked_manifest(const Trial& trial, const fs::path& folder) {
 
 std::optional<fs::path> find_case_folder(const Trial& trial) {
   bool any_data = false;
-  for (const std::string& root : trial.worker.settings.dumps.data_dirs) {
+  for (const std::string& root : trial.worker.settings.saved.data_dirs) {
     if (!fs::is_directory(root)) throw Error("--manual-data-dirs: there is no folder {}", root);
     if (fs::path folder = fs::path(root) / folder_name(trial.c); fs::is_directory(folder)) return folder;
     any_data = any_data || !fs::is_empty(root);
@@ -199,27 +199,27 @@ std::optional<fs::path> find_case_folder(const Trial& trial) {
 
 void prepare_data(Trial& trial, const Tensors& inputs, Record& record) {
   const RunSettings& settings = trial.worker.settings;
-  if (settings.dumps.roles.empty()) return;
+  if (settings.saved.roles.empty()) return;
   fs::path root = "manual_data";
-  if (!settings.dumps.data_dirs.empty()) {
-    root = settings.dumps.data_dirs[0];
+  if (!settings.saved.data_dirs.empty()) {
+    root = settings.saved.data_dirs[0];
   } else if (!settings.targets.plugins.empty()) {
     const fs::path plugin = settings.targets.plugins[0];
     root = (fs::is_directory(plugin) ? plugin : plugin.parent_path()) / root;
   }
   CaseFolder folder(trial, root);
-  if (lists(settings.dumps, "in")) folder.write_inputs(inputs, "input");
-  if (lists(settings.dumps, "golden")) {
+  if (lists(settings.saved, "in")) folder.write_inputs(inputs, "input");
+  if (lists(settings.saved, "golden")) {
     if (const auto expected = trial.expect(inputs)) folder.write_expected(*expected);
   }
-  if (lists(settings.dumps, "xpu")) folder.write_all("xpu_torch", trial.third_party(inputs));
+  if (lists(settings.saved, "xpu")) folder.write_all("xpu_torch", trial.third_party(inputs));
   folder.finish(record);
   record.details["prepared"] = "true";
 }
 
-void dump_data(Trial& trial, const Tensors& inputs, const Execution& execution,
+void save_data(Trial& trial, const Tensors& inputs, const Execution& execution,
                const std::optional<Expected>& expected, Record& record) {
-  const DumpSettings& settings = trial.worker.settings.dumps;
+  const SavedDataSettings& settings = trial.worker.settings.saved;
   const bool all = settings.on_failure && !record.findings.empty();
   if (!all && settings.roles.empty()) return;
   const char* root = std::getenv("NPU_DUMP_PATH");

@@ -11,7 +11,7 @@ namespace opvet {
 void prepare_data(Trial& trial, const Tensors& inputs, Record& record);
 
 // `--dump` and `--dump-on-fail`, after a run. Does nothing without them.
-void dump_data(Trial& trial, const Tensors& inputs, const Execution& execution,
+void save_data(Trial& trial, const Tensors& inputs, const Execution& execution,
                const std::optional<Expected>& expected, Record& record);
 
 // `--manual-data-dirs`: makes the trial take its inputs and expected values from its folder there.

@@ -99,10 +99,9 @@ std::vector<Operand> operands_of(const ProbeRun& run) {
     const auto reinterprets = [&](const TensorSpec& output) {
       return output.reuses == i && (output.shape != operand.shape || output.dtype != operand.dtype);
     };
-    const bool has_elements =
-        std::all_of(operand.shape.begin(), operand.shape.end(), [](auto dim) { return dim > 0; });
+    const bool has_elements = std::ranges::all_of(operand.shape, [](auto dim) { return dim > 0; });
     if (has_elements && !c.tensors[i].reuses && is_probed_member(c, i) &&
-        std::none_of(c.tensors.begin(), c.tensors.end(), reinterprets)) {
+        std::ranges::none_of(c.tensors, reinterprets)) {
       operands.push_back(operand);
     }
   }
@@ -202,7 +201,7 @@ void broadcast(ProbeRun& run) {
   for (const Operand& operand : operands_of(run)) {
     const auto overwrites = [&](const TensorSpec& output) { return output.reuses == operand.index; };
     if (c.role(operand.index) != Role::input || !run.inputs[operand.index].present() ||
-        has_given_values(c, operand.index) || std::any_of(c.tensors.begin(), c.tensors.end(), overwrites)) {
+        has_given_values(c, operand.index) || std::ranges::any_of(c.tensors, overwrites)) {
       continue;
     }
     for (std::size_t axis = 0; axis < operand.shape.size(); ++axis) {
@@ -214,10 +213,10 @@ void broadcast(ProbeRun& run) {
 // Does the reference's first output depend on this input at the same position only?
 bool is_pointwise(ProbeRun& run, std::size_t input) {
   const auto has_short_axis = [](const Tensor& tensor) {
-    return std::any_of(tensor.shape.begin(), tensor.shape.end(), [](auto dim) { return dim < 2; });
+    return std::ranges::any_of(tensor.shape, [](auto dim) { return dim < 2; });
   };
   if (!run.checks_values() || run.expected->outputs.size() != 1 || run.inputs[input].elements() < 8 ||
-      std::any_of(run.inputs.begin(), run.inputs.end(), has_short_axis)) {
+      std::ranges::any_of(run.inputs, has_short_axis)) {
     return false;
   }
   const Tensor& before = run.expected->outputs[0].values;
@@ -244,7 +243,7 @@ void overlap(ProbeRun& run) {
   Case& c = run.trial.c;
   const std::vector<Operand> operands = operands_of(run);
   const auto is_output = [&](const Operand& operand) { return c.role(operand.index) == Role::output; };
-  const auto output = std::find_if(operands.begin(), operands.end(), is_output);
+  const auto output = std::ranges::find_if(operands, is_output);
   if (output == operands.end() || !(c.contract.in_place || c.kind == CaseKind::framework)) return;
   for (const Operand& input : operands) {
     if (c.role(input.index) != Role::input || input.shape != output->shape || input.dtype != output->dtype)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "run/probes/probes.h"
 #include "tensor/convert.h"

@@ -25,18 +25,14 @@ const std::vector<ProbeStep>& all_steps() {
   return steps;
 }
 
-bool contains(const std::vector<std::string>& names, const std::string& wanted) {
-  return std::find(names.begin(), names.end(), wanted) != names.end();
-}
-
 bool selects(const std::vector<std::string>& probes, const std::string& step) {
-  return contains(probes, step) || contains(probes, probe_of(step));
+  return std::ranges::count(probes, step) > 0 || std::ranges::count(probes, probe_of(step)) > 0;
 }
 
 std::vector<std::string> probes_of(const Trial& trial) {
   std::vector<std::string> probes = trial.worker.settings.probes;
-  if (const Value* own = trial.c.options.find(kProbeOption); own != nullptr && !own->is_none()) {
-    for (std::string& probe : parse_probes(own->as_text())) probes.push_back(std::move(probe));
+  if (!trial.c.options.probe.empty()) {
+    for (std::string& probe : parse_probes(trial.c.options.probe)) probes.push_back(std::move(probe));
   }
   if (deterministic_level(trial.worker.settings.targets, trial.c) > 0) probes.emplace_back("repeat");
   return probes;
@@ -68,7 +64,7 @@ std::vector<std::string> parse_probes(const std::string& list) {
   std::replace_if(text.begin(), text.end(), [](char letter) { return letter == ' ' || letter == ';'; }, ',');
   std::vector<std::string> probes;
   for (const std::string& word : split(text, ',')) {
-    if (!contains(known, word)) {
+    if (std::ranges::count(known, word) == 0) {
       throw Error("the probes are layout, special, repeat, order, batch and all, not '{}'{}", word,
                   suggestion(word, known));
     }
@@ -96,7 +92,7 @@ void run_probes(Trial& trial, const Tensors& inputs, const Execution& plain,
   const std::vector<std::string> probes = probes_of(trial);
   const int level = deterministic_level(trial.worker.settings.targets, trial.c);
   ProbeRun run(trial, inputs, plain, expected, record);
-  if (level >= kBatchConsistencyLevel || contains(probes, "batch")) hash_batch_slices(run);
+  if (level >= kBatchConsistencyLevel || std::ranges::count(probes, "batch") > 0) hash_batch_slices(run);
   // One fault tends to show in several steps of a probe; the first is enough.
   std::set<std::string> failed;
   for (const ProbeStep& step : all_steps()) {

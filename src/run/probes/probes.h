@@ -9,8 +9,7 @@
 
 namespace opvet {
 
-// The case option that lists its own probes, and the detail that names the first step that failed.
-inline constexpr const char* kProbeOption = "probe";
+// The detail that names the first step that failed.
 inline constexpr const char* kFailedProbeDetail = "probe";
 
 // "layout" for "layout:stepped".

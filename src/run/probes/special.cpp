@@ -27,8 +27,7 @@ bool is_in_contract(const Recipe& recipe, const Contract& contract) {
 bool is_index_like(const Case& c, std::size_t tensor) {
   const auto is_real = [](const TensorSpec& spec) { return !is_integral(spec.dtype); };
   const DType dtype = c.tensors[tensor].dtype;
-  return is_integral(dtype) && size_of(dtype) >= 4 &&
-         std::any_of(c.tensors.begin(), c.tensors.end(), is_real);
+  return is_integral(dtype) && size_of(dtype) >= 4 && std::ranges::any_of(c.tensors, is_real);
 }
 
 std::vector<std::size_t> open_inputs(const ProbeRun& run, const Recipe& recipe) {

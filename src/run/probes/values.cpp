@@ -73,8 +73,7 @@ class Canvas {
       return other == value || (std::isnan(other) && std::isnan(value));
     };
     const bool inside = value >= std::min(data_.low, data_.high) && value <= std::max(data_.low, data_.high);
-    return inside || same(data_.low) || same(data_.high) ||
-           std::any_of(data_.extras.begin(), data_.extras.end(), same);
+    return inside || same(data_.low) || same(data_.high) || std::ranges::any_of(data_.extras, same);
   }
 
   const DataSpec& data_;

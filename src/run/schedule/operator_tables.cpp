@@ -5,7 +5,7 @@ namespace {
 
 class OperatorTable : public CaseFile {
  public:
-  OperatorTable(std::unique_ptr<CaseFile> table, Value folder)
+  OperatorTable(std::unique_ptr<CaseFile> table, std::string folder)
       : table_(std::move(table)), folder_(std::move(folder)) {
     warnings = table_->warnings;
   }
@@ -13,13 +13,13 @@ class OperatorTable : public CaseFile {
   std::size_t size() const override { return table_->size(); }
   Case load(std::size_t index) const override {
     Case c = table_->load(index);
-    if (c.options.get("op_dir").is_none()) c.options.set("op_dir", folder_);
+    if (c.options.op_dir.empty()) c.options.op_dir = folder_;
     return c;
   }
 
  private:
   std::unique_ptr<CaseFile> table_;
-  Value folder_;
+  std::string folder_;
 };
 
 class ListedCases : public CaseFile {
@@ -35,7 +35,7 @@ class ListedCases : public CaseFile {
 }  // namespace
 
 std::unique_ptr<CaseFile> operator_table(std::unique_ptr<CaseFile> table, const Case& blank) {
-  return std::make_unique<OperatorTable>(std::move(table), blank.options.get("op_dir"));
+  return std::make_unique<OperatorTable>(std::move(table), blank.options.op_dir);
 }
 
 std::unique_ptr<CaseFile> listed_cases(std::vector<Case> cases) {

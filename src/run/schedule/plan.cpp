@@ -86,7 +86,7 @@ enum class Substance : std::uint8_t { has_data, unusable, empty };
 Substance substance_of(const Case& c) {
   if (!c.problem.empty()) return Substance::unusable;
   const auto is_empty = [](const TensorSpec& spec) { return std::ranges::count(spec.shape, 0) > 0; };
-  const bool runs_nothing = !c.expect.empty() || !c.options.get("host_only").is_none();
+  const bool runs_nothing = !c.expect.empty() || c.options.host_only != HostOnly::no;
   // An optional input is often given as an empty one, so only the first input and the outputs count.
   const bool empty = !c.tensors.empty() && (is_empty(c.tensors.front()) || is_empty(c.tensors.back()));
   return runs_nothing || empty ? Substance::empty : Substance::has_data;
@@ -201,10 +201,9 @@ void Plan::add_rows(const std::string& path, std::unique_ptr<CaseFile> opened, c
                                                           names.begin()),
                 .exact_name = has(selection.patterns, c.name),
                 .names_device = !c.device_ids.empty()};
-    const bool has_variants = c.kind == CaseKind::framework || c.kind == CaseKind::graph;
-    for (std::size_t variant = 0; variant < (has_variants ? variants_.size() : 1); ++variant) {
+    for (std::size_t variant = 0; variant < (has_variants(c.kind) ? variants_.size() : 1); ++variant) {
       entry.variant = static_cast<std::uint8_t>(variant);
-      if (has_variants) c.variant = variants_[variant];
+      if (has_variants(c.kind)) c.variant = variants_[variant];
       entry.key = hash64(c.id());
       entries_.push_back(entry);
     }
@@ -216,8 +215,8 @@ void Plan::keep_smallest(std::size_t count) {
   std::map<std::string, std::set<std::tuple<Substance, float, Row>>> by_operator;
   for (const Entry& entry : entries_) {
     const Case c = files_[entry.file]->load(entry.row);
-    by_operator[loose_name(c.op) + c.options.get("op_dir").repr()].emplace(substance_of(c), entry.bytes,
-                                                                           Row(entry.file, entry.row));
+    by_operator[loose_name(c.op) + '\n' + c.options.op_dir].emplace(substance_of(c), entry.bytes,
+                                                                    Row(entry.file, entry.row));
   }
   std::set<Row> kept;
   for (const auto& [op, rows] : by_operator) {
@@ -246,7 +245,7 @@ void Plan::sample(std::size_t count, std::uint64_t seed) {
 Case Plan::load(std::size_t item) const {
   const Entry& entry = entries_[item];
   Case c = files_[entry.file]->load(entry.row);
-  if (c.kind == CaseKind::framework || c.kind == CaseKind::graph) c.variant = variants_[entry.variant];
+  if (has_variants(c.kind)) c.variant = variants_[entry.variant];
   return c;
 }
 

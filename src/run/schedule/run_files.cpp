@@ -172,7 +172,7 @@ RunHeader run_header(const Plan& plan, const RunSettings& settings, const RunReq
                      std::size_t planned) {
   RunHeader header = make_header(settings.command, request.arguments);
   // Cases may move to other devices of the same family when a run goes on.
-  std::vector<std::string> flags = settings.replay_flags;
+  std::vector<std::string> flags = settings.rerun_flags;
   std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("--device="); });
   if (!settings.devices.empty())
     flags.push_back(settings.devices[0].substr(0, settings.devices[0].find(':')));
@@ -226,7 +226,7 @@ void run_plan(const Plan& plan, const RunSettings& settings, const RunRequest& r
     Record record = run_row(worker, c);
     // The same Ctrl-C may have ended a worker, which is no fault of its case.
     if (interrupted()) throw Interrupted();
-    record.replay = replay_command(c, settings);
+    record.replay = rerun_command(c, settings);
     if (record.details.contains(kBatchHashesDetail)) has_batches = true;
     journal.watch(data_files(c));
     journal.watch(worker.workspace.take_loaded_files());
@@ -259,19 +259,19 @@ void check_plan(const Plan& plan, const RunSettings& settings, const std::vector
     const Case c = plan.load(item);
     Record record = blank_record(c);
     if (c.kind == CaseKind::c_api && c.problem.empty()) check_capi_case(settings.targets, c, record);
-    record.replay = replay_command(c, settings);
+    record.replay = rerun_command(c, settings);
     journal.append(record);
   }
   if (!interrupted()) journal.finish();
 }
 
-std::string replay_command(const Case& c, const RunSettings& settings) {
-  const bool ttk = settings.targets.ttk_command;
+std::string rerun_command(const Case& c, const RunSettings& settings) {
+  const bool ttk = settings.targets.rules.ttk_flags;
   const fs::path out = settings.out / "replay";
   const std::string file = c.source.file.starts_with('-') ? "./" + c.source.file : c.source.file;
   std::string command = fmt::format("opvet {} {}{}-k {}", settings.command, ttk ? "-i " : "",
                                     file.empty() ? "" : shell_word(file) + ' ', shell_word(c.name));
-  for (const std::string& flag : settings.replay_flags) command += ' ' + shell_word(flag);
+  for (const std::string& flag : settings.rerun_flags) command += ' ' + shell_word(flag);
   if (settings.command != "check") command += fmt::format(" --seed {}", settings.targets.seed);
   command += " --out " + shell_word(out.string());
   if (ttk) command += " -o " + shell_word((out / "result.csv").string());

@@ -37,6 +37,6 @@ void check_batches_across_cases(const std::filesystem::path& out, Journal& journ
 void check_plan(const Plan& plan, const RunSettings& settings, const std::vector<std::string>& arguments);
 
 // The shell command that runs this case alone to the same verdict, without touching this run's results.
-std::string replay_command(const Case& c, const RunSettings& settings);
+std::string rerun_command(const Case& c, const RunSettings& settings);
 
 }  // namespace opvet

@@ -14,8 +14,7 @@ namespace ascendc {
 namespace {
 
 bool is_graph_of_operators(const Case& c) {
-  const Value* operators = c.options.find("graph_ops");
-  return operators != nullptr && (operators->kind() == Value::Kind::text || !operators->items().empty());
+  return c.options.graph_ops.kind() == Value::Kind::text || !c.options.graph_ops.items().empty();
 }
 
 bool has_unknown_rank(const Ports& ports) {
@@ -44,7 +43,7 @@ std::unique_ptr<Call> bind_with_inferred_outputs(Operator& op, Case& c, Node& no
     throw Skip("{}", refusal.what());
   } catch (const Fault&) {
     // The run will meet it again and report it, and needs no tensors for that.
-    c.options.set("host_only", Value::boolean(true));
+    c.options.host_only = HostOnly::all;
   }
   return is_host_only(c) ? make_host_only_call(op, c, false) : make_kernel_call(op, c);
 }

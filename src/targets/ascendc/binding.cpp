@@ -202,15 +202,15 @@ void store_outputs(const Node& node, Case& c) {
 }
 
 bool read_ranges(const Case& c, const char* column, Ports& ports) {
-  const Value* stated = c.options.find(column);
-  if (stated == nullptr || stated->is_none()) return false;
+  const Value& stated = c.options.cell(column);
+  if (stated.is_none()) return false;
   const std::vector<NodeTensor*> tensors = flatten(ports);
   try {
-    if (!stated->is_sequence() || stated->items().size() != tensors.size()) {
+    if (!stated.is_sequence() || stated.items().size() != tensors.size()) {
       throw Error("it needs an entry for each of the {} tensors", tensors.size());
     }
     for (std::size_t index = 0; index < tensors.size(); ++index) {
-      const Value& range = stated->items()[index];
+      const Value& range = stated.items()[index];
       if (range.is_none()) continue;
       if (range.items().size() != 2) throw Error("{} is not a pair", range.repr());
       tensors[index]->range = {read_shape(range.items()[0]), read_shape(range.items()[1])};

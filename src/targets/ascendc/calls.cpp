@@ -5,16 +5,6 @@
 #include "targets/python/python_target.h"
 
 namespace opvet::ascendc {
-namespace {
-
-class NoReference : public Reference {
- public:
-  std::optional<Expected> compute(const Tensors& /*inputs*/, Precision /*precision*/) override {
-    return std::nullopt;
-  }
-};
-
-}  // namespace
 
 std::vector<std::string> own_plugins(const std::filesystem::path& folder) {
   std::vector<std::string> plugins;
@@ -32,7 +22,7 @@ void SimulatedCall::find_reference(Workspace& workspace, Case& c, const std::fil
   // A TTK table with no golden counts on the NumPy function of the same name, which takes no attributes.
   const bool may_fall_back = !c.source.file.empty() && c.attributes.keys().empty();
   if (plugins.empty() && settings.plugins.empty() && settings.reference.empty() && c.reference.empty() &&
-      !settings.ttk_command && !may_fall_back) {
+      !settings.rules.namesake_reference && !may_fall_back) {
     return;
   }
   reference_ = make_plugin_reference(workspace, c, plugins);
@@ -70,8 +60,7 @@ std::string tiling_path(Operator& op, const Case& c) {
 std::string run_name(const Case& c) { return c.variant.empty() ? c.name : c.name + "." + c.variant; }
 
 void refuse_expectation(const Case& c, const char* column, const char* step) {
-  const Value* stated = c.options.find(column);
-  if (stated != nullptr && !stated->is_none())
+  if (!c.options.cell(column).is_none())
     throw Error("the row has {}, but {} does not run for it", column, step);
 }
 

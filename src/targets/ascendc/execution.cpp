@@ -209,16 +209,16 @@ bool launch_kernel(Operator& op, Node& node, const Tiling& tiling, const std::st
 
 void check_expected_tiling(Operator& op, const Node& node, const Tiling& tiling, const Case& c,
                            Outcome& outcome) {
-  const Value* expected = c.options.find("expect_tiling");
-  if (expected == nullptr || expected->is_none()) return;
-  if (expected->kind() != Value::Kind::dict)
-    throw Error("expect_tiling must be a dict, not {}", expected->repr());
+  const Value& expected = c.options.expect_tiling;
+  if (expected.is_none()) return;
+  if (expected.kind() != Value::Kind::dict)
+    throw Error("expect_tiling must be a dict, not {}", expected.repr());
   std::map<std::string, std::vector<long double>> actual = {
       {"tiling_key", {static_cast<long double>(tiling.key)}},
       {"block_dim", {static_cast<long double>(tiling.block_dim)}},
       {"workspaces", {tiling.workspaces.begin(), tiling.workspaces.end()}}};
   std::vector<std::string> fields;
-  for (const Value& key : expected->keys()) {
+  for (const Value& key : expected.keys()) {
     if (!actual.contains(key.as_text())) fields.push_back(key.as_text());
   }
   if (!fields.empty()) {
@@ -235,8 +235,8 @@ void check_expected_tiling(Operator& op, const Node& node, const Tiling& tiling,
       for (const json& number : numbers) actual[field].push_back(std::stold(number.get<std::string>()));
     }
   }
-  for (const Value& key : expected->keys()) {
-    const Value& stated = *expected->find(key.as_text());
+  for (const Value& key : expected.keys()) {
+    const Value& stated = *expected.find(key.as_text());
     const std::vector<long double> wanted = numbers_of(stated);
     const std::vector<long double>& got = actual[key.as_text()];
     if (std::equal(wanted.begin(), wanted.end(), got.begin(), got.end(), same_number)) continue;

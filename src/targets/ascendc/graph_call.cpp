@@ -29,10 +29,9 @@ std::optional<std::size_t> number_in(std::string_view text) {
   return failure == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
-std::vector<Value> listed(const Case& c, const char* column) {
-  const Value* value = c.options.find(column);
-  if (value == nullptr || value->is_none()) return {};
-  return value->is_sequence() ? value->items() : std::vector<Value>{*value};
+std::vector<Value> listed(const Value& cell) {
+  if (cell.is_none()) return {};
+  return cell.is_sequence() ? cell.items() : std::vector<Value>{cell};
 }
 
 class GraphCall : public SimulatedCall {
@@ -40,7 +39,7 @@ class GraphCall : public SimulatedCall {
   GraphCall(Operators& operators, Case& c) : workspace_(operators.workspace), case_(c) {
     refuse_expectation(c, "output_shape_ranges", "range inference");
     refuse_expectation(c, "expect_tiling", "the tiling of a single operator");
-    for (const Value& name : listed(c, "graph_ops")) {
+    for (const Value& name : listed(c.options.graph_ops)) {
       Operator& op = operators.find(name.as_text(), c);
       const Value* attributes = c.attributes.find(fmt::format("o{}", steps_.size()));
       steps_.push_back({&op,
@@ -88,7 +87,7 @@ class GraphCall : public SimulatedCall {
   }
 
   void read_edges() {
-    for (const Value& edge : listed(case_, "graph_edges")) {
+    for (const Value& edge : listed(case_.options.graph_edges)) {
       if (edge.items().size() != 2)
         throw Error("the edge {} is not a (source, destination) pair", edge.repr());
       const Endpoint from = read_endpoint(edge.items()[0].as_text(), true);
@@ -109,7 +108,7 @@ class GraphCall : public SimulatedCall {
   }
 
   void read_results() {
-    for (const Value& port : listed(case_, "graph_outputs")) {
+    for (const Value& port : listed(case_.options.graph_outputs)) {
       results_.push_back(read_endpoint(port.as_text(), true));
       if (!results_.back().node) throw Error("graph_outputs names {}, which is an input", port.repr());
     }

@@ -9,17 +9,9 @@
 namespace opvet::ascendc {
 namespace {
 
-enum class Steps : std::uint8_t { none, all, inference, tiling };
-
-Steps steps_of(const Case& c) {
-  const Value* stated = c.options.find("host_only");
-  const Steps otherwise = c.expect.empty() ? Steps::none : Steps::all;
-  if (stated == nullptr || stated->is_none()) return otherwise;
-  if (stated->is_number()) return stated->as_number() != 0 ? Steps::all : otherwise;
-  const std::string word = to_lower(stated->as_text());
-  if (word == "inference") return Steps::inference;
-  if (word == "tiling") return Steps::tiling;
-  throw Error("host_only is True, False, inference or tiling, not '{}'", stated->as_text());
+// A negative case runs all of them, unless it says otherwise.
+HostOnly steps_of(const Case& c) {
+  return c.options.host_only == HostOnly::no && !c.expect.empty() ? HostOnly::all : c.options.host_only;
 }
 
 bool outputs_known(const Node& node) {
@@ -35,7 +27,7 @@ class HostOnlyCall : public SimulatedCall {
     if (!c.expect.empty() && to_lower(c.expect) != "refused") {
       throw Error("an operator's row can expect only 'refused', not '{}'", c.expect);
     }
-    if (steps_ == Steps::tiling) refuse_expectation(c, "output_shape_ranges", "range inference");
+    if (steps_ == HostOnly::tiling) refuse_expectation(c, "output_shape_ranges", "range inference");
   }
 
   CallTraits traits() const override { return {.expects_refusal = !case_.expect.empty(), .host_only = true}; }
@@ -47,13 +39,13 @@ class HostOnlyCall : public SimulatedCall {
   void simulate(const Tensors& /*staged*/, Outcome& outcome) override {
     Node node = make_node(op_.definition, case_);
     // A single step is called as a unit test would call it, with whatever the row has.
-    if (steps_ == Steps::all) check_definition(node);
-    if (steps_ != Steps::tiling) infer(node, outcome);
+    if (steps_ == HostOnly::all) check_definition(node);
+    if (steps_ != HostOnly::tiling) infer(node, outcome);
     const bool can_tile = node.inputs_known() && values_known(op_.definition, node);
-    if (steps_ == Steps::tiling && !can_tile) {
+    if (steps_ == HostOnly::tiling && !can_tile) {
       throw Error("tiling needs every dim, and an attribute for each input whose values it reads");
     }
-    if (steps_ == Steps::tiling || (steps_ == Steps::all && can_tile && outputs_known(node))) {
+    if (steps_ == HostOnly::tiling || (steps_ == HostOnly::all && can_tile && outputs_known(node))) {
       tile(node, outcome);
     } else {
       refuse_expectation(case_, "expect_tiling", "tiling");
@@ -74,7 +66,7 @@ class HostOnlyCall : public SimulatedCall {
   }
 
   void infer(Node& node, Outcome& outcome) {
-    if (steps_ == Steps::inference && !op_.definition.infers_shapes) {
+    if (steps_ == HostOnly::inference && !op_.definition.infers_shapes) {
       throw Fault({FindingKind::shape, op_.source.type + " registers no InferShape, so it gives no shapes"});
     }
     if (outputs_stated_) {
@@ -98,7 +90,7 @@ class HostOnlyCall : public SimulatedCall {
     const Tiling tiling = tile_node(op_, node, outcome);
     check_expected_tiling(op_, node, tiling, case_, outcome);
     if (!case_.expect.empty()) return;
-    if (steps_ == Steps::tiling) {
+    if (steps_ == HostOnly::tiling) {
       if (tiling.block_dim == 0)
         outcome.findings.push_back({FindingKind::status, "tiling gives a block dim of 0"});
       op_.kernels().entry(node, tiling.key);
@@ -131,13 +123,13 @@ class HostOnlyCall : public SimulatedCall {
 
   Operator& op_;
   const Case& case_;
-  Steps steps_;
+  HostOnly steps_;
   bool outputs_stated_;
 };
 
 }  // namespace
 
-bool is_host_only(const Case& c) { return steps_of(c) != Steps::none; }
+bool is_host_only(const Case& c) { return steps_of(c) != HostOnly::no; }
 
 std::unique_ptr<Call> make_host_only_call(Operator& op, Case& c, bool outputs_stated) {
   return std::make_unique<HostOnlyCall>(op, c, outputs_stated);

@@ -70,7 +70,7 @@ class KernelCall : public SimulatedCall {
   void infer_beside_kernel(const Node& node, Outcome& outcome) {
     if (!op_.definition.infers_shapes) return;
     try {
-      const bool only_warns = op_.workspace.settings.ttk_command;
+      const bool only_warns = op_.workspace.settings.rules.trusts_row_outputs;
       for (Finding& finding : check_shapes(op_, node)) {
         if (only_warns || same_sizes(node)) {
           outcome.warnings.push_back(std::move(finding.message));

@@ -113,10 +113,6 @@ const Value* attribute_value(const Attribute& attribute, const Node& node) {
 
 }  // namespace
 
-bool is_known(const Shape& shape) {
-  return std::all_of(shape.begin(), shape.end(), [](std::int64_t dim) { return dim >= 0; });
-}
-
 void NodeTensor::set_shape(Shape shape) {
   spec.shape = std::move(shape);
   spec.original_shape.reset();

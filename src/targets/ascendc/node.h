@@ -18,7 +18,6 @@ namespace opvet::ascendc {
 using ShapeRange = std::pair<Shape, Shape>;
 
 inline const Shape kUnknownRank = {-2};
-bool is_known(const Shape& shape);
 
 struct NodeTensor {
   TensorSpec spec;

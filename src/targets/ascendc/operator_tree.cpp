@@ -35,7 +35,7 @@ std::vector<ListedOperator> list_operators(const TargetSettings& settings) {
     listed.blank = {.kind = CaseKind::kernel, .name = source->name, .op = source->name};
     for (int number = 2; !names.insert(listed.blank.name).second; ++number)
       listed.blank.name = fmt::format("{}_{}", source->name, number);
-    listed.blank.options.set("op_dir", Value::text(std::filesystem::proximate(source->folder)));
+    listed.blank.options.op_dir = std::filesystem::proximate(source->folder);
     if (!folders.insert(source->folder).second) continue;
     for (const std::filesystem::path& file : ascendc::files_in(source->folder / "tests", {".csv"}, true)) {
       if (is_kernel_table(file)) listed.tables.push_back(std::filesystem::proximate(file));

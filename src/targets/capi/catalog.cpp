@@ -8,7 +8,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cases/tables/api_table.h"
 
 namespace opvet::capi {
 
@@ -32,12 +31,12 @@ const Description& named_description(const std::string& name_or_file) {
 
 const Description& description_for(const TargetSettings& settings, const Case& c) {
   if (!settings.api.empty()) return named_description(settings.api);
-  if (const Value* named = c.options.find(kApiOption)) return named_description(named->as_text());
+  if (!c.options.api.empty()) return named_description(c.options.api);
   static const std::vector<std::string> shipped = shipped_descriptions();
   for (const std::string& name : shipped) {
     if (to_lower(c.op).starts_with(name)) return named_description(name);
   }
-  if (c.options.find(kForeignTableOption) == nullptr) {
+  if (!c.options.foreign_table) {
     throw Error("name the description of {} with --api: a .yaml file or one of {}", c.op,
                 fmt::join(shipped, ", "));
   }

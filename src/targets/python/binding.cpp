@@ -80,7 +80,7 @@ class Matcher {
     for (Argument& argument : binding_.arguments) {
       const std::string& name = argument.parameter.name;
       const auto exact = [&](const Offer& offer) { return offer.name == name; };
-      if (plain_name(name) == plain && std::none_of(offers_.begin(), offers_.end(), exact)) return &argument;
+      if (plain_name(name) == plain && std::ranges::none_of(offers_, exact)) return &argument;
     }
     return nullptr;
   }
@@ -206,7 +206,7 @@ class Matcher {
       used_[index] = true;
       // An attribute may still stand in for it.
       const auto stands_in = [&](const Offer& offer) { return !offer.slot && named(offer.name) == argument; };
-      const auto value = std::find_if(offers_.begin(), offers_.end(), stands_in);
+      const auto value = std::ranges::find_if(offers_, stands_in);
       if (value == offers_.end()) return fail(fmt::format("the tensor '{}' cannot be None", parameter.name));
       give(value - offers_.begin(), *argument);
       return true;
@@ -217,7 +217,7 @@ class Matcher {
 
   bool too_many_tensors(const Slot& slot) {
     const auto& parameters = signature_.parameters;
-    const bool has_out = std::any_of(parameters.begin(), parameters.end(), [](auto& p) { return p.out; });
+    const bool has_out = std::ranges::any_of(parameters, [](auto& p) { return p.out; });
     if (slot.role == Role::output && !has_out) return fail("it has no parameter for an output tensor");
     const auto takes =
         std::count_if(binding_.arguments.begin(), binding_.arguments.end(),
@@ -311,9 +311,8 @@ class Matcher {
 }  // namespace
 
 bool Binding::passes(std::size_t slot) const {
-  return std::any_of(arguments.begin(), arguments.end(), [&](const Argument& argument) {
-    return std::find(argument.slots.begin(), argument.slots.end(), slot) != argument.slots.end();
-  });
+  return std::ranges::any_of(
+      arguments, [&](const Argument& argument) { return std::ranges::count(argument.slots, slot) > 0; });
 }
 
 Binding bind_offers(const Case& c, const std::vector<Offer>& offers, const std::vector<Signature>& overloads,

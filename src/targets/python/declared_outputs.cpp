@@ -23,10 +23,6 @@ std::vector<const TensorSpec*> declared_outputs(const Case& c, bool with_in_plac
   return specs;
 }
 
-bool is_known(const Shape& shape) {
-  return std::all_of(shape.begin(), shape.end(), [](std::int64_t dim) { return dim >= 0; });
-}
-
 void reshape_like(const TensorSpec& spec, Tensor& output) {
   if (!output.present() || !output.contiguous()) return;
   if (spec.dtype == DType::complex32 && output.dtype == DType::float16 && !output.shape.empty() &&

@@ -24,12 +24,11 @@ Value ask_plugin(Workspace& workspace, const Case& c, const Value& parameters) {
 }  // namespace
 
 void describe_with_plugin(Workspace& workspace, Case& c) {
-  const Value* parameters = c.options.find("describe");
-  if (parameters == nullptr) return;
-  const Value cells = ask_plugin(workspace, c, *parameters);
+  if (c.options.describe.is_none()) return;
+  const Value cells = ask_plugin(workspace, c, c.options.describe);
 
   SourceRow row = c.source;
-  const bool kernel = c.kind == CaseKind::kernel || c.kind == CaseKind::graph;
+  const bool kernel = is_node(c.kind);
   const auto fill = [&](std::string_view key, const std::string& column) {
     const Value* value = cells.find(key);
     if (value != nullptr && row.cell(column).empty()) row.set(column, value->repr());
@@ -38,7 +37,7 @@ void describe_with_plugin(Workspace& workspace, Case& c) {
   fill("dtypes", kernel ? "input_dtypes" : "tensor_dtypes");
   // With these cells empty, a row that is still incomplete is read as any other is.
   SourceRow plain = row;
-  for (const Value& column : parameters->keys()) plain.set(column.as_text(), "");
+  for (const Value& column : c.options.describe.keys()) plain.set(column.as_text(), "");
 
   Case described = case_from_row(c.kind, std::move(plain));
   if (!described.problem.empty()) throw Error("{}", described.problem);

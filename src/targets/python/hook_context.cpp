@@ -115,12 +115,8 @@ Value common_context(const Case& c, Convention convention, const Workspace& work
 }  // namespace
 
 void add_batch_cells(const Case& c, Value& context) {
-  const auto stated = [&](std::string_view cell) {
-    const Value* value = c.options.find(cell);
-    return value != nullptr && !value->is_none();
-  };
-  if (!std::all_of(kBatchCells.begin(), kBatchCells.end(), stated)) return;
-  for (const std::string_view cell : kBatchCells) context.set(cell, *c.options.find(cell));
+  if (std::ranges::any_of(kBatchCells, [&](auto cell) { return c.options.cell(cell).is_none(); })) return;
+  for (const std::string_view cell : kBatchCells) context.set(cell, c.options.cell(cell));
 }
 
 Value golden_context(const Case& c, Convention convention, const Workspace& workspace, Precision precision) {

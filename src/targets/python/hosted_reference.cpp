@@ -27,7 +27,7 @@ constexpr std::size_t kAlwaysCopiedBytes = 1 << 20;
 constexpr double kFloat16Limit = 65504;
 
 bool may_write(const Binding& binding, std::size_t slot) {
-  return std::any_of(binding.arguments.begin(), binding.arguments.end(), [&](const Argument& argument) {
+  return std::ranges::any_of(binding.arguments, [&](const Argument& argument) {
     return argument.parameter.written && argument.slots == std::vector{slot};
   });
 }
@@ -104,15 +104,13 @@ Binding HostedReference::hook_binding() const {
 
 Binding HostedReference::bind_function(const Callee& callee) const {
   // A white-box file has an order of its own, which the target's parameters need not have.
-  const bool mixed_parameters = case_format(case_) == "whitebox";
+  const bool mixed_parameters = case_.options.format == CaseFormat::whitebox;
   const bool follows_target =
       target_ != nullptr && subject_->convention == Convention::e2e && !mixed_parameters;
   std::vector<Offer> offers = follows_target ? offers_of(*target_, !subject_->target.stock)
                                              : offers_of(case_, workspace_.settings.seed);
   for (Offer& offer : offers) {
-    const std::string word = to_lower(offer.name);
-    const bool tuning =
-        word == "impl_mode" || word == "implmode" || word == "cubemathtype" || word == "cube_math_type";
+    const bool tuning = loose_name(offer.name) == "implmode" || loose_name(offer.name) == "cubemathtype";
     if (tuning) offer.name = "_" + offer.name;
     offer.spare |= tuning || (mixed_parameters && !offer.slot);
   }
@@ -127,7 +125,7 @@ Binding HostedReference::bind_function(const Callee& callee) const {
     if (!follows_target) throw;
     // conv2d has no `transposed`. TTK leaves out whatever its golden lacks, but that would pass a user's
     // operator that ignores the value, unless the value asks for nothing.
-    const bool any = subject_->target.stock || workspace_.settings.ttk_command;
+    const bool any = subject_->target.stock || workspace_.settings.rules.drops_unknown_attributes;
     for (Offer& offer : offers)
       offer.spare |= !offer.slot && !offer.name.empty() && (any || asks_for_nothing(offer.value));
     binding = bind();
@@ -140,10 +138,9 @@ Binding HostedReference::bind_function(const Callee& callee) const {
 
 bool HostedReference::optional() const {
   // The simulator's own checks need no reference.
-  const bool simulated =
-      (case_.kind == CaseKind::kernel || case_.kind == CaseKind::graph) && workspace_.settings.target.empty();
-  return subject_->reference_kind == Kind::disabled || case_format(case_) == "whitebox" ||
-         (simulated && !workspace_.settings.ttk_command);
+  const bool simulated = is_node(case_.kind) && workspace_.settings.target.empty();
+  return subject_->reference_kind == Kind::disabled || case_.options.format == CaseFormat::whitebox ||
+         (simulated && !workspace_.settings.rules.needs_reference);
 }
 
 bool HostedReference::is_the_call_itself() const {
@@ -162,7 +159,7 @@ std::optional<DType> HostedReference::scalar_dtype() const {
   if (asks_for_float64(own_binding_ ? *own_binding_ : *target_)) return std::nullopt;
   const OperatorFacts& facts = subject_->facts;
   const bool stock_on_cpu = subject_->target.stock && runs_on_cpu(workspace_) && case_.variant.empty();
-  const bool all_narrow = subject_->target.stock && subject_->target.framework != "torch";
+  const bool all_narrow = subject_->target.stock && !subject_->target.can.wide_scalars;
   const bool narrow = facts.narrow_scalars || (facts.narrow_scalars_on_cpu && stock_on_cpu) || all_narrow;
   return narrow ? real_part(*working) : DType::float32;
 }
@@ -175,8 +172,7 @@ Tensors HostedReference::lend(const Tensors& inputs, const Binding& binding, Pre
     const TensorSpec& spec = case_.tensors[i];
     const DType dtype = widened(spec.dtype, precision);
     if (case_.role(i) == Role::output) {
-      if (!binding.passes(spec.slot) ||
-          std::any_of(spec.shape.begin(), spec.shape.end(), [](auto dim) { return dim < 0; }))
+      if (!binding.passes(spec.slot) || std::ranges::any_of(spec.shape, [](auto dim) { return dim < 0; }))
         continue;
       const bool kept = subject_->convention == Convention::aclnn && precision == Precision::promoted;
       passed[i] = workspace_.arena.tensor(kept ? spec.dtype : dtype, spec.shape);
@@ -201,8 +197,7 @@ json HostedReference::reference_request(const Tensors& passed, const Binding& de
   std::optional<Binding> wide;
   const auto holds_value = [](const Argument& argument) { return argument.given && argument.slots.empty(); };
   if (precision != Precision::declared &&
-      (!declared.unmatched.empty() ||
-       std::any_of(declared.arguments.begin(), declared.arguments.end(), holds_value))) {
+      (!declared.unmatched.empty() || std::ranges::any_of(declared.arguments, holds_value))) {
     wide = declared;
     widen_arguments(case_, *wide, precision, precision == Precision::widest ? scalar_dtype() : std::nullopt,
                     subject_->target.stock && !subject_->facts.narrow_scalars && !subject_->facts.exact);
@@ -270,7 +265,7 @@ const std::vector<DType>* HostedReference::unpromoted_dtypes(const Tensors& inpu
   const bool eager_on_cpu = runs_on_cpu(workspace_) && case_.variant.empty();
   const bool of_target = subject_->target.stock && (same || !eager_on_cpu);
   const auto is_output = [](const Slot& slot) { return slot.role == Role::output && slot.count > 0; };
-  const bool declared = std::any_of(case_.slots.begin(), case_.slots.end(), is_output);
+  const bool declared = std::ranges::any_of(case_.slots, is_output);
   const bool of_reference =
       target_ != nullptr ? !subject_->target.stock && !declared : subject_->convention == Convention::atk;
   if (!of_target && !of_reference) return nullptr;
@@ -336,9 +331,8 @@ std::string HostedReference::unchecked_reason(const Expected& expected, Precisio
     return fmt::format("{} is its own reference; give it an independent one", name);
   if (!runs_on_cpu(workspace_) || !case_.variant.empty()) return {};
   const std::optional<DType> working = working_dtype(case_);
-  const bool wider_result = std::any_of(expected.outputs.begin(), expected.outputs.end(), [](auto& output) {
-    return output.dtype && *output.dtype != output.values.dtype;
-  });
+  const bool wider_result = std::ranges::any_of(
+      expected.outputs, [](auto& output) { return output.dtype && *output.dtype != output.values.dtype; });
   if (working ? widened(*working, precision) != *working : wider_result) return {};
   return fmt::format(
       "the reference would be {} itself, in the same dtype on the same device; name another in golden_api "

@@ -80,7 +80,7 @@ void add_call(json& request, const Case& c, const Binding& binding) {
 }
 
 void add_hook_call(json& request, const Case& c, const Binding& binding, const Value& context) {
-  const bool scalars_as_tensors = c.kind == CaseKind::aclnn && case_format(c).empty();
+  const bool scalars_as_tensors = c.kind == CaseKind::aclnn && c.options.format == CaseFormat::table;
   json arguments = json::array();
   for (const Argument& argument : binding.arguments) {
     const Parameter& parameter = argument.parameter;

@@ -32,7 +32,7 @@ constexpr std::array<std::string_view, 3> kReservedAttributes = {"batch_determin
                                                                  "CubeMathType"};
 
 bool is_true(const Binding& binding, std::string_view name) {
-  return std::any_of(binding.arguments.begin(), binding.arguments.end(), [&](const Argument& argument) {
+  return std::ranges::any_of(binding.arguments, [&](const Argument& argument) {
     if (argument.parameter.name != name) return false;
     return is_set(argument.given ? argument.value : argument.parameter.default_value.value_or(Value()));
   });
@@ -40,13 +40,10 @@ bool is_true(const Binding& binding, std::string_view name) {
 
 Binding bind_target(const Workspace& workspace, const Case& c, const Subject& subject) {
   std::vector<Offer> offers = offers_of(c, workspace.settings.seed);
-  for (Offer& offer : offers) {
-    offer.spare = std::find(kReservedAttributes.begin(), kReservedAttributes.end(), offer.name) !=
-                  kReservedAttributes.end();
-  }
+  for (Offer& offer : offers) offer.spare = std::ranges::count(kReservedAttributes, offer.name) > 0;
   // Only an e2e row says that its outputs are arguments. Other cases just describe them.
-  const bool e2e_row =
-      c.kind == CaseKind::framework && case_format(c).empty() && workspace.settings.target.empty();
+  const bool e2e_row = c.kind == CaseKind::framework && c.options.format == CaseFormat::table &&
+                       workspace.settings.target.empty();
   const BindingRules rules{
       .outputs = e2e_row ? BindingRules::Outputs::always : BindingRules::Outputs::if_accepted,
       .strict_order = subject.convention == Convention::atk};
@@ -93,15 +90,14 @@ class PythonCall : public Call {
   }
 
   CallTraits traits() const override {
-    return {.may_misalign = takes_views(), .reference_optional = reference_->optional()};
+    return {.may_misalign = subject_->target.can.views, .reference_optional = reference_->optional()};
   }
 
   Reference& reference() override { return *reference_; }
 
   bool takes_layout(std::size_t /*tensor*/, const Layout& layout) const override {
-    const bool backwards =
-        std::any_of(layout.strides.begin(), layout.strides.end(), [](auto step) { return step < 0; });
-    return takes_views() && (!backwards || subject_->target.framework == "numpy");
+    const bool backwards = std::ranges::any_of(layout.strides, [](auto step) { return step < 0; });
+    return subject_->target.can.views && (!backwards || subject_->target.can.negative_strides);
   }
 
   Outcome run(const Tensors& staged, FillKind fill) override {
@@ -138,11 +134,6 @@ class PythonCall : public Call {
  private:
   Host& host() const { return target_host(workspace_, *subject_); }
 
-  // TensorFlow and ONNX Runtime copy their inputs.
-  bool takes_views() const {
-    return subject_->target.framework == "torch" || subject_->target.framework == "numpy";
-  }
-
   json call(const json& request) const {
     json reply = host().call(request);
     if (reply.contains("unavailable")) throw DeviceUnavailable("{}", reply["unavailable"].get<std::string>());
@@ -164,7 +155,7 @@ class PythonCall : public Call {
 
   // A misspelt attribute would otherwise pass a call that nobody meant to test.
   void check_unused_attributes() {
-    if (binding_.unmatched.empty() || !case_format(case_).empty()) return;
+    if (binding_.unmatched.empty() || case_.options.format != CaseFormat::table) return;
     refuse_misspelt_attributes();
     if (binding_.more_keywords) return;
     const bool plugin_may_read =
@@ -176,7 +167,8 @@ class PythonCall : public Call {
       std::string text = fmt::format("{} has no parameter '{}'{}", subject_->target.name, offer.name,
                                      suggestion(offer.name, names));
       const bool same = subject_->reference_kind == Subject::ReferenceKind::same;
-      if (same && !plugin_may_read && !workspace_.settings.ttk_command) throw Error("{}", text);
+      if (same && !plugin_may_read && !workspace_.settings.rules.drops_unknown_attributes)
+        throw Error("{}", text);
       warnings_.push_back(std::move(text));
     }
   }
@@ -195,12 +187,11 @@ class PythonCall : public Call {
   }
 
   void check_variant() const {
-    const std::string& framework = subject_->target.framework;
-    if (subject_->backward && framework != "torch")
+    const Callee& target = subject_->target;
+    if (subject_->backward && !target.can.gradients)
       throw Skip("only PyTorch operators can be differentiated");
-    if (!case_.variant.empty() && framework != "torch" && framework != "tensorflow") {
-      throw Skip("a {} callable has no compiled graph", framework);
-    }
+    if (!case_.variant.empty() && !target.can.graphs)
+      throw Skip("a {} callable has no compiled graph", target.framework);
   }
 
   void infer_output_shapes() {
@@ -275,7 +266,7 @@ class PythonCall : public Call {
     const auto returned = [&](const TensorSpec& spec) {
       return case_.slots[spec.slot].role == Role::output && !binding_.passes(spec.slot);
     };
-    if (std::any_of(case_.tensors.begin(), case_.tensors.end(), returned)) {
+    if (std::ranges::any_of(case_.tensors, returned)) {
       outcome.findings = check_declared_outputs(case_, outcome.outputs);
     }
     const auto& choices = reference_->dtype_choices();

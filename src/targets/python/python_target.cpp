@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "targets/python/case_contract.h"
 #include "targets/python/hosted_reference.h"
@@ -26,21 +25,21 @@ class PythonTarget : public Target {
 
   std::unique_ptr<Call> bind(Case& c) override {
     const std::string& target = workspace_.settings.target;
-    if (target.empty() && (c.op.empty() || !python::case_format(c).empty())) {
+    if (target.empty() && (c.op.empty() || c.options.format != CaseFormat::table)) {
       throw Error("the file does not name a Python callable to test: give --target MODULE.FUNCTION");
     }
-    if (c.op.empty() || python::case_format(c) == "whitebox") c.op = target;
+    if (c.op.empty() || c.options.format == CaseFormat::whitebox) c.op = target;
     std::shared_ptr<python::Subject>& subject = subjects_[python::subject_identity(c)];
     if (!subject) subject = python::inspect_subject(workspace_, c, true);
     name_inputs(*subject, c);
     return python::bind_python_call(workspace_, c, subject);
   }
 
-  // NumPy has no bfloat16 of its own, so a function written with it is not asked to take one.
+  // A function written with a framework that has no bfloat16 is not asked to take one.
   Space space(const Case& c) override {
     const auto subject = subjects_.find(python::subject_identity(c));
     const auto real = std::ranges::find_if(c.tensors, is_floating, &TensorSpec::dtype);
-    if (subject == subjects_.end() || subject->second->target.framework != "numpy" || real == c.tensors.end())
+    if (subject == subjects_.end() || subject->second->target.can.bfloat16 || real == c.tensors.end())
       return {};
     Space space;
     for (const DType other : {DType::float32, DType::float16}) {

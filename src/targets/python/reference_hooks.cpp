@@ -153,7 +153,8 @@ std::optional<CustomVerdict> HostedReference::compare(const Tensors& inputs, con
 
   CustomVerdict verdict;
   // The hook sees only as many goldens as there are outputs.
-  if (expected.outputs.size() > actual.size() && !case_.outputs_stated && !workspace_.settings.ttk_command) {
+  if (expected.outputs.size() > actual.size() && !case_.outputs_stated &&
+      !workspace_.settings.rules.trusts_row_outputs) {
     verdict.findings.push_back(
         {FindingKind::shape, fmt::format("the reference gave {} outputs, and the call has {}",
                                          expected.outputs.size(), actual.size())});
@@ -193,8 +194,7 @@ std::optional<json> HostedReference::call_third_party(const Tensors& inputs, int
 
   Tensors logical = inputs;
   for (std::size_t i = 0; i < logical.size(); ++i) {
-    if (logical[i].present() && case_.kind != CaseKind::framework && case_.kind != CaseKind::aclnn &&
-        changes_format(case_.tensors[i])) {
+    if (logical[i].present() && is_node(case_.kind) && changes_format(case_.tensors[i])) {
       const TensorSpec& spec = case_.tensors[i];
       logical[i] = Tensor::allocate(inputs[i].dtype, spec.original_shape.value_or(spec.shape));
       to_original_format(spec, convolution_groups(case_), inputs[i], logical[i]);

@@ -20,13 +20,8 @@ constexpr std::string_view kBackward = ".backward";
 constexpr std::array<std::string_view, 4> kConventions = {"e2e", "kernel", "aclnn", "atk"};
 constexpr std::array<std::string_view, 5> kReferenceKinds = {"none", "disabled", "same", "function", "hook"};
 
-std::string text_option(const Case& c, std::string_view key) {
-  const Value* value = c.options.find(key);
-  return value != nullptr && value->kind() == Value::Kind::text ? value->as_text() : "";
-}
-
 Convention convention_of(const Case& c) {
-  if (case_format(c) == "atk") return Convention::atk;
+  if (c.options.format == CaseFormat::atk) return Convention::atk;
   if (c.kind == CaseKind::aclnn) return Convention::aclnn;
   return c.kind == CaseKind::framework ? Convention::e2e : Convention::kernel;
 }
@@ -108,7 +103,7 @@ std::string telling_name(const Subject& subject, const Case& c) {
 
 // Where the row's own modules lie: beside its table, unless it says otherwise.
 std::filesystem::path module_folder(const Case& c) {
-  const std::string stated = c.kind == CaseKind::framework ? text_option(c, "op_dir") : "";
+  const std::string stated = c.kind == CaseKind::framework ? c.options.op_dir : "";
   return stated.empty() ? std::filesystem::path(c.source.file).parent_path() : std::filesystem::path(stated);
 }
 
@@ -118,17 +113,20 @@ Host& target_host(Workspace& workspace, const Subject& subject) {
   return subject.apart ? workspace.python_under_test(subject.host) : workspace.python(subject.host);
 }
 
-std::string case_format(const Case& c) { return text_option(c, "format"); }
-
 std::string subject_identity(const Case& c) {
   return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", static_cast<int>(c.kind), c.op, c.reference,
-                     module_folder(c).string(), text_option(c, "api_type"), output_slots(c));
+                     module_folder(c).string(), c.options.api_type, output_slots(c));
 }
 
 Callee callee_from_json(const json& callee) {
   if (callee.is_null()) return {};
-  return {callee.at("name"), callee.at("framework"), callee.at("stock"),
-          signatures_from_json(callee.at("overloads"))};
+  const json& can = callee.at("abilities");
+  return {callee.at("name"),
+          callee.at("framework"),
+          callee.at("stock"),
+          signatures_from_json(callee.at("overloads")),
+          {can.at("views"), can.at("negative_strides"), can.at("gradients"), can.at("graphs"),
+           can.at("bfloat16"), can.at("wide_scalars")}};
 }
 
 std::shared_ptr<Subject> inspect_subject(Workspace& workspace, const Case& c, bool with_target,
@@ -150,11 +148,11 @@ std::shared_ptr<Subject> inspect_subject(Workspace& workspace, const Case& c, bo
                       {"target", target},
                       {"reference", stated_reference},
                       {"atk_name", atk ? c.reference : ""},
-                      {"api_type", text_option(c, "api_type")},
+                      {"api_type", c.options.api_type},
                       {"outputs", output_slots(c)},
                       {"plugins", settings.plugins},
                       {"extra_plugins", extra_plugins},
-                      {"any_namesake", settings.ttk_command || !settings.plugins.empty()},
+                      {"any_namesake", settings.rules.namesake_reference || !settings.plugins.empty()},
                       {"folder", folder.empty() ? "." : folder.string()},
                       {"signatures", settings.signatures},
                       {"providers", settings.providers}}

@@ -17,11 +17,18 @@ namespace opvet::python {
 // How a plugin's hooks expect to be called.
 enum class Convention : std::uint8_t { e2e, kernel, aclnn, atk };
 
+// What a framework's host says that it can do: see `Abilities` in python/opvet/host/frameworks.py.
+struct Abilities {
+  bool views = false, negative_strides = false, gradients = false, graphs = false;
+  bool bfloat16 = true, wide_scalars = false;
+};
+
 struct Callee {
   std::string name;  // Empty: there is none.
   std::string framework;
   bool stock = false;  // A framework's own operator.
   std::vector<Signature> overloads;
+  Abilities can;
 };
 
 // What the host knows about one operator: its callable, its reference and its plugin.
@@ -58,9 +65,6 @@ struct Subject {
 };
 
 Host& target_host(Workspace& workspace, const Subject& subject);
-
-// "whitebox", "atk", or nothing for a table.
-std::string case_format(const Case& c);
 
 // Equal for cases that share a Subject.
 std::string subject_identity(const Case& c);

@@ -156,13 +156,11 @@ std::vector<const OperatorSource*> Catalog::all() const {
 }
 
 const OperatorSource& Catalog::find(const std::string& name, const Case& c) {
-  const Value* stated = c.options.find("op_dir");
-  const fs::path near =
-      stated != nullptr && !stated->is_none() ? existing_folder(stated->as_text()) : folder_around(c);
+  const fs::path near = c.options.op_dir.empty() ? folder_around(c) : existing_folder(c.options.op_dir);
   std::vector<const OperatorSource*> sources = all();
   if (sources.empty() && near.empty()) {
     throw Error("name the folder that holds the sources of {} with {}", name,
-                settings_.ttk_command ? "--op-dir" : "--op");
+                settings_.rules.ttk_flags ? "--op-dir" : "--op");
   }
   if (sources.empty()) {
     for (const OperatorSource& source : under(near)) sources.push_back(&source);

@@ -13,14 +13,6 @@ namespace opvet::aclnn {
 // What PyTorch's NPU allocator gives; CANN asks for 32.
 inline constexpr std::size_t kStorageAlignment = 512;
 
-// For a negative case, whose arguments need make no sense, and for a kernel that has no golden.
-class NoReference : public Reference {
- public:
-  std::optional<Expected> compute(const Tensors& /*inputs*/, Precision /*precision*/) override {
-    return std::nullopt;
-  }
-};
-
 // An `int`, or any of CANN's enums.
 capi::Argument enum_of(std::int64_t number);
 capi::Argument count_of(std::size_t count);

@@ -15,7 +15,6 @@
 #include "targets/capi/engine_call.h"
 #include "targets/determinism.h"
 #include "targets/python/python_target.h"
-#include "targets/python/subject.h"
 
 namespace opvet {
 namespace aclnn {
@@ -75,12 +74,10 @@ class AclnnCall : public capi::EngineCall {
     outcome.details["outputs"] = fmt::format("{}", fmt::join(written, ", "));
     if (const auto size = report.integers.find(kWorkspaceBytes); size != report.integers.end())
       outcome.details["workspace_bytes"] = std::to_string(size->second.at(0));
-    const Value* adapter = case_.options.find("aclnn_api_type");
-    if (adapter != nullptr && adapter->kind() == Value::Kind::text && !adapter->as_text().empty() &&
-        adapter->as_text() != "aclnn_function") {
+    if (const std::string& adapter = case_.options.aclnn_api_type;
+        !adapter.empty() && adapter != "aclnn_function") {
       outcome.warnings.push_back(fmt::format(
-          "the aclnn_api_type '{}' is not run; the inputs were passed as the header declares them",
-          adapter->as_text()));
+          "the aclnn_api_type '{}' is not run; the inputs were passed as the header declares them", adapter));
     }
   }
 
@@ -102,7 +99,7 @@ class AclnnCall : public capi::EngineCall {
 };
 
 void skip_if_unsupported(const Case& c) {
-  if (c.options.find("my_rank") != nullptr) throw Skip("opvet does not run calls that span several devices");
+  if (!c.options.my_rank.is_none()) throw Skip("opvet does not run calls that span several devices");
   skip_packed_tensors(c);
   for (const TensorSpec& spec : c.tensors) {
     if (std::ranges::count(spec.shape, -1) > 0)
@@ -125,7 +122,7 @@ class AclnnTarget : public Target {
 
  private:
   std::vector<Source> bind_parameters(const Prototype& prototype, Case& c) {
-    if (python::case_format(c) != "atk") {
+    if (c.options.format != CaseFormat::atk) {
       std::vector<Source> sources = bind_row(prototype, c);
       if (has_open_shapes(c)) close_shapes(trial_outputs(c), c);
       return sources;

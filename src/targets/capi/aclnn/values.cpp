@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "opvet/codes.h"
 #include "tensor/convert.h"
 
 namespace opvet::aclnn {
@@ -16,26 +17,10 @@ struct Constant {
   int number;
 };
 
-constexpr auto kFormats = std::to_array<Constant>({{"NCHW", 0},
-                                                   {"NHWC", 1},
-                                                   {"ND", 2},
-                                                   {"NC1HWC0", 3},
-                                                   {"FRACTAL_Z", 4},
-                                                   {"NC1HWC0_C04", 12},
-                                                   {"HWCN", 16},
-                                                   {"NDHWC", 27},
-                                                   {"FRACTAL_NZ", 29},
-                                                   {"NZ", 29},
-                                                   {"NCDHW", 30},
-                                                   {"NDC1HWC0", 32},
-                                                   {"FRACTAL_Z_3D", 33},
-                                                   {"NC", 35},
-                                                   {"NCL", 47},
-                                                   {"FRACTAL_NZ_C0_16", 50},
-                                                   {"FRACTAL_NZ_C0_32", 51},
-                                                   {"FRACTAL_NZ_C0_2", 52},
-                                                   {"FRACTAL_NZ_C0_4", 53},
-                                                   {"FRACTAL_NZ_C0_8", 54}});
+// Those of Ascend's formats that aclFormat has.
+constexpr std::string_view kAclFormats =
+    "NCHW NHWC ND NC1HWC0 FRACTAL_Z NC1HWC0_C04 HWCN NDHWC FRACTAL_NZ NZ NCDHW NDC1HWC0 FRACTAL_Z_3D NC NCL "
+    "FRACTAL_NZ_C0_16 FRACTAL_NZ_C0_32 FRACTAL_NZ_C0_2 FRACTAL_NZ_C0_4 FRACTAL_NZ_C0_8";
 
 constexpr auto kStatuses = std::to_array<Constant>({
     {"ACLNN_SUCCESS", 0},
@@ -68,12 +53,10 @@ constexpr auto kStatuses = std::to_array<Constant>({
     {"ACLNN_ERR_INNER_KEY_CONFILICT", 561105},  // CANN has this spelling too.
 });
 
-int number_named(std::span<const Constant> constants, const std::string& name, std::string_view what) {
-  std::vector<std::string> names;
-  for (const Constant& constant : constants) {
-    if (to_lower(constant.name) == to_lower(name)) return constant.number;
-    names.emplace_back(constant.name);
-  }
+std::size_t index_named(const std::vector<std::string>& names, const std::string& name,
+                        std::string_view what) {
+  const auto found = std::ranges::find(names, to_lower(name), to_lower);
+  if (found != names.end()) return found - names.begin();
   throw Error("aclnn has no {} '{}'{}", what, excerpt(name), suggestion(name, names));
 }
 
@@ -113,9 +96,19 @@ DType natural_dtype(const Value& value) {
   }
 }
 
-int format_id(const std::string& format) { return number_named(kFormats, format, "format"); }
+int format_id(const std::string& format) {
+#define OPVET_FORMAT_TEXT(name) #name,
+  constexpr auto kByCode = std::to_array<std::string_view>({OPVET_FORMATS(OPVET_FORMAT_TEXT)});
+  static const std::vector<std::string> names = split(kAclFormats, ' ');
+  const std::string& name = names[index_named(names, format, "format")];
+  return static_cast<int>(std::ranges::find(kByCode, name == "NZ" ? "FRACTAL_NZ" : name) - kByCode.begin());
+}
 
-int status_named(const std::string& name) { return number_named(kStatuses, name, "status"); }
+int status_named(const std::string& name) {
+  std::vector<std::string> names(kStatuses.size());
+  std::ranges::transform(kStatuses, names.begin(), &Constant::name);
+  return kStatuses.at(index_named(names, name, "status")).number;
+}
 
 std::string name_of_status(std::int64_t status) {
   const auto* known = std::ranges::find(kStatuses, status, &Constant::number);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "targets/ascendc/binding.h"
 #include "targets/capi/aclnn/acl_calls.h"
 #include "targets/capi/aclnn/packages.h"
@@ -33,8 +32,9 @@ std::unique_ptr<Reference> reference_for(Workspace& workspace, Case& c) {
   const TargetSettings& settings = workspace.settings;
   const std::vector<std::string> golden = own_golden(settings, c);
   // As on the simulator, only TTK's commands fall back on a NumPy function of the same name.
-  if (golden.empty() && settings.plugins.empty() && settings.reference.empty() && !settings.ttk_command)
-    return std::make_unique<aclnn::NoReference>();
+  if (golden.empty() && settings.plugins.empty() && settings.reference.empty() &&
+      !settings.rules.namesake_reference)
+    return std::make_unique<NoReference>();
   return make_plugin_reference(workspace, c, golden);
 }
 
@@ -90,8 +90,9 @@ class InstalledCall : public capi::EngineCall {
 };
 
 void skip_what_needs_source(const Case& c) {
-  for (const char* column : {"host_only", "expect_tiling", "output_shape_ranges", "graph_ops"}) {
-    const Value& stated = c.options.get(column);
+  if (c.options.host_only != HostOnly::no) throw Skip("a row with host_only runs only on the simulator");
+  for (const char* column : {"expect_tiling", "output_shape_ranges", "graph_ops"}) {
+    const Value& stated = c.options.cell(column);
     if (!stated.is_none() && !(stated.is_sequence() && stated.items().empty()))
       throw Skip("a row with {} runs only on the simulator", column);
   }
@@ -115,7 +116,7 @@ class AclopTarget : public Target {
     ascendc::match_slots(op->definition, c);
     aclnn::skip_packed_tensors(c);
     for (std::size_t i = 0; i < c.tensors.size(); ++i) {
-      if (!ascendc::is_known(c.tensors[i].shape))
+      if (!is_known(c.tensors[i].shape))
         throw Error("on an NPU, the row must give the shape of {}", c.label(i));
     }
     capi::Library compiler = aclnn::support_library({"libacl_op_compiler.so"});

@@ -4,7 +4,6 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "cases/tables/api_table.h"
 #include "inputs/generate.h"
 #include "inputs/random.h"
 #include "targets/capi/binding/sparse.h"
@@ -70,7 +69,7 @@ Binding::Binding(const Description& description, Case& c, std::uint64_t run_seed
   }
   if (const std::string doubt = doubtful_argument(scope, cells); doubt.empty()) {
     if (!refusal) c.expect.clear();
-  } else if (c.expect.empty() && c.options.find(kForeignTableOption) == nullptr) {
+  } else if (c.expect.empty() && !c.options.foreign_table) {
     throw Error("{}; a case that means it needs `expect`: a status, 'error' or 'success'", doubt);
   }
   for (const auto& [name, cell] : cells.fills) {

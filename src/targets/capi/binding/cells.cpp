@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cases/tables/api_table.h"
 
 namespace opvet::capi {
 namespace {
@@ -116,7 +115,7 @@ Value Cells::attributes() const {
 }
 
 Cells read_cells(const Description& description, const Function& function, const Case& c) {
-  const bool foreign = c.options.find(kForeignTableOption) != nullptr;
+  const bool foreign = c.options.foreign_table;
   CellReader reader(description, function, foreign);
   // Those tables have no column for the handle: their drivers pass null where this status is expected.
   if (foreign && c.expect.ends_with("HANDLE_IS_NULLPTR")) reader.read("handle", Value());

@@ -33,7 +33,7 @@ class Device {
 
   virtual ~Device() = default;
 
-  virtual bool shares_host_memory() const { return false; }
+  virtual bool shares_cpu_memory() const { return false; }
   // `bytes` is a multiple of kPage, and not 0. Throws Error when the memory has run out.
   virtual Memory allocate(std::size_t bytes, Edge edge) = 0;
   // Both are complete on return.
@@ -46,7 +46,7 @@ class Device {
 };
 
 // Each throws NoDevice. ACL's calls are looked for in `libraries` first.
-std::unique_ptr<Device> open_host_device();
+std::unique_ptr<Device> open_cpu_device();
 std::unique_ptr<Device> open_cuda_device(int index);
 std::unique_ptr<Device> open_acl_device(int index, Libraries& libraries);
 

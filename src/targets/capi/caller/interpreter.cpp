@@ -163,18 +163,18 @@ Cell Interpreter::evaluate(const Argument& argument, const Step& step) {
 
 Cell Interpreter::constant(std::vector<std::uint8_t> bytes, Place place, const Step& step) {
   Constant& kept = constants_.emplace_back(Constant{.symbol = step.symbol, .bytes = std::move(bytes)});
-  kept.host_copy = kept.bytes;
-  kept.host_copy.reserve(1);  // An empty array still has an address.
-  if (place == Place::host || device_.shares_host_memory()) return Cell::of(kept.host_copy.data());
+  kept.cpu_copy = kept.bytes;
+  kept.cpu_copy.reserve(1);  // An empty array still has an address.
+  if (place == Place::host || device_.shares_cpu_memory()) return Cell::of(kept.cpu_copy.data());
   kept.device_copy = device_.allocate((kept.bytes.size() / kPage + 1) * kPage, Device::Edge::start);
-  device_.upload(kept.device_copy.get(), kept.host_copy.data(), kept.bytes.size());
+  device_.upload(kept.device_copy.get(), kept.cpu_copy.data(), kept.bytes.size());
   return Cell::of(kept.device_copy.get());
 }
 
 void Interpreter::check_memory() {
   for (Constant& kept : constants_) {
-    if (kept.device_copy) device_.download(kept.host_copy.data(), kept.device_copy.get(), kept.bytes.size());
-    if (kept.host_copy == kept.bytes) continue;
+    if (kept.device_copy) device_.download(kept.cpu_copy.data(), kept.device_copy.get(), kept.bytes.size());
+    if (kept.cpu_copy == kept.bytes) continue;
     report_.findings.push_back(
         {FindingKind::input_changed,
          fmt::format("{} changed a scalar or array that it got by pointer", kept.symbol)});

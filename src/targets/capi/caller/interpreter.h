@@ -33,7 +33,7 @@ class Interpreter {
   struct Constant {
     std::string symbol;
     std::vector<std::uint8_t> bytes;
-    std::vector<std::uint8_t> host_copy;
+    std::vector<std::uint8_t> cpu_copy;
     Device::Memory device_copy;
   };
 

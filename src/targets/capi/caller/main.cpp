@@ -64,7 +64,7 @@ class Server {
     std::unique_ptr<Device>& found = devices_[{open.session.runtime, index}];
     if (found) return *found;
     switch (open.session.runtime) {
-      case Runtime::host: found = open_host_device(); break;
+      case Runtime::host: found = open_cpu_device(); break;
       case Runtime::cuda: found = open_cuda_device(index); break;
       case Runtime::acl: found = open_acl_device(index, open.libraries); break;
     }

@@ -13,7 +13,7 @@ std::size_t whole_pages(std::size_t bytes) { return (bytes + kPage - 1) / kPage 
 }  // namespace
 
 Mirror::Mirror(Device& device, const Buffer& buffer) : device_(device), address_(buffer.tensor.data) {
-  if (buffer.place == Place::host || device.shares_host_memory() || !buffer.tensor.present()) return;
+  if (buffer.place == Place::host || device.shares_cpu_memory() || !buffer.tensor.present()) return;
   const Storage& storage = *buffer.tensor.storage;
   const auto lead = static_cast<std::size_t>(storage.begin - storage.slot_begin);
   const std::size_t first = lead < kPage ? 0 : (lead - kPage) / kPage * kPage;

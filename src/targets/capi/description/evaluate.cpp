@@ -8,14 +8,12 @@ namespace opvet::capi {
 namespace {
 
 bool is_numeric(const Value& value) { return value.is_number() || value.kind() == Value::Kind::complex; }
-bool is_whole(const Value& value) { return value.is_number() && value.kind() != Value::Kind::real; }
 
 bool equal(const Value& left, const Value& right) {
   if (!is_numeric(left) || !is_numeric(right)) return left == right;
   return left.as_number() == right.as_number() && left.imaginary() == right.imaginary();
 }
 
-// long double holds every 64-bit integer, so one path serves both kinds of number.
 Value arithmetic(const std::string& operation, const Value& left, const Value& right) {
   if (operation == "==") return Value::boolean(equal(left, right));
   if (operation == "!=") return Value::boolean(!equal(left, right));
@@ -23,23 +21,15 @@ Value arithmetic(const std::string& operation, const Value& left, const Value& r
     return Value::boolean(
         std::ranges::any_of(right.items(), [&](const Value& item) { return equal(left, item); }));
   }
-  if (operation == "|") return Value::integer(left.as_integer() | right.as_integer());
-  const long double a = left.as_number();
-  const long double b = right.as_number();
-  if (operation == "<") return Value::boolean(a < b);
-  if (operation == "<=") return Value::boolean(a <= b);
-  if (operation == ">") return Value::boolean(a > b);
-  if (operation == ">=") return Value::boolean(a >= b);
-  if (b == 0 && (operation[0] == '/' || operation == "%")) throw Error("division by zero");
-  if (operation == "/") return Value::real(static_cast<double>(a / b));
-  const long double result = operation == "+"    ? a + b
-                             : operation == "-"  ? a - b
-                             : operation == "*"  ? a * b
-                             : operation == "//" ? std::floor(a / b)
-                                                 : a - b * std::floor(a / b);
-  if (!is_whole(left) || !is_whole(right)) return Value::real(static_cast<double>(result));
-  if (std::abs(result) >= 0x1p64L) throw Error("{} {} {} is too large", left.repr(), operation, right.repr());
-  return Value::integer(static_cast<Value::Integer>(result));
+  if (operation == "<") return Value::boolean(left.as_number() < right.as_number());
+  if (operation == "<=") return Value::boolean(left.as_number() <= right.as_number());
+  if (operation == ">") return Value::boolean(left.as_number() > right.as_number());
+  if (operation == ">=") return Value::boolean(left.as_number() >= right.as_number());
+  Value result = apply_binary(operation, left, right);
+  // No C type holds more.
+  if (result.kind() == Value::Kind::integer && std::abs(result.as_number()) >= 0x1p64L)
+    throw Error("{} {} {} is too large", left.repr(), operation, right.repr());
+  return result;
 }
 
 Value operation(const Expression& expression, const Lookup& lookup) {
@@ -64,11 +54,6 @@ Value builtin(const std::string& function, const std::vector<Value>& arguments) 
 const std::vector<std::string>& builtin_names() {
   static const std::vector<std::string> names = {"abs", "max", "min"};
   return names;
-}
-
-bool is_true(const Value& value) {
-  if (is_numeric(value)) return value.as_number() != 0 || value.imaginary() != 0;
-  return value.kind() == Value::Kind::text ? !value.as_text().empty() : !value.items().empty();
 }
 
 Value evaluate(const Expression& expression, const Lookup& lookup) {

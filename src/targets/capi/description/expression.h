@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cases/literal/value.h"
+#include "cases/literal/arithmetic.h"
 
 namespace opvet::capi {
 
@@ -41,7 +41,6 @@ Statement parse_statement(std::string_view text);
 using Lookup = std::function<Value(const std::string& name)>;
 // Throws Error.
 Value evaluate(const Expression& expression, const Lookup& lookup);
-bool is_true(const Value& value);
 // Of the functions that `evaluate` knows.
 const std::vector<std::string>& builtin_names();
 

@@ -9,9 +9,9 @@
 namespace opvet::capi {
 namespace {
 
-class HostDevice : public Device {
+class CpuDevice : public Device {
  public:
-  bool shares_host_memory() const override { return true; }
+  bool shares_cpu_memory() const override { return true; }
 
   Memory allocate(std::size_t bytes, Edge /*edge*/) override {
     // The largest page size of any Linux port.
@@ -40,6 +40,6 @@ class HostDevice : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> open_host_device() { return std::make_unique<HostDevice>(); }
+std::unique_ptr<Device> open_cpu_device() { return std::make_unique<CpuDevice>(); }
 
 }  // namespace opvet::capi
