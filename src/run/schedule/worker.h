@@ -44,6 +44,8 @@ class Worker {
   Worker(const RunSettings& run_settings, RunState& run_state, std::string device, int threads);
 
   Target& target(CaseKind kind);
+  // In place of the one that make_target gives.
+  void use_target(CaseKind kind, std::unique_ptr<Target> target) { targets_[kind] = std::move(target); }
 
   const RunSettings& settings;
   RunState& run;

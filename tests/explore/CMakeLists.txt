@@ -1,0 +1,1 @@
+opvet_test(explore opvet_explore)
