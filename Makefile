@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv/bin
 C_FILES = git ls-files -z --cached --others --exclude-standard
 
-.PHONY: build demo test lint format bench sanitize fuzz wheel clean all-programs
+.PHONY: build dev demo test lint format bench sanitize fuzz wheel clean all-programs
 
 build: build/build.ninja
 	@cmake --build build --target opvet
@@ -13,6 +13,10 @@ build/build.ninja: | install-build
 
 install-%:
 	@PYTHON='$(PYTHON)' tools/install $*
+
+dev: install-build
+	cmake --preset dev > /dev/null
+	@cmake --build build/dev --target opvet
 
 demo: build
 	@tools/demo

@@ -1,9 +1,10 @@
 # Fused multiply-adds would make generated inputs depend on the instruction set.
-# GCC 12 warns wrongly of overlap in std::string (-Wrestrict).
+# GCC 12 warns wrongly of overlap in std::string (-Wrestrict), and Clang of libstdc++ 12's own stable_sort.
 # One -fPIC for all lets programs and libraries share objects and precompiled headers.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fPIC
                     -fno-semantic-interposition
-                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+                    $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
 
 # Nearly every file includes these, so they are parsed once.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/common_headers.cpp CONTENT "")
@@ -12,6 +13,8 @@ target_link_libraries(opvet_common_headers PUBLIC fmt::fmt nlohmann_json::nlohma
 target_precompile_headers(opvet_common_headers PRIVATE <algorithm> <chrono> <cmath> <filesystem> <fstream>
   <functional> <map> <memory> <mutex> <optional> <set> <span> <string> <unordered_map> <vector>
   <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp>)
+# With a time stamp in it, ccache could not reuse anything that was compiled against it.
+target_compile_options(opvet_common_headers PRIVATE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
 function(opvet_use_common_headers target)
   target_precompile_headers(${target} REUSE_FROM opvet_common_headers)
