@@ -7,7 +7,7 @@
 
 #include "columns/columns.h"
 #include "dumps/origin/column_gain.h"
-#include "dumps/origin/distance.h"
+#include "judge/measure/distance.h"
 #include "dumps/origin/operations.h"
 #include "dumps/origin/recompute.h"
 #include "dumps/pair/align.h"

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "dumps/origin/operations.h"
-#include "dumps/read/values.h"
+#include "tensor/real_view.h"
 
 namespace opvet::dumps {
 namespace {

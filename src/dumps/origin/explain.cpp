@@ -6,7 +6,7 @@
 
 #include "dumps/origin/assignment.h"
 #include "dumps/origin/operations.h"
-#include "dumps/read/values.h"
+#include "tensor/real_view.h"
 
 namespace opvet::dumps {
 namespace {

@@ -7,7 +7,7 @@
 #include "dumps/comparison.h"
 #include "dumps/origin/assignment.h"
 #include "dumps/origin/blame.h"
-#include "dumps/read/values.h"
+#include "tensor/real_view.h"
 
 namespace opvet::dumps {
 namespace {

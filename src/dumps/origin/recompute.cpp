@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
-#include "dumps/formulas/formula.h"
-#include "dumps/origin/distance.h"
+#include "operators/formulas/formula.h"
+#include "judge/measure/distance.h"
 #include "dumps/origin/operations.h"
 
 namespace opvet::dumps {

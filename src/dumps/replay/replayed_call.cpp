@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "dumps/origin/operations.h"
-#include "dumps/read/values.h"
+#include "tensor/real_view.h"
 
 namespace opvet::dumps {
 namespace {

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "inputs/random.h"
 #include "run/case_parts.h"
-#include "run/probes/excuses.h"
+#include "judge/auto/harsh_inputs.h"
 #include "run/probes/probe_run.h"
 #include "run/probes/siblings.h"
 #include "run/probes/values.h"

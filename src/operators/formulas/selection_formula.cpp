@@ -6,8 +6,8 @@
 #include <optional>
 #include <utility>
 
-#include "dumps/formulas/formula.h"
-#include "dumps/formulas/rows.h"
+#include "operators/formulas/formula.h"
+#include "operators/formulas/rows.h"
 
 namespace opvet::dumps {
 namespace {

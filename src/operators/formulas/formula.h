@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "dumps/read/dump.h"
-#include "dumps/read/values.h"
+#include "tensor/real_view.h"
 
 namespace opvet::dumps {
 

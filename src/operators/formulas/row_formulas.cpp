@@ -2,8 +2,8 @@
 #include <array>
 #include <cmath>
 
-#include "dumps/formulas/formula.h"
-#include "dumps/formulas/rows.h"
+#include "operators/formulas/formula.h"
+#include "operators/formulas/rows.h"
 
 namespace opvet::dumps {
 namespace {

@@ -1,4 +1,4 @@
-#include "run/probes/excuses.h"
+#include "judge/auto/harsh_inputs.h"
 
 #include <algorithm>
 #include <cmath>

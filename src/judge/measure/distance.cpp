@@ -1,9 +1,9 @@
-#include "dumps/origin/distance.h"
+#include "judge/measure/distance.h"
 
 #include <array>
 #include <cmath>
 
-#include "dumps/read/values.h"
+#include "tensor/real_view.h"
 
 namespace opvet::dumps {
 namespace {

@@ -1,4 +1,4 @@
-#include "dumps/read/values.h"
+#include "tensor/real_view.h"
 
 #include <algorithm>
 #include <numbers>

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "dumps/formulas/formula.h"
+#include "operators/formulas/formula.h"
 
 namespace opvet::dumps {
 namespace {

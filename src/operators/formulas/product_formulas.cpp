@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "dumps/formulas/formula.h"
+#include "operators/formulas/formula.h"
 
 namespace opvet::dumps {
 namespace {

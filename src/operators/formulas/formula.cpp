@@ -1,4 +1,4 @@
-#include "dumps/formulas/formula.h"
+#include "operators/formulas/formula.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "dumps/read/values.h"
+#include "tensor/real_view.h"
 
 namespace opvet::dumps {
 

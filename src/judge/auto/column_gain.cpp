@@ -4,8 +4,8 @@
 #include <cmath>
 #include <vector>
 
-#include "dumps/origin/distance.h"
-#include "dumps/read/values.h"
+#include "judge/measure/distance.h"
+#include "tensor/real_view.h"
 
 namespace opvet::dumps {
 namespace {
