@@ -151,8 +151,9 @@ void GlobalMemory::report_outputs(Findings& findings) const {
                    fmt::make_format_args(store.call.name, where, buffer.label, undefined));
     }
     if ((is_cut || buffer.given.role == Role::output) && written < used) {
-      findings.add(Kind::unwritten, "{} bytes of {} are never written, starting with {}", used - written,
-                   buffer.label, describe(first_gap));
+      Finding& finding = findings.add(Kind::unwritten, "{} bytes of {} are never written, starting with {}",
+                                      used - written, buffer.label, describe(first_gap));
+      if (written == 0 && used == buffer.size) finding.untouched = buffer.given.name;
     }
   }
 }

@@ -75,7 +75,10 @@ struct Finding {
   // out_of_bounds, misaligned, uninitialized, unwritten, input_changed, race, timeout (a wait that never
   // ends), crash, or status (a broken rule of the API or of the launch).
   std::string kind;
-  std::string message;  // "add.h:42: core 3: DataCopy writes ..."
+  std::string message;           // "add.h:42: core 3: DataCopy writes ..."
+  std::string site;              // "add.h:42"
+  std::string untouched;         // The name of an argument of which no byte was written.
+  bool overruns_buffer = false;  // It is a write past a buffer in UB.
 };
 
 struct Outcome {

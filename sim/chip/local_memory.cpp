@@ -84,11 +84,13 @@ Bytes LocalMemory::locate(const Local& tensor, std::int64_t offset, std::int64_t
   const auto where = [&] {
     return describe(Range{bytes.begin - owner.bytes.begin, bytes.end - owner.bytes.begin});
   };
-  if (!whole_.bytes.contains(bytes)) {
-    reporter_.stop(Kind::out_of_bounds, "{} {} {} of {}, outside UB", action, where(), owner.name);
-  }
-  if (!owner.bytes.contains(bytes)) {
-    reporter_.report(Kind::out_of_bounds, "{} {} {} of {}", action, where(), owner.name);
+  const bool in_ub = whole_.bytes.contains(bytes);
+  if (!in_ub || !owner.bytes.contains(bytes)) {
+    Finding& finding =
+        reporter_.report(Kind::out_of_bounds, in_ub ? "{} {} {} of {}" : "{} {} {} of {}, outside UB", action,
+                         where(), owner.name);
+    finding.overruns_buffer |= std::string_view(action) == verb(Access::write);
+    if (!in_ub) throw Stopped();
   }
   if (owner.is_free) {
     // A read is safe if it is over before anything can fill the buffer again.

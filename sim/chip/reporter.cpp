@@ -26,21 +26,24 @@ std::string describe(Range bytes) {
                            : fmt::format("bytes {} to {}", bytes.begin, bytes.end - 1);
 }
 
-void Findings::add(Kind kind, const Site& site, std::int64_t core, const char* rule,
-                   fmt::format_args arguments) {
+Finding& Findings::add(Kind kind, const Site& site, std::int64_t core, const char* rule,
+                       fmt::format_args arguments) {
   const SourceLine& line = source_line(site);
-  add_entry({line.path, line.number, rule}, kind, line.text, core, arguments);
+  return add_entry({line.path, line.number, rule}, kind, line.text, core, arguments);
 }
 
-void Findings::add_entry(const Key& key, Kind kind, std::string_view place, std::int64_t core,
-                         fmt::format_args arguments) {
+Finding& Findings::add_entry(const Key& key, Kind kind, std::string_view place, std::int64_t core,
+                             fmt::format_args arguments) {
   const auto [entry, is_new] = entries_.try_emplace(key, entries_.size(), kind);
   ++entry->second.times;
-  if (!is_new) return;
-  std::string& message = entry->second.message;
+  Finding& finding = entry->second.finding;
+  if (!is_new) return finding;
+  finding = {.kind = kKindNames[static_cast<std::size_t>(kind)], .site = std::string(place)};
+  std::string& message = finding.message;
   if (!place.empty()) message += fmt::format("{}: ", place);
   if (core >= 0) message += fmt::format("core {}: ", core);
   message += fmt::vformat(std::get<const char*>(key), arguments);
+  return finding;
 }
 
 void Findings::write_to(Outcome& outcome) const {
@@ -50,13 +53,13 @@ void Findings::write_to(Outcome& outcome) const {
   for (const Entry* entry : in_order) {
     const auto kind = static_cast<std::size_t>(entry->kind);
     if (++told[kind] > kMostOfAKind) continue;
-    const std::string message = entry->times == 1
-                                    ? entry->message
-                                    : fmt::format("{} ({} times in all)", entry->message, entry->times);
+    const std::string message =
+        entry->times == 1 ? entry->finding.message
+                          : fmt::format("{} ({} times in all)", entry->finding.message, entry->times);
     if (entry->kind == Kind::warning) {
       outcome.warnings.push_back(message);
     } else {
-      outcome.findings.push_back({kKindNames[kind], message});
+      outcome.findings.emplace_back(entry->finding).message = message;
     }
   }
   for (std::size_t kind = 0; kind < told.size(); ++kind) {

@@ -48,11 +48,11 @@ std::string describe(Range bytes);       // "bytes 32 to 63"
 class Findings {
  public:
   // `rule` tells faults at one line apart. The text is made only for the first of them.
-  void add(Kind kind, const Site& site, std::int64_t core, const char* rule, fmt::format_args arguments);
+  Finding& add(Kind kind, const Site& site, std::int64_t core, const char* rule, fmt::format_args arguments);
 
   template <typename... Arguments>
-  void add(Kind kind, const char* format, const Arguments&... arguments) {
-    add_entry({"", ++anonymous_, format}, kind, "", -1, fmt::make_format_args(arguments...));
+  Finding& add(Kind kind, const char* format, const Arguments&... arguments) {
+    return add_entry({"", ++anonymous_, format}, kind, "", -1, fmt::make_format_args(arguments...));
   }
 
   void write_to(Outcome& outcome) const;
@@ -62,12 +62,12 @@ class Findings {
     Entry(std::size_t place, Kind of) : order(place), kind(of) {}
     std::size_t order;
     Kind kind;
-    std::string message;
+    Finding finding;
     std::int64_t times = 0;
   };
   using Key = std::tuple<std::string_view, int, const char*>;  // File, line and rule.
-  void add_entry(const Key& key, Kind kind, std::string_view place, std::int64_t core,
-                 fmt::format_args arguments);
+  Finding& add_entry(const Key& key, Kind kind, std::string_view place, std::int64_t core,
+                     fmt::format_args arguments);
 
   std::map<Key, Entry> entries_;
   int anonymous_ = 0;
@@ -83,12 +83,12 @@ class Reporter {
   void enter(const Call& call) { call_ = {call.name, settled(call.site)}; }
 
   template <typename... Arguments>
-  void report(Kind kind, const char* format, const Arguments&... arguments) {
-    report_at(call_, kind, format, arguments...);
+  Finding& report(Kind kind, const char* format, const Arguments&... arguments) {
+    return report_at(call_, kind, format, arguments...);
   }
   template <typename... Arguments>
-  void report_at(const Call& call, Kind kind, const char* format, const Arguments&... arguments) {
-    findings_.add(kind, call.site, core_, format, fmt::make_format_args(call.name, arguments...));
+  Finding& report_at(const Call& call, Kind kind, const char* format, const Arguments&... arguments) {
+    return findings_.add(kind, call.site, core_, format, fmt::make_format_args(call.name, arguments...));
   }
   template <typename... Arguments>
   [[noreturn]] void stop(Kind kind, const char* format, const Arguments&... arguments) {

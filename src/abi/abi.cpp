@@ -39,10 +39,10 @@ std::string differences(const Tensor& actual, const Tensor& expected, double rto
     shared_nan = shared_nan || pair.error == 0;
     return -1;
   };
-  const Autopsy autopsy = examine(PairReader(actual, expected, /*imitate_overflow=*/false), allowed);
-  if (autopsy.wrong == 0) return "";
-  return summary(autopsy, actual.elements()) +
-         (shared_nan ? ". NaN differs from NaN unless equal_nan=True" : "");
+  const PairReader pairs(actual, expected, /*imitate_overflow=*/false);
+  const Diagnosis diagnosis = diagnose(pairs, allowed);
+  if (diagnosis.wrong == 0) return "";
+  return summary(diagnosis, pairs) + (shared_nan ? ". NaN differs from NaN unless equal_nan=True" : "");
 }
 
 template <class Work>

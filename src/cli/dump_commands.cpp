@@ -40,9 +40,9 @@ class DumpCommand : public Subcommand {
     settings.arguments = arguments;
     settings.judge.threads = jobs_ > 0 ? jobs_ : core_count();
     settings.judge.weak_case_warnings = false;
-    settings.replay_command = "opvet " + settings.command;
+    settings.rerun_command = "opvet " + settings.command;
     for (const auto& words : {paths_, flags.given_under(kVerdictFlags)}) {
-      for (const std::string& word : words) settings.replay_command += " " + shell_word(word);
+      for (const std::string& word : words) settings.rerun_command += " " + shell_word(word);
     }
   }
 

@@ -53,16 +53,14 @@ std::vector<fs::path> algorithm_files(const fs::path& path) {
 }
 
 void demote_value_findings(std::size_t output, Verdict& verdict) {
-  const std::string label = fmt::format("output {}: ", output);
   std::erase_if(verdict.findings, [&](const Finding& finding) {
     const bool about_values = finding.kind == FindingKind::value || finding.kind == FindingKind::bias;
-    if (!about_values || !finding.message.starts_with(label)) return false;
+    if (!about_values || finding.output != output) return false;
     verdict.warnings.push_back("--require is met, but `auto` would fail " + finding.message);
     return true;
   });
-  verdict.metrics[output].pass =
-      std::none_of(verdict.findings.begin(), verdict.findings.end(),
-                   [&](const Finding& finding) { return finding.message.starts_with(label); });
+  verdict.metrics[output].pass = std::ranges::none_of(
+      verdict.findings, [&](const Finding& finding) { return finding.output == output; });
 }
 
 }  // namespace
@@ -200,7 +198,7 @@ void Columns::apply(const Evidence& evidence, const JudgeSettings& settings, con
       demote_value_findings(index, verdict);
     }
     for (const std::string& message : broken) {
-      verdict.findings.push_back({FindingKind::value, fmt::format("output {}: {}", index, message)});
+      verdict.findings.push_back(of_output(index, {FindingKind::value, message}));
       metrics.pass = false;
     }
   }

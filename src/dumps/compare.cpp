@@ -54,7 +54,7 @@ class DumpComparer {
         session_.add(files.target, Status::error, error.what());
       }
     }
-    const std::vector<Judgement> judgements = finder_.judge_step(ranks);
+    const std::vector<RankFaults> judgements = finder_.judge_step(ranks);
     for (std::size_t rank = 0; rank < ranks.size(); ++rank) report(ranks[rank], judgements[rank]);
   }
 
@@ -72,7 +72,7 @@ class DumpComparer {
     return comparison;
   }
 
-  void report(const Comparison& comparison, const Judgement& judgement) {
+  void report(const Comparison& comparison, const RankFaults& judgement) {
     const RecordMaker maker(comparison, judgement, meter_.columns);
     std::vector<std::filesystem::path> tables;
     parallel_for(settings_.table ? 2 : 1, meter_.threads, [&](std::size_t task) {

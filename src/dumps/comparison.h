@@ -6,14 +6,14 @@
 #include <vector>
 
 #include "columns/columns.h"
-#include "dumps/origin/column_gain.h"
-#include "judge/measure/distance.h"
 #include "dumps/origin/operations.h"
 #include "dumps/origin/recompute.h"
 #include "dumps/pair/align.h"
 #include "dumps/pair/mapping.h"
 #include "dumps/read/dump.h"
 #include "dumps/read/dump_tree.h"
+#include "judge/auto/lean.h"
+#include "judge/measure/distance.h"
 
 namespace opvet::dumps {
 

@@ -25,7 +25,7 @@ std::size_t first_output(const Comparison& comparison, const CallPair& pair) {
 
 }  // namespace
 
-RecordMaker::RecordMaker(const Comparison& comparison, const Judgement& judgement, const Columns& columns)
+RecordMaker::RecordMaker(const Comparison& comparison, const RankFaults& judgement, const Columns& columns)
     : comparison_(comparison), judgement_(judgement), columns_(columns) {
   for (const Fault& fault : judgement.faults) {
     if (fault.origin) origin_ = fault.pair;

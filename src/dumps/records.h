@@ -10,7 +10,7 @@ namespace opvet::dumps {
 // Turns one rank's rows, and what the origin rule made of them, into records.
 class RecordMaker {
  public:
-  RecordMaker(const Comparison& comparison, const Judgement& judgement, const Columns& columns);
+  RecordMaker(const Comparison& comparison, const RankFaults& judgement, const Columns& columns);
 
   // Nothing for a scalar that is the same in both runs.
   std::optional<Record> record(std::size_t pair, std::size_t row) const;
@@ -22,7 +22,7 @@ class RecordMaker {
   void apply_requirements(const Row& row, Record& record) const;
 
   const Comparison& comparison_;
-  const Judgement& judgement_;
+  const RankFaults& judgement_;
   const Columns& columns_;
   std::size_t origin_ = kNone;
   std::map<std::pair<std::size_t, std::size_t>, Explanation> explanations_;  // By call and row.

@@ -42,8 +42,8 @@ void Session::write(Record record) {
   // Two leaves may name one file, and in the journal the later record of an id would hide the earlier.
   if (const int uses = ++uses_of_ids_[hash64(record.id)]; uses > 1) record.id += fmt::format(" ({})", uses);
   if (record.status == Status::fail || record.status == Status::error) {
-    record.replay = fmt::format("{} -k {} --out {}", settings.replay_command, shell_word(record.case_name),
-                                shell_word((settings.out / "replay").string()));
+    record.rerun = fmt::format("{} -k {} --out {}", settings.rerun_command, shell_word(record.case_name),
+                               shell_word((settings.out / "replay").string()));
   }
   results_->journal.append(record);
   results_->totals.add(record);
@@ -90,6 +90,16 @@ Record dump_record(const DumpFile& place, const Dump& dump, const DumpedCall& ca
     record.details["role"] = leaf->is_output() ? "output" : "input";
   }
   return record;
+}
+
+void add_verdict(Verdict verdict, Record& record) {
+  record.status = verdict.findings.empty() ? Status::pass : Status::fail;
+  record.values_checked = verdict.unchecked_reason.empty();
+  record.dtype = verdict.metrics[0].dtype;
+  record.findings = std::move(verdict.findings);
+  record.warnings = std::move(verdict.warnings);
+  if (!record.values_checked) record.warnings.push_back("values are unchecked: " + verdict.unchecked_reason);
+  record.metrics = std::move(verdict.metrics);
 }
 
 void add_stack(const Dump& dump, const DumpedCall& call, Record& record) {

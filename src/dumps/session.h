@@ -20,7 +20,7 @@ namespace opvet::dumps {
 struct SessionSettings {
   std::string command;
   std::vector<std::string> arguments;  // As typed.
-  std::string replay_command;          // Reaches the same verdicts, given `-k` and `--out`.
+  std::string rerun_command;           // Reaches the same verdicts, given `-k` and `--out`.
   std::filesystem::path out = "opvet-out";
   std::vector<std::string> patterns;
   JudgeSettings judge;
@@ -73,6 +73,7 @@ class Session {
 // A passing record that names a dumped call, or one of its leaves. `position` is the call's in its step.
 Record dump_record(const DumpFile& place, const Dump& dump, const DumpedCall& call, const Leaf* leaf,
                    std::size_t position);
+void add_verdict(Verdict verdict, Record& record);
 // Adds the call's frames outside the framework.
 void add_stack(const Dump& dump, const DumpedCall& call, Record& record);
 

@@ -112,12 +112,7 @@ Record judge_tensors(const std::string& name, const NamedTensor& ours, const Nam
   Record record = named_record(name);
   columns.apply(
       evidence, settings.judge, [&]() -> Host& { return session.python(); }, verdict, record.details);
-  record.dtype = opvet::name(actual.dtype);
-  record.values_checked = true;
-  record.status = verdict.findings.empty() ? Status::pass : Status::fail;
-  record.findings = std::move(verdict.findings);
-  record.warnings = std::move(verdict.warnings);
-  record.metrics = std::move(verdict.metrics);
+  add_verdict(std::move(verdict), record);
   return record;
 }
 

@@ -218,11 +218,6 @@ class RowExplorer {
         faults_.add(point, std::move(attempt));
         continue;
       }
-      // Edge cases are weak by design, and no one wrote them.
-      std::erase_if(attempt.record.warnings, [](const std::string& warning) {
-        return warning.find("weak case: ") != std::string::npos ||
-               warning.find(": not run: ") != std::string::npos;
-      });
       report_(std::move(attempt));
     }
   }

@@ -38,9 +38,7 @@ std::string Attempt::step() const {
 }
 
 std::string Attempt::crash_site() const {
-  if (c.kind != CaseKind::kernel || kind() != FindingKind::crash) return {};
-  const std::string& message = record.findings.front().message;
-  return message.substr(0, message.find(": "));
+  return kind() == FindingKind::crash ? record.findings.front().site : "";
 }
 
 Laboratory::Laboratory(Worker& owner, const Family& members, double seconds)

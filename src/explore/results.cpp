@@ -82,7 +82,7 @@ void ExploreResults::add(std::size_t row, Attempt attempt) {
   const std::lock_guard lock(mutex_);
   const std::string& table = explored_files_.at(attempt.c.kind);
   const bool as_written = attempt.rejected() && (!attempt.c.source.file.empty() || is_blank(attempt.c));
-  attempt.record.replay = rerun(attempt.c, as_written ? attempt.c.source.file : table);
+  attempt.record.rerun = rerun(attempt.c, as_written ? attempt.c.source.file : table);
   journal_.append(attempt.record);
   count_key(attempt.record);
   if (as_written) return;
@@ -105,7 +105,7 @@ void ExploreResults::add(Worker& worker, std::size_t row, Fault fault) {
   const auto [named, is_new] = shrunk_names_.try_emplace(
       fmt::format("{} {} {}", smallest.op, name(fault.smallest.kind()), shrunk.summary), smallest.name);
   shrunk.case_name = smallest.name = named->second;
-  record.replay = rerun(smallest, shrunk.table);
+  record.rerun = rerun(smallest, shrunk.table);
   if (is_new) {
     name_code_folder(settings_.targets, smallest);
     shrunk_[shrunk.table].emplace(row, std::move(smallest));

@@ -24,17 +24,17 @@ bool unmistakable(DType dtype, Fill fill) {
          (fill >> (info(part).precision - 2) & 1) == 0;
 }
 
-// The judgement of one output.
-class Hearing {
+// Adds the verdict on one output.
+class OutputJudge {
  public:
-  Hearing(const Subject& subject, Verdict& verdict)
+  OutputJudge(const Subject& subject, Verdict& verdict)
       : subject_(subject),
         output_(subject.output),
         standard_(choose_standard(subject.actual.dtype, output_.tolerance, subject.settings)),
         verdict_(verdict),
         metrics_(verdict.metrics.emplace_back()) {}
 
-  void hold() {
+  void run() {
     metrics_.dtype = name(output_.actual.dtype);
     metrics_.shape = output_.actual.shape;
     metrics_.standard = standard_.name;
@@ -73,8 +73,7 @@ class Hearing {
  private:
   void fail(Finding finding) {
     metrics_.pass = false;
-    finding.message = fmt::format("output {}: {}", subject_.index, finding.message);
-    verdict_.findings.push_back(std::move(finding));
+    verdict_.findings.push_back(of_output(subject_.index, std::move(finding)));
   }
 
   void warn(const std::string& words) {
@@ -198,17 +197,24 @@ class Hearing {
     add("max_abs_error", ruling.measures.max_abs_error);
     add("max_rel_error", ruling.measures.max_rel_error);
     for (const std::string& words : ruling.warnings) warn(words);
+    if (ruling.undeclared_zero_signs == 0) return;
+    warn(
+        fmt::format("{} of its zeros have the wrong sign; if that is by design, add `any_zero_sign` to the "
+                    "case's contract",
+                    ruling.undeclared_zero_signs));
+    if (verdict_.zero_sign_warning.empty()) verdict_.zero_sign_warning = verdict_.warnings.back();
   }
 
   Finding explain(const Ruling& ruling, std::string_view standard, OutputMetrics* metrics) const {
-    Autopsy autopsy = ruling.allowed ? examine(subject_.pairs(), ruling.allowed, output_.fill) : Autopsy{};
+    Diagnosis diagnosis =
+        ruling.allowed ? diagnose(subject_.pairs(), ruling.allowed, output_.fill) : Diagnosis{};
     // A wrong integer, or a narrow float, can equal the fill by chance.
     const bool telling = size_of(output_.actual.dtype) >= 4 && !is_integral(output_.actual.dtype);
-    const bool unwritten = autopsy.unwritten > 0 && (2 * autopsy.unwritten > autopsy.wrong || telling);
-    const FindingKind kind = ruling.kind.value_or(unwritten               ? FindingKind::unwritten
-                                                  : autopsy.nonfinite > 0 ? FindingKind::nonfinite
-                                                                          : FindingKind::value);
-    std::string message = autopsy.wrong > 0 ? summary(autopsy, output_.actual.elements()) : "";
+    const bool unwritten = diagnosis.unwritten > 0 && (2 * diagnosis.unwritten > diagnosis.wrong || telling);
+    const FindingKind kind = ruling.kind.value_or(unwritten                 ? FindingKind::unwritten
+                                                  : diagnosis.nonfinite > 0 ? FindingKind::nonfinite
+                                                                            : FindingKind::value);
+    std::string message = diagnosis.wrong > 0 ? summary(diagnosis, subject_.pairs()) : "";
     const auto append = [&](const std::string& sentence) {
       if (!sentence.empty()) message += (message.empty() ? "" : ". ") + sentence;
     };
@@ -217,9 +223,11 @@ class Hearing {
     } else if (!ruling.reason.empty()) {
       append(fmt::format("{} {}: {}", message.empty() ? "under" : "Under", standard, ruling.reason));
     }
-    if (ruling.advice && kind != FindingKind::unwritten) append(ruling.advice(autopsy));
-    if (metrics != nullptr && ruling.allowed) metrics->picture = std::move(autopsy.picture);
-    return {kind, std::move(message)};
+    const Advice advice =
+        ruling.advice && kind != FindingKind::unwritten ? ruling.advice(diagnosis) : Advice{};
+    append(advice.text);
+    if (metrics != nullptr && ruling.allowed) metrics->picture = std::move(diagnosis.picture);
+    return {.kind = kind, .message = std::move(message), .declaration = advice.declaration};
   }
 
   const Subject& subject_;
@@ -240,12 +248,11 @@ Verdict judge_outputs(const Evidence& evidence, const JudgeSettings& settings) {
       throw Error("the reference gave nothing for output {}", index);
     } else if (!output.actual.present()) {
       verdict.metrics.push_back({.pass = false, .precision = "NO_OUTPUT"});
-      verdict.findings.push_back(
-          {FindingKind::shape, fmt::format("output {}: it is missing, expected shape {}", index,
-                                           shape_text(output.expected.shape))});
+      verdict.findings.push_back(of_output(
+          index, {FindingKind::shape, "it is missing, expected shape " + shape_text(output.expected.shape)}));
     } else {
       const Subject subject{evidence, index, output, output.actual, settings, noise};
-      Hearing(subject, verdict).hold();
+      OutputJudge(subject, verdict).run();
     }
   }
   return verdict;
@@ -289,12 +296,11 @@ void reconsider_ties(const Evidence& evidence, const JudgeSettings& settings, Ve
     if (declared && (right || other_indices)) verdict = std::move(with_its_choices);
     return right;
   });
-  const auto says_so = [](const Finding& finding) {
-    return finding.message.find("any_tie_order") != std::string::npos;
-  };
-  if (explained && !declared && std::ranges::none_of(verdict.findings, says_so))
-    verdict.findings.back().message +=
-        ". " + declaration_advice("any_tie_order", "another choice among equal values");
+  if (!explained || declared) return;
+  const Advice advice = tie_advice();
+  if (std::ranges::count(verdict.findings, advice.declaration, &Finding::declaration) > 0) return;
+  verdict.findings.back().message += ". " + advice.text;
+  verdict.findings.back().declaration = advice.declaration;
 }
 
 }  // namespace

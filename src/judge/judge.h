@@ -39,17 +39,18 @@ struct Evidence {
 };
 
 struct JudgeSettings {
-  std::string standard;    // `--standard` or TTK's `--compare`; empty when not given.
-  bool ttk_rules = false;  // Choose each output's standard as TTK does.
-  bool weak_case_warnings = true;
+  std::string standard;            // `--standard` or TTK's `--compare`; empty when not given.
+  bool ttk_rules = false;          // Choose each output's standard as TTK does.
+  bool weak_case_warnings = true;  // Say when a pass proves little, or a probe could not run.
   int threads = 1;
 };
 
 struct Verdict {
-  std::vector<Finding> findings;  // Messages start with "output N: ".
+  std::vector<Finding> findings;
   std::vector<std::string> warnings;
   std::vector<OutputMetrics> metrics;
-  std::string unchecked_reason;  // Why agreeing with these expected values proves nothing.
+  std::string zero_sign_warning;  // The first of the warnings about the sign of zeros.
+  std::string unchecked_reason;   // Why agreeing with these expected values proves nothing.
 };
 
 // Throws Error when a standard or tolerance cannot be applied.

@@ -69,6 +69,13 @@ bool holds_floats(const Tensor& tensor) {
   return tensor.present() && !is_integral(tensor.dtype) && tensor.elements() > 0;
 }
 
+std::optional<DType> sixteen_bit_input(const Evidence& evidence) {
+  for (const Tensor& input : evidence.inputs) {
+    if (holds_floats(input) && is_floating(input.dtype) && size_of(input.dtype) == 2) return input.dtype;
+  }
+  return std::nullopt;
+}
+
 Tensors edited_inputs(const Evidence& evidence, const InputEdit& edit) {
   Tensors inputs = evidence.inputs;
   for (std::size_t index = 0; index < inputs.size(); ++index) {

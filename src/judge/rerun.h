@@ -28,6 +28,7 @@ int rerun_precision(const Evidence& evidence);
 
 // Present, not empty, and floating or complex.
 bool holds_floats(const Tensor& tensor);
+std::optional<DType> sixteen_bit_input(const Evidence& evidence);
 
 // Whether any value of a floating or complex input passes the test.
 bool any_input_value(const Evidence& evidence, const std::function<bool(DType, double)>& holds);

@@ -29,6 +29,12 @@ struct Subject {
   std::optional<double> stated(const std::string& parameter, bool cell = false) const;
 };
 
+// What would explain a failure.
+struct Advice {
+  std::string text;
+  std::string declaration;  // The contract's words that it suggests, if any.
+};
+
 // A standard's answer.
 struct Ruling {
   bool pass = true;
@@ -37,14 +43,14 @@ struct Ruling {
   std::string precision;  // TTK's cell.
   std::vector<std::pair<std::string, double>> numbers;
   std::vector<std::string> warnings;
+  std::int64_t undeclared_zero_signs = 0;  // Zeros of the wrong sign, which are worth a warning.
   // Which elements count as wrong. Empty when the standard looks only at the whole.
   Allowance allowed;
 
   // On failure:
-  std::optional<FindingKind> kind;  // None: it follows from the wrong elements.
-  std::string reason;               // The figure that failed.
-  // What would explain it, and the words that declare that. It may run the reference.
-  std::function<std::string(const Autopsy&)> advice;
+  std::optional<FindingKind> kind;                 // None: it follows from the wrong elements.
+  std::string reason;                              // The figure that failed.
+  std::function<Advice(const Diagnosis&)> advice;  // It may run the reference.
 };
 
 struct Standard {

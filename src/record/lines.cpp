@@ -10,158 +10,196 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-// An ordered object copies its members each time that it grows.
-Json object(std::size_t members) {
-  Json json = Json::object();
-  json.get_ref<Json::object_t&>().reserve(members);
-  return json;
+// When a field is written, and whether a line is damaged without it.
+enum class Presence : std::uint8_t { required, always, if_set };
+using enum Presence;
+
+template <class Given, class Type>
+concept Is = std::same_as<std::remove_const_t<Given>, Type>;
+
+// The stored fields of each type, in order. `field` is a Writer or a Reader.
+
+void fields(auto& field, Is<Finding> auto& finding) {
+  field("kind", finding.kind, required);
+  field("message", finding.message, required);
+  field("output", finding.output, if_set);
+  field("site", finding.site, if_set);
 }
 
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
-// JSON has no NaN or infinity, so those are text.
-Json number(double value) {
-  if (std::isfinite(value)) return value;
-  return std::isnan(value) ? "nan" : value > 0 ? "inf" : "-inf";
+void fields(auto& field, Is<ErrorPicture::Element> auto& element) {
+  field("index", element.index, required);
+  field("actual", element.actual, required);
+  field("expected", element.expected, required);
+  field("allowed", element.allowed, required);
 }
 
-double to_number(const Json& json) {
-  return json.is_string() ? std::strtod(json.get_ref<const std::string&>().c_str(), nullptr)
-                          : json.get<double>();
+void fields(auto& field, Is<ErrorPicture> auto& picture) {
+  field("rows", picture.rows);
+  field("columns", picture.columns);
+  field("cells", picture.cells);
+  field("ulp_histogram", picture.ulp_histogram);
+  field("worst", picture.worst, required);
 }
 
-template <class Member>
-void read(const Json& json, const char* key, Member& member) {
-  if (const auto found = json.find(key); found != json.end()) found->get_to(member);
+void fields(auto& field, Is<OutputMetrics> auto& metrics) {
+  field("dtype", metrics.dtype);
+  field("shape", metrics.shape);
+  field("standard", metrics.standard);
+  field("pass", metrics.pass);
+  field("precision", metrics.precision);
+  field("numbers", metrics.numbers);
+  field("picture", metrics.picture, if_set);
 }
 
-template <class Member>
-void read(const Json& json, const char* key, std::optional<Member>& member) {
-  if (const auto found = json.find(key); found != json.end()) member = found->get<Member>();
+void fields(auto& field, Is<Timing> auto& timing) {
+  field("median_us", timing.median_us);
+  field("spread_us", timing.spread_us);
+  field("samples", timing.samples);
+  field("gigabytes_per_second", timing.gigabytes_per_second);
+  field("third_party_us", timing.third_party_us, if_set);
+  field("baseline_us", timing.baseline_us, if_set);
 }
 
-Json picture_json(const ErrorPicture& picture) {
-  Json worst = Json::array();
-  for (const ErrorPicture::Element& element : picture.worst) {
-    worst.push_back({{"index", element.index},
-                     {"actual", number(element.actual)},
-                     {"expected", number(element.expected)},
-                     {"allowed", number(element.allowed)}});
+void fields(auto& field, Is<Shrunk> auto& shrunk) {
+  field("case", shrunk.case_name);
+  field("summary", shrunk.summary);
+  field("table", shrunk.table);
+  field("shapes", shrunk.shapes);
+}
+
+void fields(auto& field, Is<Record> auto& record) {
+  field("id", record.id, required);
+  field("case", record.case_name);
+  field("op", record.op);
+  field("dtype", record.dtype);
+  field("status", record.status, required);
+  field.flag("values", record.values_checked, "checked", "unchecked");
+  field("findings", record.findings);
+  field("warnings", record.warnings);
+  field("replay", record.rerun);
+  field("reason", record.reason, if_set);
+  field("origin", record.origin, if_set);
+  field("metrics", record.metrics, if_set);
+  field("timing", record.timing, if_set);
+  field("shrunk", record.shrunk, if_set);
+  field("details", record.details, if_set);
+}
+
+void fields(auto& field, Is<RunHeader> auto& header) {
+  field("command", header.command);
+  field("arguments", header.arguments);
+  field("version", header.version);
+  field("started", header.started);
+  field("inputs", header.inputs);
+  field("shard", header.shard);
+  field("shards", header.shards);
+  field("allow_unchecked", header.allow_unchecked);
+  field("planned", header.planned, if_set);
+  field("planned_in_all_shards", header.planned_in_all_shards, if_set);
+}
+
+template <class Type>
+concept HasFields = requires(int field, Type value) { fields(field, value); };
+template <class Type>
+concept List = std::same_as<Type, std::vector<typename Type::value_type>>;
+template <class Type>
+concept Optional = std::same_as<Type, std::optional<typename Type::value_type>>;
+using NamedNumbers = decltype(OutputMetrics::numbers);
+
+template <class Type>
+bool is_set(const Type& value) {
+  if constexpr (std::ranges::range<Type>) {
+    return !value.empty();
+  } else {
+    return static_cast<bool>(value);
   }
-  return {{"rows", picture.rows},
-          {"columns", picture.columns},
-          {"cells", picture.cells},
-          {"ulp_histogram", picture.ulp_histogram},
-          {"worst", std::move(worst)}};
 }
 
-ErrorPicture to_picture(const Json& json) {
-  ErrorPicture picture;
-  read(json, "rows", picture.rows);
-  read(json, "columns", picture.columns);
-  read(json, "cells", picture.cells);
-  read(json, "ulp_histogram", picture.ulp_histogram);
-  for (const Json& element : json.at("worst")) {
-    picture.worst.push_back({element.at("index").get<std::vector<std::int64_t>>(),
-                             to_number(element.at("actual")), to_number(element.at("expected")),
-                             to_number(element.at("allowed"))});
+struct Writer {
+  // An ordered object copies its members each time that it grows.
+  Writer() { json.get_ref<Json::object_t&>().reserve(16); }
+
+  void operator()(const char* key, const auto& value, Presence presence = always) {
+    if (presence != if_set || is_set(value)) json[key] = write(value);
   }
-  return picture;
-}
+  void flag(const char* key, bool value, const char* yes, const char* no) { json[key] = value ? yes : no; }
 
-Json metrics_json(const OutputMetrics& metrics) {
-  Json json = object(7);
-  json["dtype"] = metrics.dtype;
-  json["shape"] = metrics.shape;
-  json["standard"] = metrics.standard;
-  json["pass"] = metrics.pass;
-  json["precision"] = metrics.precision;
-  Json& numbers = json["numbers"] = object(metrics.numbers.size());
-  for (const auto& [key, value] : metrics.numbers) numbers[key] = number(value);
-  if (metrics.picture) json["picture"] = picture_json(*metrics.picture);
-  return json;
-}
-
-OutputMetrics to_metrics(const Json& json) {
-  OutputMetrics metrics;
-  read(json, "dtype", metrics.dtype);
-  read(json, "shape", metrics.shape);
-  read(json, "standard", metrics.standard);
-  read(json, "pass", metrics.pass);
-  read(json, "precision", metrics.precision);
-  if (const auto numbers = json.find("numbers"); numbers != json.end()) {
-    for (const auto& [key, value] : numbers->get_ref<const Json::object_t&>()) {
-      metrics.numbers.emplace_back(key, to_number(value));
+  template <class Type>
+  static Json write(const Type& value) {
+    if constexpr (HasFields<Type>) {
+      Writer writer;
+      fields(writer, value);
+      return std::move(writer.json);
+    } else if constexpr (Is<Type, NamedNumbers>) {
+      Writer writer;
+      for (const auto& [key, number] : value) writer(key.c_str(), number);
+      return std::move(writer.json);
+    } else if constexpr (List<Type>) {
+      Json list = Json::array();
+      for (const auto& item : value) list.push_back(write(item));
+      return list;
+    } else if constexpr (Optional<Type>) {
+      return value ? write(*value) : Json();
+    } else if constexpr (std::is_enum_v<Type>) {
+      return name(value);
+    } else if constexpr (Is<Type, double>) {
+      // JSON has no NaN or infinity, so those are text.
+      return std::isfinite(value) ? Json(value)
+                                  : Json(std::isnan(value) ? "nan"
+                                         : value > 0       ? "inf"
+                                                           : "-inf");
+    } else {
+      return value;
     }
   }
-  if (json.contains("picture")) metrics.picture = to_picture(json["picture"]);
-  return metrics;
-}
 
-Json timing_json(const Timing& timing) {
-  Json json = {{"median_us", timing.median_us},
-               {"spread_us", timing.spread_us},
-               {"samples", timing.samples},
-               {"gigabytes_per_second", timing.gigabytes_per_second}};
-  if (timing.third_party_us) json["third_party_us"] = *timing.third_party_us;
-  if (timing.baseline_us) json["baseline_us"] = *timing.baseline_us;
-  return json;
-}
+  Json json = Json::object();
+};
 
-Timing to_timing(const Json& json) {
-  Timing timing;
-  read(json, "median_us", timing.median_us);
-  read(json, "spread_us", timing.spread_us);
-  read(json, "samples", timing.samples);
-  read(json, "gigabytes_per_second", timing.gigabytes_per_second);
-  read(json, "third_party_us", timing.third_party_us);
-  read(json, "baseline_us", timing.baseline_us);
-  return timing;
-}
+struct Reader {
+  void operator()(const char* key, auto& value, Presence presence = always) const {
+    if (presence == required || json.contains(key)) read(json.at(key), value);
+  }
+  void flag(const char* key, bool& value, const char* yes, const char* /*no*/) const {
+    value = json.value(key, "") == yes;
+  }
 
-Record to_record(const Json& json) {
-  Record record;
-  json.at("id").get_to(record.id);
-  // A word from a later version must not read as a pass.
-  record.status = find_status(json.at("status").get<std::string>()).value_or(Status::error);
-  read(json, "case", record.case_name);
-  read(json, "op", record.op);
-  read(json, "dtype", record.dtype);
-  record.values_checked = json.value("values", "") == "checked";
-  for (const Json& finding : json.value("findings", Json::array())) {
-    record.findings.push_back(
-        {find_finding_kind(finding.at("kind").get<std::string>()).value_or(FindingKind::value),
-         finding.at("message").get<std::string>()});
+  template <class Type>
+  static void read(const Json& from, Type& value) {
+    if constexpr (HasFields<Type>) {
+      const Reader reader{from};
+      fields(reader, value);
+    } else if constexpr (Is<Type, NamedNumbers>) {
+      for (const auto& [key, number] : from.get_ref<const Json::object_t&>())
+        read(number, value.emplace_back(key, 0).second);
+    } else if constexpr (List<Type>) {
+      for (const Json& item : from.get_ref<const Json::array_t&>()) read(item, value.emplace_back());
+    } else if constexpr (Optional<Type>) {
+      read(from, value.emplace());
+    } else if constexpr (Is<Type, Status>) {
+      // A word from a later version must not read as a pass.
+      value = find_status(from.get<std::string>()).value_or(Status::error);
+    } else if constexpr (Is<Type, FindingKind>) {
+      value = find_finding_kind(from.get<std::string>()).value_or(FindingKind::value);
+    } else if constexpr (Is<Type, double>) {
+      value = from.is_string() ? std::strtod(from.get<std::string>().c_str(), nullptr) : from.get<double>();
+    } else {
+      from.get_to(value);
+    }
   }
-  read(json, "warnings", record.warnings);
-  read(json, "reason", record.reason);
-  read(json, "replay", record.replay);
-  read(json, "origin", record.origin);
-  read(json, "details", record.details);
-  if (const auto metrics = json.find("metrics"); metrics != json.end()) {
-    for (const Json& output : *metrics) record.metrics.push_back(to_metrics(output));
-  }
-  if (json.contains("timing")) record.timing = to_timing(json["timing"]);
-  if (const auto shrunk = json.find("shrunk"); shrunk != json.end()) {
-    record.shrunk.emplace(Shrunk{});
-    read(*shrunk, "case", record.shrunk->case_name);
-    read(*shrunk, "summary", record.shrunk->summary);
-    read(*shrunk, "table", record.shrunk->table);
-    read(*shrunk, "shapes", record.shrunk->shapes);
-  }
-  return record;
-}
+
+  const Json& json;
+};
+
+std::string line_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 }  // namespace
 
 std::string header_line(const RunHeader& header) {
-  Json json = {
-      {"format", kJournalFormat},  {"command", header.command}, {"arguments", header.arguments},
-      {"version", header.version}, {"started", header.started}, {"inputs", header.inputs},
-      {"shard", header.shard},     {"shards", header.shards},   {"allow_unchecked", header.allow_unchecked}};
-  if (header.planned) json["planned"] = *header.planned;
-  if (header.planned_in_all_shards) json["planned_in_all_shards"] = *header.planned_in_all_shards;
-  return dump(json);
+  Writer writer;
+  writer("format", kJournalFormat);
+  fields(writer, header);
+  return line_of(writer.json);
 }
 
 RunHeader parse_header_line(std::string_view line) {
@@ -171,53 +209,20 @@ RunHeader parse_header_line(std::string_view line) {
       throw Error("it has format {}, which needs a later opvet", format);
     }
     RunHeader header;
-    read(json, "command", header.command);
-    read(json, "arguments", header.arguments);
-    read(json, "version", header.version);
-    read(json, "started", header.started);
-    read(json, "inputs", header.inputs);
-    read(json, "shard", header.shard);
-    read(json, "shards", header.shards);
-    read(json, "allow_unchecked", header.allow_unchecked);
-    read(json, "planned", header.planned);
-    read(json, "planned_in_all_shards", header.planned_in_all_shards);
+    Reader::read(json, header);
     return header;
   } catch (const Json::exception&) {
     throw Error("it does not describe an opvet run");
   }
 }
 
-std::string record_line(const Record& record) {
-  Json json = object(16);
-  json["id"] = record.id;
-  json["case"] = record.case_name;
-  json["op"] = record.op;
-  json["dtype"] = record.dtype;
-  json["status"] = name(record.status);
-  json["values"] = record.values_checked ? "checked" : "unchecked";
-  Json& findings = json["findings"] = Json::array();
-  for (const Finding& finding : record.findings) {
-    findings.push_back({{"kind", name(finding.kind)}, {"message", finding.message}});
-  }
-  json["warnings"] = record.warnings;
-  json["replay"] = record.replay;
-  if (!record.reason.empty()) json["reason"] = record.reason;
-  if (record.origin) json["origin"] = true;
-  for (const OutputMetrics& metrics : record.metrics) json["metrics"].push_back(metrics_json(metrics));
-  if (record.timing) json["timing"] = timing_json(*record.timing);
-  if (const auto& shrunk = record.shrunk) {
-    json["shrunk"] = {{"case", shrunk->case_name},
-                      {"summary", shrunk->summary},
-                      {"table", shrunk->table},
-                      {"shapes", shrunk->shapes}};
-  }
-  if (!record.details.empty()) json["details"] = record.details;
-  return dump(json);
-}
+std::string record_line(const Record& record) { return line_of(Writer::write(record)); }
 
 std::optional<Record> parse_record_line(std::string_view line) {
   try {
-    return to_record(Json::parse(line));
+    Record record;
+    Reader::read(Json::parse(line), record);
+    return record;
   } catch (const Json::exception&) {
     return std::nullopt;
   }

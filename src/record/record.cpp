@@ -32,4 +32,10 @@ std::optional<FindingKind> find_finding_kind(std::string_view text) {
   return find_name<FindingKind>(kKinds, text);
 }
 
+Finding of_output(std::size_t output, Finding finding) {
+  finding.output = output;
+  finding.message = "output " + std::to_string(output) + ": " + finding.message;
+  return finding;
+}
+
 }  // namespace opvet

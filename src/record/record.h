@@ -40,7 +40,17 @@ std::optional<FindingKind> find_finding_kind(std::string_view text);
 struct Finding {
   FindingKind kind = FindingKind::value;
   std::string message;
+  std::optional<std::size_t> output;
+  std::string site;  // Where in the operator's own code: "add.h:42", or else the step of its host code.
+
+  // These serve one run, and are not stored.
+  std::string declaration;       // The contract's word that the message suggests.
+  std::string untouched;         // The kernel's argument of which no byte was written, such as "output y".
+  bool overruns_buffer = false;  // It is a write past a buffer on the chip, which spoils its neighbours.
 };
+
+// A finding about one output, whose message names it.
+Finding of_output(std::size_t output, Finding finding);
 
 // Where a failing output's errors lie, for the report page.
 struct ErrorPicture {
@@ -104,7 +114,7 @@ struct Record {
   std::vector<Finding> findings;
   std::vector<std::string> warnings;
   std::string reason;
-  std::string replay;
+  std::string rerun;  // The command that runs it again; stored as "replay".
   std::vector<OutputMetrics> metrics;
   std::optional<Timing> timing;
   std::optional<Shrunk> shrunk;

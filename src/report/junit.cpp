@@ -34,8 +34,7 @@ class JunitReport : public Report {
       outcome.append_attribute("type") =
           std::string(wrong && !record.findings.empty() ? name(record.findings[0].kind) : name(record.status))
               .c_str();
-      outcome.text() =
-          (record.replay.empty() ? text : text + "\nreplay: " + printable(record.replay)).c_str();
+      outcome.text() = (record.rerun.empty() ? text : text + "\nreplay: " + printable(record.rerun)).c_str();
     } else if (!record.values_checked && !allow_unchecked_) {
       // A CI server must not show as green what proved nothing.
       test.append_child("skipped").append_attribute("message") = "values are unchecked";

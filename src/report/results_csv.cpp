@@ -32,7 +32,7 @@ class CsvReport : public Report {
            record.values_checked ? "checked" : "unchecked", fmt::format("{}", fmt::join(kinds, " ")),
            explanation(record), fmt::format("{}", fmt::join(record.warnings, "\n")), metrics,
            timed(&Timing::median_us), timed(&Timing::spread_us), timed(&Timing::gigabytes_per_second),
-           record.replay});
+           record.rerun});
   }
 
   void finish(const Totals& /*totals*/) override { file_.close(); }

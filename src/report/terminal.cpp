@@ -132,7 +132,7 @@ class TerminalReport : public Report {
       text += indented(fmt::format("smallest: {} (in {})", record.shrunk->summary, record.shrunk->table));
     if (const std::string saved = detail(record, "tensors"); !saved.empty())
       text += indented("tensors: " + saved);
-    if (!record.replay.empty()) text += indented("replay: " + record.replay);
+    if (!record.rerun.empty()) text += indented("replay: " + record.rerun);
     return text + '\n';
   }
 

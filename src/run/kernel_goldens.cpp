@@ -9,10 +9,6 @@
 namespace opvet {
 namespace {
 
-bool says(const Finding& finding, std::string_view words) {
-  return finding.message.find(words) != std::string::npos;
-}
-
 // The largest error as a share of the largest result; nothing when they differ in shape or in what is finite.
 std::optional<double> distance(const Expected& narrow, const Expected& wide) {
   if (narrow.outputs.size() != wide.outputs.size()) return std::nullopt;
@@ -39,11 +35,7 @@ void drop_unused_outputs(const Case& c, const std::vector<bool>& answered, Execu
     const std::size_t output = index++;
     if (output < answered.size() && answered[output]) continue;
     const std::string& name = c.slots[c.tensors[tensor].slot].name;
-    const std::string all_of_it =
-        fmt::format("{0} bytes of output {1} ({0} bytes)", execution.outputs[output].dense_bytes(), name);
-    const auto untouched = [&](const Finding& finding) {
-      return finding.kind == FindingKind::unwritten && finding.message.starts_with(all_of_it);
-    };
+    const auto untouched = [&](const Finding& finding) { return finding.untouched == "output " + name; };
     if (std::erase_if(execution.findings, untouched) == 0) continue;
     execution.outputs[output] = {};
     execution.warnings.push_back(fmt::format(
@@ -60,11 +52,7 @@ bool is_precise(const Expected& narrow, const Expected& wide) {
 }
 
 void demote_effects_of_overruns(Record& record) {
-  const auto overruns = [](const Finding& finding) {
-    return finding.kind == FindingKind::out_of_bounds && says(finding, " writes ") &&
-           says(finding, "InitBuffer at");
-  };
-  if (std::ranges::none_of(record.findings, overruns)) return;
+  if (std::ranges::none_of(record.findings, &Finding::overruns_buffer)) return;
   const auto is_cause = [](const Finding& finding) {
     return finding.kind != FindingKind::value && finding.kind != FindingKind::nonfinite &&
            finding.kind != FindingKind::uninitialized;

@@ -298,8 +298,7 @@ Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, 
     if (!actual[i].present() && !wanted.values.present()) continue;
     if (!wanted.values.present())
       throw Error("the reference gave None for output {}, so it cannot be judged", i);
-    if (!actual[i].present())
-      return {{{FindingKind::shape, fmt::format("output {}: the call returned None for it", i)}}};
+    if (!actual[i].present()) return {{of_output(i, {FindingKind::shape, "the call returned None for it"})}};
     OutputEvidence& output =
         evidence.outputs.emplace_back(OutputEvidence{.actual = actual[i],
                                                      .expected = wanted.values,

@@ -4,7 +4,7 @@
 #include <numbers>
 #include <numeric>
 
-namespace opvet::dumps {
+namespace opvet {
 
 std::vector<std::int64_t> sample_positions(std::int64_t size, std::int64_t count) {
   const std::int64_t runs = std::max<std::int64_t>(2, count / kSampleRun);
@@ -25,14 +25,4 @@ std::vector<std::int64_t> sample_positions(std::int64_t size, std::int64_t count
   return positions;
 }
 
-double unit_roundoff(DType dtype) { return is_integral(dtype) ? 0 : std::ldexp(1.0, -info(dtype).precision); }
-
-double underflow_error(DType dtype) {
-  if (is_integral(dtype)) return 0;
-  const DTypeInfo& type = info(dtype);
-  // Hardware may flush the subnormals of wide-range types; float16's are within everyday reach, and kept.
-  return std::ldexp(1.0,
-                    type.min_exponent < -100 ? type.min_exponent : type.min_exponent - type.precision + 1);
-}
-
-}  // namespace opvet::dumps
+}  // namespace opvet

@@ -8,16 +8,16 @@
 #include "tensor/convert.h"
 #include "tensor/tensor.h"
 
-namespace opvet::dumps {
+namespace opvet {
 
 // Reads single elements of a real tensor as doubles, in row-major order. The tensor must outlive it.
-class Values {
+class RealView {
  public:
-  Values() = default;
-  explicit Values(const Tensor& tensor)
+  RealView() = default;
+  explicit RealView(const Tensor& tensor)
       : tensor_(&tensor), size_(tensor.elements()), dense_(tensor.contiguous()) {}
   // A Python number, as a tensor of rank 0.
-  explicit Values(double number) : number_(number), size_(1) {}
+  explicit RealView(double number) : number_(number), size_(1) {}
 
   explicit operator bool() const { return size_ > 0; }
   bool is_number() const { return tensor_ == nullptr; }
@@ -61,14 +61,14 @@ class Values {
   Shape no_axes_;
 };
 
+// Equal, or both NaN.
+inline bool same_value(double left, double right) {
+  return left == right || (std::isnan(left) && std::isnan(right));
+}
+
 inline constexpr std::int64_t kSampleRun = 8;
 
 // About `count` positions in short runs spread over [0, size), the first and the last included, in order.
 std::vector<std::int64_t> sample_positions(std::int64_t size, std::int64_t count);
 
-// The largest relative error of one rounding to the type; 0 for integers.
-double unit_roundoff(DType dtype);
-// The absolute error that underflow may cause in the type.
-double underflow_error(DType dtype);
-
-}  // namespace opvet::dumps
+}  // namespace opvet

@@ -1,4 +1,5 @@
-#include "judge/measure/measure.h"
+#include "judge/diagnose/diagnose.h"
+
 #include "trials.h"
 
 namespace opvet {
@@ -14,9 +15,9 @@ Diagnosis diagnosed(std::int64_t rows, std::int64_t columns, const Fault& fault)
   for (std::int64_t flat = 0; flat < rows * columns; ++flat) {
     actual[flat] = fault(expected, flat / columns, flat % columns, expected[flat]);
   }
-  return diagnose(tensor_of(DType::float32, actual, {rows, columns}),
-                  tensor_of(DType::float64, expected, {rows, columns}),
-                  [](std::int64_t, double value) { return 1e-6 * std::abs(value); });
+  return diagnose(PairReader(tensor_of(DType::float32, actual, {rows, columns}),
+                             tensor_of(DType::float64, expected, {rows, columns})),
+                  [](const Pair& pair) { return 1e-6 * pair.magnitude; });
 }
 
 // Wrong where `place` holds, in no particular way.
@@ -56,7 +57,7 @@ TEST(Diagnose, NamesThePattern) {
       {[](const Values& all, Index row, Index column, double) { return all[column * 24 + row]; },
        "transposed: axes 0 and 1 are swapped"},
   };
-  for (const auto& [fault, words] : faults) EXPECT_EQ(diagnosed(24, 51, fault).pattern, words);
+  for (const auto& [fault, words] : faults) EXPECT_EQ(pattern_text(diagnosed(24, 51, fault)), words);
 }
 
 TEST(Diagnose, SaysNothingOfScatteredErrors) {
@@ -67,7 +68,7 @@ TEST(Diagnose, SaysNothingOfScatteredErrors) {
     const auto scattered = [&](std::int64_t row, std::int64_t column) {
       return draws[row * 51 + column] < share;
     };
-    named += diagnosed(24, 51, at(scattered)).pattern.empty() ? 0 : 1;
+    named += pattern_text(diagnosed(24, 51, at(scattered))).empty() ? 0 : 1;
   }
   EXPECT_LE(named, 2);
 }

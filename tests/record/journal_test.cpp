@@ -45,6 +45,14 @@ TEST(Journal, Format1ReadsWhole) {
   EXPECT_TRUE(std::isnan(record.metrics.at(0).picture->worst.at(0).actual));
 }
 
+TEST(Journal, AFindingKeepsItsOutputAndSite) {
+  const Record record{.findings = {of_output(0, {.message = "m", .site = "add.h:42"}), {}}};
+  const std::vector<Finding> read = parse_record_line(record_line(record)).value().findings;
+  EXPECT_EQ(read.at(0).output, 0);
+  EXPECT_EQ(read.at(0).site, "add.h:42");
+  EXPECT_EQ(read.at(1).output, std::nullopt);
+}
+
 TEST(Journal, TheLastRecordWinsAndUnknownLinesAreIgnored) {
   const Scratch scratch;
   scratch.write("results.jsonl", R"({"format": 1, "new": 1}

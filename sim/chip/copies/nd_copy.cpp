@@ -96,8 +96,10 @@ void copy_nd(const Call& call, const Local& to, const Global& from, const NdLoop
   bool pads = false;
   for (const NdLoop& loop : std::vector(loops, loops + rank)) {
     reporter.require("loopSize", loop.size, 0, kMostSize);
-    if (loop.size == 0)
-      return reporter.report(Kind::warning, "{} has a loop of size 0, which Ascend950 may not skip");
+    if (loop.size == 0) {
+      reporter.report(Kind::warning, "{} has a loop of size 0, which Ascend950 may not skip");
+      return;
+    }
     if (padded_size(loop) == 1) continue;
     reporter.require("loopDstStride", loop.destination_stride, 0, kMostSize);
     reporter.require("loopSrcStride", loop.source_stride, 0, kMostSourceStride);

@@ -215,7 +215,10 @@ void run_threads(const Call& call, const ThreadFunction& function) {
   std::int64_t count = 1;
   for (int axis = 0; axis < 3; ++axis) count = std::min<std::int64_t>(count * function.size[axis], INT32_MAX);
   core.reporter.require("a thread count of", count, 0, kMostThreads);
-  if (count == 0) return core.reporter.report(Kind::warning, "{} starts no threads");
+  if (count == 0) {
+    core.reporter.report(Kind::warning, "{} starts no threads");
+    return;
+  }
   require_room_for_cache(core);
   if (!core.machine.thread_memory) core.machine.thread_memory = std::make_shared<ThreadMemory>(core.machine);
   core.pipes.finish_writes();

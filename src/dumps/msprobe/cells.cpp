@@ -77,12 +77,7 @@ std::pair<std::string, std::string> statistic_metrics(const std::string& target,
 
 }  // namespace
 
-std::optional<double> cell_number(std::string_view cell) {
-  cell = trim(cell);
-  double value = 0;
-  const auto [end, problem] = std::from_chars(cell.begin(), cell.end(), value);
-  return problem == std::errc() && end == cell.end() ? std::optional(value) : std::nullopt;
-}
+std::optional<double> cell_number(std::string_view cell) { return parse_number<double>(trim(cell)); }
 
 SideCells side_cells(const DumpedCall& call, const Leaf& leaf) {
   SideCells cells{.name = call.row_name(leaf), .file = leaf.has_file() ? leaf.text : "-1"};

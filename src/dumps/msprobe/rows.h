@@ -34,9 +34,17 @@ struct TableRow {
   SideCells bench;
   std::vector<std::string> metrics;
   std::vector<std::string> messages;  // "error: ..." or "warning: ...".
+  std::string result = "pass";
 
   bool matched() const { return bench.name != "N/A"; }
-  std::string result() const;
+  void error(std::string_view text) {
+    result = "error";
+    messages.push_back("error: " + std::string(text));
+  }
+  void warn(std::string_view text) {
+    if (messages.empty()) result = "warning";
+    messages.push_back("warning: " + std::string(text));
+  }
 };
 
 // Where the statistics' relative errors start among their metrics.

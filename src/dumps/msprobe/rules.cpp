@@ -40,15 +40,14 @@ double highest_norm_error(const TableRows& rows) {
 void mark_errors(Dump::Mode mode, const TableRows& inputs, const TableRows& outputs) {
   if (mode == Dump::Mode::tensor) {
     if (lowest(inputs, kThousandth) > 0.9 && lowest(outputs, kThousandth) < 0.1) {
-      outputs[0]->messages.emplace_back(
-          "error: The input/parameters of One Thousandth Err Ratio > 0.9 while the output < 0.6.");
+      outputs[0]->error("The input/parameters of One Thousandth Err Ratio > 0.9 while the output < 0.6.");
     }
     return;
   }
   if (highest_norm_error(inputs) >= 0.1) return;
   for (TableRow* row : outputs) {
     if (norm_error(*row) > 0.5 || row->metrics[kFirstRelativeError + kNorm].ends_with("inf")) {
-      row->messages.emplace_back("error: The NormRelativeErr of output is greater than 0.5.");
+      row->error("The NormRelativeErr of output is greater than 0.5.");
     }
   }
 }
@@ -57,15 +56,13 @@ void mark_warnings(Dump::Mode mode, const TableRows& inputs, const TableRows& ou
   if (mode == Dump::Mode::tensor) {
     const double given = lowest(inputs, kCosine);
     if (given > 0.9 && given - lowest(outputs, kCosine) > 0.1) {
-      outputs[0]->messages.emplace_back(
-          "warning: The input/parameters of Cosine > 0.9, and input/parameters - output > 0.1");
+      outputs[0]->warn("The input/parameters of Cosine > 0.9, and input/parameters - output > 0.1");
     }
     return;
   }
   const double given = highest_norm_error(inputs);
   if (highest_norm_error(outputs) > (given == 0 ? 0.1 : 10 * given)) {
-    outputs[0]->messages.emplace_back(
-        "warning: The norm relative error of output is 10 times that of input.");
+    outputs[0]->warn("The norm relative error of output is 10 times that of input.");
   }
 }
 
@@ -74,35 +71,26 @@ void mark_mismatches(TableRow& row, bool input) {
   const SideCells& theirs = row.bench;
   if (!row.matched()) return;
   if (ours.requires_grad != theirs.requires_grad)
-    row.messages.emplace_back("error: The Required_Grad of NPU and Bench are inconsistent");
+    row.error("The Required_Grad of NPU and Bench are inconsistent");
   if (input && ours.dtype.starts_with("<class") && theirs.dtype.starts_with("<class") &&
       ours.statistics != theirs.statistics) {
-    row.messages.emplace_back("error: The scalar parameters of NPU and Bench are inconsistent.");
+    row.error("The scalar parameters of NPU and Bench are inconsistent.");
   }
   const bool fused =
       theirs.name.find("qkv") != std::string::npos || theirs.name.find("gate_up") != std::string::npos;
-  if (ours.dtype != theirs.dtype && !fused)
-    row.messages.emplace_back("error: The dtype of NPU and Bench are inconsistent.");
-  if (ours.shape != theirs.shape)
-    row.messages.emplace_back("error: The shape of NPU and Bench are inconsistent.");
+  if (ours.dtype != theirs.dtype && !fused) row.error("The dtype of NPU and Bench are inconsistent.");
+  if (ours.shape != theirs.shape) row.error("The shape of NPU and Bench are inconsistent.");
 }
 
 void mark_checksum(TableRow& row) {
   if (row.target.checksum == row.bench.checksum) return;
   const auto lacking = [](const std::string& checksum) { return checksum.empty() || checksum == "N/A"; };
-  row.messages.emplace_back(lacking(row.target.checksum) || lacking(row.bench.checksum)
-                                ? "warning: The parameter of NPU does not match the bench."
-                                : "error: The CRC-32 value of NPU differs from that of the bench.");
+  if (lacking(row.target.checksum) || lacking(row.bench.checksum))
+    return row.warn("The parameter of NPU does not match the bench.");
+  row.error("The CRC-32 value of NPU differs from that of the bench.");
 }
 
 }  // namespace
-
-std::string TableRow::result() const {
-  const auto is_error = [](const std::string& message) { return message.starts_with("error"); };
-  return messages.empty()                                          ? "pass"
-         : std::any_of(messages.begin(), messages.end(), is_error) ? "error"
-                                                                   : "warning";
-}
 
 void apply_msprobe_rules(const DumpedCall& call, Dump::Mode mode, std::vector<TableRow>& rows) {
   TableRows inputs;
@@ -121,7 +109,7 @@ void apply_msprobe_rules(const DumpedCall& call, Dump::Mode mode, std::vector<Ta
       if (mode == Dump::Mode::checksum) {
         mark_checksum(*row);
       } else if (overflowed(row->target) && !overflowed(row->bench)) {
-        row->messages.emplace_back("error: There is nan/inf/-inf in the maximum or minimum value of NPU.");
+        row->error("There is nan/inf/-inf in the maximum or minimum value of NPU.");
       }
     }
   }

@@ -3,10 +3,10 @@
 #include <xlsxwriter.h>
 
 #include <array>
-#include <charconv>
 #include <cmath>
 
 #include "base/error.h"
+#include "dumps/read/dump.h"
 #include "report/csv.h"
 #include "report/formats.h"
 
@@ -67,10 +67,8 @@ class Workbook : public Sheet {
   void write(const std::vector<std::string>& cells, lxw_format* format) {
     for (std::size_t column = 0; column < cells.size(); ++column) {
       const std::string& cell = cells[column];
-      const char* end = cell.data() + cell.size();
-      double number = NAN;
-      const bool numeric = !header_[column].ends_with("MD5") &&
-                           std::from_chars(cell.data(), end, number).ptr == end && std::isfinite(number);
+      const double number = parse_number<double>(cell).value_or(NAN);
+      const bool numeric = !header_[column].ends_with("MD5") && std::isfinite(number);
       check(numeric ? worksheet_write_number(sheet_, row_, column, number, format)
                     : worksheet_write_string(sheet_, row_, column,
                                              valid_utf8(cell.substr(0, kLongestCell)).c_str(), format));

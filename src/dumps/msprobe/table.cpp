@@ -125,7 +125,7 @@ class TableWriter {
       extend(cells, ours.statistics);
       extend(cells, theirs.statistics);
     }
-    extend(cells, {ours.requires_grad == theirs.requires_grad ? "True" : "False", row.result(),
+    extend(cells, {ours.requires_grad == theirs.requires_grad ? "True" : "False", row.result,
                    row.messages.empty() ? "[]" : fmt::format("[\"{}\"]", fmt::join(row.messages, "\", \""))});
     if (comparison_.target.has_stacks) cells.push_back(stack_cell(stack));
     if (mode_ == Dump::Mode::tensor)

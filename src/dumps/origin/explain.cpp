@@ -6,7 +6,6 @@
 
 #include "dumps/origin/assignment.h"
 #include "dumps/origin/operations.h"
-#include "tensor/real_view.h"
 
 namespace opvet::dumps {
 namespace {
@@ -22,11 +21,19 @@ std::string range_text(const Leaf& leaf) {
   return fmt::format("[{:.4g}, {:.4g}]", leaf.statistics[kMin].value, leaf.statistics[kMax].value);
 }
 
+std::string excess_text(const Row& row, Excess excess) {
+  switch (excess) {
+    case Excess::gain: return fmt::format("is about {:.5g} times the bench", 1 + row.distance.gain);
+    case Excess::column_gain:
+      return fmt::format("is about {:.5g} times the bench at index {} of its last axis",
+                         1 + row.column_gain.gain, row.column_gain.column);
+    case Excess::spike:
+      return fmt::format("has elements that are {} off the bench", percent(row.distance.spike));
+    default: return fmt::format("is {} off the bench", percent(row.distance.overall));
+  }
+}
+
 Finding headline(const Row& row, const Leaf& leaf, const Leaf& other, const Blame& blame) {
-  const Distance& distance = row.distance;
-  const std::string explained =
-      fmt::format("where {} explain {}", leaf.is_output() ? "its inputs and dtype" : "the calls before it",
-                  percent(blame.explained));
   if (!leaf.is_tensor() || blame.cause == Cause::shape || blame.cause == Cause::type) {
     const FindingKind kind = blame.cause == Cause::shape  ? FindingKind::shape
                              : blame.cause == Cause::type ? FindingKind::dtype
@@ -45,24 +52,16 @@ Finding headline(const Row& row, const Leaf& leaf, const Leaf& other, const Blam
       }
       return {FindingKind::value,
               fmt::format("is not what the call's own inputs give, and is {} off the bench",
-                          percent(distance.overall))};
+                          percent(row.distance.overall))};
     case Cause::integers: return {FindingKind::value, "holds other integers than the bench"};
-    case Cause::gain:
-      return {FindingKind::value,
-              fmt::format("is about {:.5g} times the bench, {}", 1 + distance.gain, explained)};
-    case Cause::column_gain:
-      return {FindingKind::value,
-              fmt::format("is about {:.5g} times the bench at index {} of its last axis, {}",
-                          1 + row.column_gain.gain, row.column_gain.column, explained)};
-    case Cause::spike:
-      return {FindingKind::value,
-              fmt::format("has elements that are {} off the bench, {}", percent(distance.spike), explained)};
     case Cause::checksum:
       return {FindingKind::value,
               "has the first checksum that differs; checksums cannot tell a fault from another rounding"};
     default:
       return {FindingKind::value,
-              fmt::format("is {} off the bench, {}", percent(distance.overall), explained)};
+              fmt::format("{}, where {} explain {}", excess_text(row, blame.excess),
+                          leaf.is_output() ? "its inputs and dtype" : "the calls before it",
+                          percent(blame.explained))};
   }
 }
 
@@ -83,11 +82,13 @@ std::optional<Diagnosis> locate_errors(const Comparison& comparison, const CallP
           : std::nullopt;
   const Tensor expected =
       assignment ? assignment->expected() : comparison.bench.load(comparison.bench_leaf(pair, row));
-  const double growth = blame.cause == Cause::gain ? 1 : blame.cause == Cause::column_gain ? 2 : 4;
+  const double growth = blame.excess == Excess::gain ? 1 : blame.excess == Excess::column_gain ? 2 : 4;
   const double share = is_integral(actual.dtype) ? 0 : growth * blame.explained;
-  return diagnose(actual, expected, [&](std::int64_t /*flat*/, double value) {
-    return is_mask(value) ? INFINITY : share * (std::abs(value) + row.distance.scale);
-  });
+  return diagnose(
+      PairReader(actual, expected, /*imitate_overflow=*/false), [&](const Pair& element) -> double {
+        if (!element.finite()) return 0;
+        return is_mask(element.expected) ? INFINITY : share * (element.magnitude + row.distance.scale);
+      });
 }
 
 }  // namespace
@@ -109,9 +110,7 @@ Explanation explain(const Comparison& comparison, const Fault& fault, const Blam
 
   if (auto found = locate ? locate_errors(comparison, pair, blame) : std::nullopt;
       found && found->wrong > 0) {
-    message +=
-        fmt::format(". {} of {} elements {} wrong{}{}", found->wrong, element_count(leaf.shape),
-                    found->wrong == 1 ? "is" : "are", found->pattern.empty() ? "" : ": ", found->pattern);
+    message += ". " + count_text(*found);
     explanation.picture = std::move(found->picture);
   }
   if (fault.pair != fault.seen_at) {

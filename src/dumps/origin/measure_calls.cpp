@@ -31,8 +31,8 @@ bool same_nonfinite_places(const Tensor& actual, const Tensor& expected, const M
       measures.actual_nonfinite != measures.expected_nonfinite) {
     return false;
   }
-  const Values left(actual);
-  const Values right(expected);
+  const RealView left(actual);
+  const RealView right(expected);
   for (std::int64_t flat = 0; flat < measures.elements; ++flat) {
     if (std::isnan(left[flat]) != std::isnan(right[flat])) return false;
   }
@@ -47,10 +47,20 @@ bool names_a_place(const Leaf& leaf) {
                      [&](std::string_view device) { return leaf.text.starts_with(device); });
 }
 
+Distance estimate_distance(const Leaf& actual, const Leaf& expected) {
+  const auto summary_of = [](const Leaf& leaf) {
+    const auto figure = [&](StatisticIndex which) {
+      return leaf.statistics[which].present() ? std::optional(leaf.statistics[which].value) : std::nullopt;
+    };
+    return Summary{figure(kMax), figure(kMin), figure(kMean), figure(kNorm)};
+  };
+  return distance_between(summary_of(actual), summary_of(expected), element_count(expected.shape));
+}
+
 void compare_settings(const Leaf& actual, const Leaf& expected, Row& row) {
   bool same = actual.text == expected.text || names_a_place(actual) || names_a_place(expected);
   if (!same && actual.kind == Leaf::Kind::number && expected.kind == Leaf::Kind::number) {
-    row.distance = distance_between(actual, expected);
+    row.distance = estimate_distance(actual, expected);
     same = row.distance.zero();
   }
   row.match = same ? Match::same_setting : Match::other_setting;
@@ -69,7 +79,7 @@ void compare_leaves(const Leaf& actual, const Leaf& expected, Row& row) {
     row.match = Match::other_shape;
   } else {
     row.match = Match::estimated;
-    row.distance = distance_between(actual, expected);
+    row.distance = estimate_distance(actual, expected);
     row.other_checksum = actual.dtype == expected.dtype && !actual.checksum.empty() &&
                          !expected.checksum.empty() && actual.checksum != expected.checksum;
   }
@@ -151,7 +161,7 @@ class CallMeasurer {
   LoadedCall bench_;
   LoadedCall target_forward_;
   LoadedCall bench_forward_;
-  Noise inputs_;
+  ErrorLevels inputs_;
 };
 
 void measure_call(const Comparison& comparison, CallPair& pair, const Meter& meter) {
@@ -173,8 +183,8 @@ TensorCells Meter::cells(const Tensor& actual, const Tensor& expected, Measures&
   measures = measure_for_columns(actual, expected, actual.elements() >= kSplitElements ? threads : 1);
   TensorCells cells{State::measured, similarity_of(measures)};
   if (measures.elements == 1 && measures.finite_pairs == 0) {
-    const double right = Values(expected)[0];
-    cells.similarity[kMaxAbsErr] = std::abs(Values(actual)[0] - right);
+    const double right = RealView(expected)[0];
+    cells.similarity[kMaxAbsErr] = std::abs(RealView(actual)[0] - right);
     cells.similarity[kMaxRelativeErr] = std::abs(cells.similarity[kMaxAbsErr] / right);
   } else if (!same_nonfinite_places(actual, expected, measures)) {
     return {State::other_nonfinite};

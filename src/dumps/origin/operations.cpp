@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tensor/real_view.h"
+#include "judge/measure/grid.h"
 
 namespace opvet::dumps {
 namespace {
@@ -74,7 +74,7 @@ bool is_partly_recorded(const DumpedCall& backward, const DumpedCall& forward) {
 double coarsest_rounding(const DumpedCall& call) {
   double coarsest = 0;
   for (const Leaf& leaf : call.leaves) {
-    if (leaf.dtype) coarsest = std::max(coarsest, unit_roundoff(*leaf.dtype));
+    if (leaf.dtype) coarsest = std::max(coarsest, Grid(*leaf.dtype).roundoff());
   }
   return coarsest;
 }

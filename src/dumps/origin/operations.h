@@ -27,7 +27,7 @@ bool may_be_uninitialised(const DumpedCall& call, const Leaf& leaf);
 // It is a backward call that holds only the last step of its gradient, as for `linear` on 3-D input.
 bool is_partly_recorded(const DumpedCall& backward, const DumpedCall& forward);
 
-// The largest unit_roundoff among its tensors.
+// The largest unit roundoff among its tensors.
 double coarsest_rounding(const DumpedCall& call);
 
 }  // namespace opvet::dumps

@@ -32,27 +32,26 @@ bool checksums_decide(const Comparison& comparison) {
 bool gave(const DumpedCall& call, const Leaf& tensor) {
   return std::any_of(call.leaves.begin(), call.leaves.end(), [&](const Leaf& leaf) {
     const auto same = [&](StatisticIndex which) {
-      const double value = leaf.statistics[which].value;
-      return value == tensor.statistics[which].value ||
-             (std::isnan(value) && std::isnan(tensor.statistics[which].value));
+      return same_value(leaf.statistics[which].value, tensor.statistics[which].value);
     };
     return leaf.is_output() && leaf.is_tensor() && same(kMax) && same(kMin);
   });
 }
 
 // Walks one rank's calls in order.
-class RankJudge {
+class RankWalk {
  public:
-  RankJudge(const Comparison& comparison, const SourceFinder& finder, const Noise& earlier, bool first_step)
+  RankWalk(const Comparison& comparison, const SourceFinder& finder, const ErrorLevels& earlier,
+           bool first_step)
       : comparison_(comparison),
         finder_(finder),
         earlier_(earlier),
         rounding_(working_rounding(std::max(coarsest_of(comparison.target), coarsest_of(comparison.bench)),
-                                   comparison.mode)),
+                                   comparison.mode != Dump::Mode::tensor)),
         by_checksum_(checksums_decide(comparison)),
         may_drift_(!first_step && earlier.level > 0) {}
 
-  Judgement judge() && {
+  RankFaults judge() && {
     const std::size_t count = comparison_.calls.size();
     result_.explained.resize(count);
     result_.unjudged.resize(count);
@@ -88,16 +87,13 @@ class RankJudge {
     return blames;
   }
 
-  double norm_of(const CallPair& pair, const Row& row) const {
-    return row.distance.scale *
-           std::sqrt(static_cast<double>(element_count(comparison_.leaf(pair, row).shape)));
+  double elements_of(const CallPair& pair, const Row& row) const {
+    return static_cast<double>(element_count(comparison_.leaf(pair, row).shape));
   }
 
-  // Some weights' gradients are zero in theory, such as a key's bias, so all that they hold is rounding
-  // error. Collectives and optimisers take them as inputs.
-  bool is_vanishing_gradient(const CallPair& pair, const Row& row) const {
-    return row.distance.nonfinite == 0 && row.distance.absolute <= 8 * largest_gradient_.absolute &&
-           norm_of(pair, row) < largest_gradient_.norm / 50;
+  // Collectives and optimisers take such gradients as inputs.
+  bool vanishes(const CallPair& pair, const Row& row) const {
+    return is_vanishing_gradient(row.distance, elements_of(pair, row), largest_gradient_);
   }
 
   std::vector<Blame> blame_inputs(const CallPair& pair, bool outputs) const {
@@ -107,8 +103,7 @@ class RankJudge {
         blames.push_back(*blame);
     });
     if (comparison_.call(pair).direction == Direction::forward) {
-      std::erase_if(blames,
-                    [&](const Blame& blame) { return is_vanishing_gradient(pair, pair.rows[blame.row]); });
+      std::erase_if(blames, [&](const Blame& blame) { return vanishes(pair, pair.rows[blame.row]); });
     }
     // Once indices have parted for a harmless reason, any others may.
     if (indices_parted_) {
@@ -193,26 +188,27 @@ class RankJudge {
         if (!row.compared() && row.match != Row::Match::unreadable) return;
         if (leaf.holds_integers()) {
           indices_parted_ = indices_parted_ || !row.distance.zero();
-        } else if (direction == Direction::backward || !is_vanishing_gradient(pair, row)) {
+        } else if (direction == Direction::backward || !vanishes(pair, row)) {
           earlier_.include(row.distance, element_count(leaf.shape));
         }
         if (direction != Direction::backward || leaf.shape.empty()) return;
         largest_gradient_.absolute = std::max(largest_gradient_.absolute, row.distance.absolute);
-        largest_gradient_.norm = std::max(largest_gradient_.norm, norm_of(pair, row));
+        largest_gradient_.norm =
+            std::max(largest_gradient_.norm, row.distance.scale * std::sqrt(elements_of(pair, row)));
       });
     }
   }
 
   const Comparison& comparison_;
   const SourceFinder& finder_;
-  Noise earlier_;
+  ErrorLevels earlier_;
   double rounding_;
   bool by_checksum_;
   bool may_drift_;
   bool indices_parted_ = false;
-  Sources largest_gradient_;
+  DataError largest_gradient_;
   std::vector<const CallPair*> waiting_;
-  Judgement result_;
+  RankFaults result_;
 };
 
 std::size_t collectives_before(const Comparison& comparison, std::size_t pair) {
@@ -234,15 +230,15 @@ std::string name_of(const Comparison& comparison, const Fault& fault) {
 
 }  // namespace
 
-std::vector<Judgement> OriginFinder::judge_step(const std::vector<Comparison>& ranks) {
+std::vector<RankFaults> OriginFinder::judge_step(const std::vector<Comparison>& ranks) {
   const SourceFinder finder(ranks);
-  std::vector<Judgement> judgements;
+  std::vector<RankFaults> judgements;
   judgements.reserve(ranks.size());
   // Ranks only meet in collectives, so those order their calls.
   std::tuple<std::size_t, std::size_t, std::size_t> first(kNone, kNone, kNone);
   for (const Comparison& comparison : ranks) {
-    const Judgement& judgement =
-        judgements.emplace_back(RankJudge(comparison, finder, earlier_, first_step_).judge());
+    const RankFaults& judgement =
+        judgements.emplace_back(RankWalk(comparison, finder, earlier_, first_step_).judge());
     if (judgement.faults.empty()) continue;
     const std::size_t pair = judgement.faults[0].pair;
     // A collective ends after all that any rank did before it.
@@ -259,7 +255,7 @@ std::vector<Judgement> OriginFinder::judge_step(const std::vector<Comparison>& r
   }
   first_step_ = false;
   for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-    Judgement& judgement = judgements[rank];
+    RankFaults& judgement = judgements[rank];
     if (origin_.empty()) {
       earlier_.include(judgement.harmless);
       continue;
@@ -279,16 +275,13 @@ std::vector<Judgement> OriginFinder::judge_step(const std::vector<Comparison>& r
   return judgements;
 }
 
-bool inherits(const Comparison& comparison, const CallPair& pair, const Row& row, const Noise& harmless) {
+bool inherits(const Comparison& comparison, const CallPair& pair, const Row& row,
+              const ErrorLevels& harmless) {
   if (row.match == Row::Match::other_shape || row.match == Row::Match::other_type) return true;
   if (!row.compared() || (row.distance.zero() && !row.other_checksum) || comparison.may_be_garbage(pair, row))
     return false;
-  const double rounding = working_rounding(std::max(coarsest_rounding(comparison.call(pair)),
-                                                    coarsest_rounding(comparison.bench.calls[pair.bench])),
-                                           comparison.mode);
-  return row.distance.nonfinite > 0 || (row.other_checksum && harmless.level == 0) ||
-         row.distance.overall > 3 * harmless.level + rounding ||
-         row.distance.spike > 4 * (harmless.spike + rounding);
+  return (row.other_checksum && harmless.level == 0) ||
+         exceeds_harmless(row.distance, harmless, call_rounding(comparison, pair));
 }
 
 }  // namespace opvet::dumps

@@ -18,28 +18,29 @@ struct Fault {
 };
 
 // What the origin rule says about one rank.
-struct Judgement {
+struct RankFaults {
   std::vector<Fault> faults;         // In order.
   std::vector<double> explained;     // For each call, the relative error that its sources account for.
   std::vector<bool> unjudged;        // Its sources are too far apart for its outputs to be judged.
   std::size_t tainted_from = kNone;  // From this call on, differences come from `tainted_by`.
   std::string tainted_by;
-  Noise harmless;                    // The most noise before that.
+  ErrorLevels harmless;              // The most noise before that.
   std::vector<std::size_t> drifted;  // Calls with inputs that moved apart between steps, to no effect yet.
 };
 
 // Takes a run's steps in order, and finds the one call where it first goes wrong.
 class OriginFinder {
  public:
-  std::vector<Judgement> judge_step(const std::vector<Comparison>& ranks);
+  std::vector<RankFaults> judge_step(const std::vector<Comparison>& ranks);
 
  private:
-  Noise earlier_;  // In the steps so far.
+  ErrorLevels earlier_;  // In the steps so far.
   bool first_step_ = true;
   std::string origin_;
 };
 
 // Whether a row after a fault is further off than anything before it.
-bool inherits(const Comparison& comparison, const CallPair& pair, const Row& row, const Noise& harmless);
+bool inherits(const Comparison& comparison, const CallPair& pair, const Row& row,
+              const ErrorLevels& harmless);
 
 }  // namespace opvet::dumps

@@ -1,80 +1,96 @@
 #include "dumps/origin/recompute.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
+#include <set>
 #include <utility>
 
-#include "operators/formulas/formula.h"
-#include "judge/measure/distance.h"
 #include "dumps/origin/operations.h"
+#include "judge/auto/budget.h"
+#include "judge/measure/distance.h"
+#include "operators/formulas/formula.h"
 
 namespace opvet::dumps {
 namespace {
 
 using Outcome = Recomputed::Outcome;
 
-constexpr std::int64_t kBudget = 150'000;  // Multiply-adds for the sample of one output.
+constexpr std::int64_t kSampleCost = 150'000;  // Multiply-adds for the sample of one output.
 constexpr std::int64_t kFewestSampled = 64;
 constexpr std::int64_t kMostSampled = 2048;
-constexpr double kDiagnosisBudget = 3e8;
+constexpr std::size_t kFewestDistinct = 12;
+constexpr double kDiagnosisCost = 3e8;
 constexpr std::int64_t kMostDiagnosed = 1 << 22;
-// Library functions in float32 are good to a few roundings, not to one.
-constexpr double kFinestRounding = 0x1p-22;
-constexpr double kAccumulatorRounding = 0x1p-24;
 // The bench must fit with room to spare, so that a formula which is only nearly right is not believed.
 constexpr double kBenchExcess = 0.8;
 // Masks differ between precisions, but none of them is above this.
 constexpr double kAboveAnyMask = -30000;
 
-// A formula, with the errors that correct arithmetic in the call's dtypes can add to it.
-class Check {
- public:
-  Check(const CallOutput& side, int guess)
-      : dtype_(*side.call.call->leaves[side.leaf].dtype),
-        rounding_(std::max(kFinestRounding, coarsest_rounding(*side.call.call))),
-        underflow_(4 * underflow_error(dtype_)),
-        highest_(static_cast<double>(info(dtype_).highest)),
-        output_(side.call.tensors[side.leaf]) {
-    const DumpedCall& call = *side.call.call;
-    const bool backward = call.direction == Direction::backward;
-    const LoadedCall& forward = backward ? side.forward : side.call;
-    const std::string operation = operation_name(call);
-    FormulaRequest request{operation, Operands(forward.call, &forward.tensors)};
-    if (backward) request.gradient = Operands(&call, &side.call.tensors).get(0, "");
-    if (backward && (!request.gradient || forward.call == nullptr)) return;
-    if (backward) rounding_ = std::max(rounding_, coarsest_rounding(*forward.call));
-    const std::string_view path = call.leaves[side.leaf].path;
-    if (std::from_chars(path.begin() + path.find('.') + 1, path.end(), request.output).ptr != path.end())
-      return;
-    request.shape = output_.shape();
-    request.guess = guess;
-    if (is_for_each(call.operation())) {
-      if (backward) return;
-      request.forward.take_member(std::exchange(request.output, 0));
+// Its place among the call's outputs; none for a member of a list.
+std::optional<int> output_number(const Leaf& leaf) {
+  const auto number = parse_number<int>(leaf.path.substr(leaf.path.find('.') + 1));
+  return leaf.path.starts_with("output.") && number >= 0 ? number : std::nullopt;
+}
+
+formulas::Operands operands_of(const LoadedCall& loaded) {
+  formulas::Operands operands{.is_module = loaded.call->is_module()};
+  for (std::size_t index = 0; index < loaded.tensors.size(); ++index) {
+    const Leaf& leaf = loaded.call->leaves[index];
+    const Tensor& tensor = loaded.tensors[index];
+    RealView values = tensor.present() && !is_complex(tensor.dtype) ? RealView(tensor) : RealView();
+    if (leaf.kind == Leaf::Kind::number) values = RealView(leaf.statistics[0].value);
+    if (!leaf.is_output()) {
+      operands.arguments.push_back({std::string_view(leaf.path).substr(leaf.path.find('.') + 1), values,
+                                    leaf.kind == Leaf::Kind::other ? leaf.text : std::string_view()});
+    } else if (output_number(leaf) == std::ssize(operands.outputs)) {
+      operands.outputs.push_back(values);
     }
-    if (is_integral(dtype_)) {
-      formula_ = selection_formula(request);
-      return;
-    }
-    for (const auto make : {elementwise_formula, row_formula, product_formula}) {
-      if (!formula_.at) formula_ = make(request);
-    }
-    summing_ = kAccumulatorRounding * (4 + 2 * std::sqrt(static_cast<double>(formula_.terms)));
   }
+  return operands;
+}
+
+formulas::Formula formula_of(const CallOutput& side, int guess) {
+  const DumpedCall& call = *side.call.call;
+  const bool backward = call.direction == Direction::backward;
+  const LoadedCall& forward = backward ? side.forward : side.call;
+  const std::optional<int> output = output_number(call.leaves[side.leaf]);
+  const Tensor& tensor = side.call.tensors[side.leaf];
+  if (forward.call == nullptr || !output || is_complex(tensor.dtype)) return {};
+  const std::string operation = operation_name(call);
+  formulas::FormulaRequest request{operation, operands_of(forward), {}, *output, tensor.shape, guess};
+  if (backward) request.gradient = operands_of(side.call).get(0, "");
+  if (backward && (!request.gradient || is_for_each(call.operation()))) return {};
+  if (is_for_each(call.operation())) request.forward.member = std::exchange(request.output, 0);
+  return is_integral(tensor.dtype) ? selection_formula(request) : formula_for(request);
+}
+
+double rounding_of(const CallOutput& side) {
+  const bool has_forward = side.call.call->direction == Direction::backward && side.forward.call != nullptr;
+  return std::max(coarsest_rounding(*side.call.call),
+                  has_forward ? coarsest_rounding(*side.forward.call) : 0);
+}
+
+// Holds one output to its formula.
+class FormulaCheck {
+ public:
+  FormulaCheck(const CallOutput& side, int guess)
+      : dtype_(side.call.tensors[side.leaf].dtype),
+        highest_(static_cast<double>(info(dtype_).highest)),
+        output_(side.call.tensors[side.leaf]),
+        formula_(formula_of(side, guess)),
+        budget_(dtype_, rounding_of(side), formula_.terms) {}
 
   bool possible() const { return static_cast<bool>(formula_.at); }
-  double rounding() const { return rounding_; }
+  double rounding() const { return budget_.rounding(); }
   std::int64_t cost() const { return formula_.cost; }
   std::int64_t size() const { return output_.size(); }
 
   // The expected value and the allowed error. The latter is infinite where no finite value is expected.
   std::pair<double, double> expect(std::int64_t flat) const {
-    const Prediction predicted = formula_.at(flat);
+    const formulas::Prediction predicted = formula_.at(flat);
     if (is_integral(dtype_)) return {predicted.value, std::isnan(predicted.value) ? INFINITY : 0.5};
     const double size = std::abs(predicted.value);
-    const double allowed = rounding_ * (2 * size + 3 * predicted.sensitivity) +
-                           summing_ * (size + predicted.magnitude) + underflow_;
+    const double allowed = budget_.allowed(predicted.value, predicted.sensitivity, predicted.magnitude);
     const bool is_sure_mask = is_mask(predicted.value) && !(4 * allowed > size);
     if (is_sure_mask && output_[flat] > kAboveAnyMask) return {std::max(predicted.value, -highest_), 1};
     return {predicted.value, size + allowed < highest_ && !is_mask(predicted.value) ? allowed : INFINITY};
@@ -84,8 +100,8 @@ class Check {
   Recomputed run(const std::vector<std::int64_t>& sample, const std::vector<std::int64_t>& outliers,
                  double give_up) const {
     Recomputed result;
-    std::vector<Residual> residuals;
-    residuals.reserve(sample.size());
+    GainFit fit;
+    std::set<double> distinct;  // Repeated values repeat their errors, and are no further evidence.
     for (const auto* positions : {&sample, &outliers}) {
       for (const std::int64_t flat : *positions) {
         const auto [expected, allowed] = expect(flat);
@@ -97,79 +113,47 @@ class Check {
         if (result.excess > give_up) return result;
         // Against the correctly rounded value, since rounding alone can lean one way, as tanh does near 1.
         if (positions == &sample && !is_integral(dtype_) && expected != 0 && std::isfinite(actual)) {
-          residuals.push_back({expected / allowed, (actual - rounded(expected)) / allowed});
+          const double error = (actual - rounded(expected)) / allowed;
+          fit.add(error, expected / allowed);
+          if (distinct.size() < kFewestDistinct) distinct.insert(std::abs(error));
         }
       }
     }
-    if (leans(residuals, result.gain) && result.outcome == Outcome::right)
+    result.gain = static_cast<float>(fit.gain());
+    if (result.outcome == Outcome::right && distinct.size() == kFewestDistinct &&
+        budget_.leans(fit, formula_.shared_roundings))
       result.outcome = Outcome::wrong_gain;
     return result;
   }
 
  private:
-  struct Residual {
-    double expected;
-    double error;
-  };
-
   double rounded(double value) const {
     return dtype_ == DType::float32 ? static_cast<float>(value) : round_to(dtype_, value);
   }
 
-  bool leans(const std::vector<Residual>& residuals, float& gain) const {
-    double products = 0;
-    double squares = 0;
-    for (const Residual& residual : residuals) {
-      products += residual.error * residual.expected;
-      squares += residual.expected * residual.expected;
-    }
-    if (residuals.size() < 16 || squares == 0) return false;
-    gain = static_cast<float>(products / squares);
-    const double natural = rounding_ * (0.4 + formula_.shared_roundings) + summing_;
-    if (std::abs(gain) <= natural) return false;
-    // Repeated values repeat their errors, and are no further evidence.
-    std::vector<double> distinct;
-    distinct.reserve(residuals.size());
-    double scatter = 0;
-    for (const Residual& residual : residuals) {
-      distinct.push_back(std::abs(residual.error));
-      scatter += std::pow((residual.error - gain * residual.expected) * residual.expected, 2);
-    }
-    std::sort(distinct.begin(), distinct.end());
-    return std::unique(distinct.begin(), distinct.end()) - distinct.begin() >= 12 &&
-           std::abs(gain) > natural + 5 * std::sqrt(scatter) / squares;
-  }
-
   DType dtype_;
-  double rounding_;
-  double underflow_;
   double highest_;
-  Values output_;
-  Formula formula_;
-  double summing_ = 0;
+  RealView output_;
+  formulas::Formula formula_;
+  FormulaBudget budget_;
 };
-
-bool recomputable(const CallOutput& side) {
-  const Leaf& leaf = side.call.call->leaves[side.leaf];
-  return leaf.dtype && !is_complex(*leaf.dtype) && leaf.path.starts_with("output.");
-}
 
 }  // namespace
 
 Recomputed recompute(const CallOutput& target, const CallOutput& bench, const Suspicion& suspicion) {
   const Tensor& actual = target.call.tensors[target.leaf];
   // The formulas are no more precise than float64 itself.
-  if (!recomputable(target) || !recomputable(bench) || actual.dtype == DType::float64) return {};
-  for (int guess = 0; guess < (target.call.call->is_module() ? kModuleGuesses : 1); ++guess) {
-    const Check trusted(bench, guess);
+  if (actual.dtype == DType::float64) return {};
+  for (int guess = 0; guess < (target.call.call->is_module() ? formulas::kModuleGuesses : 1); ++guess) {
+    const FormulaCheck trusted(bench, guess);
     if (!trusted.possible()) return {};
     // Most formulas that do not fit fail on the first few elements.
     if (trusted.run(sample_positions(trusted.size(), 0), {}, kBenchExcess).excess > kBenchExcess) continue;
-    const Check suspect(target, guess);
+    const FormulaCheck suspect(target, guess);
     // A coarser bench could not tell a formula that is nearly right from one that is.
     if (!suspect.possible() || suspect.rounding() < trusted.rounding()) return {};
-    const auto sample =
-        sample_positions(suspect.size(), std::clamp(kBudget / suspect.cost(), kFewestSampled, kMostSampled));
+    const auto sample = sample_positions(
+        suspect.size(), std::clamp(kSampleCost / suspect.cost(), kFewestSampled, kMostSampled));
     std::vector<std::int64_t> outliers;
     if (suspicion.outliers && std::ssize(sample) < suspect.size()) {
       outliers = worst_elements(actual, bench.call.tensors[bench.leaf], suspicion.scale);
@@ -185,13 +169,13 @@ Recomputed recompute(const CallOutput& target, const CallOutput& bench, const Su
 }
 
 std::optional<Diagnosis> diagnose_recomputed(const CallOutput& target, const Recomputed& recomputed) {
-  const Check check(target, recomputed.guess);
+  const FormulaCheck check(target, recomputed.guess);
   if (!check.possible() || check.size() > kMostDiagnosed ||
-      static_cast<double>(check.size()) * static_cast<double>(check.cost()) > kDiagnosisBudget) {
+      static_cast<double>(check.size()) * static_cast<double>(check.cost()) > kDiagnosisCost) {
     return std::nullopt;
   }
   const Tensor& actual = target.call.tensors[target.leaf];
-  const Values values(actual);
+  const RealView values(actual);
   const Tensor expected = Tensor::allocate(DType::float64, actual.shape);
   std::vector<float> allowed(check.size());
   for (std::int64_t flat = 0; flat < check.size(); ++flat) {
@@ -201,7 +185,8 @@ std::optional<Diagnosis> diagnose_recomputed(const CallOutput& target, const Rec
     allowed[flat] =
         static_cast<float>(recomputed.outcome == Outcome::wrong_gain ? ulp(actual.dtype, value) / 2 : limit);
   }
-  return diagnose(actual, expected, [&](std::int64_t flat, double /*expected*/) { return allowed[flat]; });
+  return diagnose(PairReader(actual, expected, /*imitate_overflow=*/false),
+                  [&](const Pair& pair) { return pair.finite() ? allowed[pair.flat] : 0; });
 }
 
 }  // namespace opvet::dumps

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "dumps/read/dump.h"
-#include "judge/measure/measure.h"
+#include "judge/diagnose/diagnose.h"
 
 namespace opvet::dumps {
 

@@ -26,7 +26,7 @@ bool is_old_content(const Comparison& comparison, const CallPair& pair, const Ro
   return (row.distance.level() > 0.5 || row.distance.nonfinite > 0) && comparison.may_be_garbage(pair, row);
 }
 
-void include_row(const Leaf& leaf, const Row& row, const Noise& earlier, Sources& sources) {
+void include_row(const Leaf& leaf, const Row& row, const ErrorLevels& earlier, Sources& sources) {
   const double level = row.distance.level();
   if (row.match == Match::other_setting) {
     const bool noisy = leaf.statistics[0].kind == Statistic::Kind::real && level > 0 &&
@@ -50,13 +50,10 @@ void include_row(const Leaf& leaf, const Row& row, const Noise& earlier, Sources
   }
 }
 
-Sources gather(const Comparison& comparison, const CallPair& pair, Side side, const Noise& earlier) {
+Sources gather(const Comparison& comparison, const CallPair& pair, Side side, const ErrorLevels& earlier) {
   Sources sources;
   if (!pair.paired()) return {.noise = earlier};
-  const DumpedCall& call = comparison.call(pair);
-  sources.rounding = working_rounding(
-      std::max(coarsest_rounding(call), coarsest_rounding(comparison.bench.calls[pair.bench])),
-      comparison.mode);
+  sources.rounding = call_rounding(comparison, pair);
   const Leaf* data = nullptr;
   for (const Row& row : pair.rows) {
     const Leaf& leaf = comparison.leaf(pair, row);
@@ -69,14 +66,14 @@ Sources gather(const Comparison& comparison, const CallPair& pair, Side side, co
     if (leaf.shape != data->shape ||
         (leaf.statistics[kMin].value < -kLargestData && leaf.statistics[kMax].value <= 0))
       continue;
-    sources.elements = static_cast<double>(std::max<std::int64_t>(1, element_count(leaf.shape)));
-    sources.width =
+    sources.data.elements = static_cast<double>(std::max<std::int64_t>(1, element_count(leaf.shape)));
+    sources.data.width =
         leaf.shape.empty() ? 1 : static_cast<double>(std::max<std::int64_t>(1, leaf.shape.back()));
-    const double norm = row.distance.scale * std::sqrt(sources.elements);
+    const double norm = row.distance.scale * std::sqrt(sources.data.elements);
     const double unseen = comparison.mode == Dump::Mode::tensor ? 0 : earlier.level;
-    sources.norm = std::max(sources.norm, norm);
-    sources.absolute =
-        std::max(sources.absolute, row.distance.absolute + (sources.rounding / 2 + unseen) * norm);
+    sources.data.norm = std::max(sources.data.norm, norm);
+    sources.data.absolute =
+        std::max(sources.data.absolute, row.distance.absolute + (sources.rounding / 2 + unseen) * norm);
   }
   return sources;
 }
@@ -98,7 +95,7 @@ bool ran_inside(const Dump& dump, const DumpedCall& call, const DumpedCall& modu
   return !call.is_module() || call.direction == Direction::parameters_grad;
 }
 
-void include_children(const Comparison& comparison, std::size_t pair, const Noise& earlier,
+void include_children(const Comparison& comparison, std::size_t pair, const ErrorLevels& earlier,
                       Sources& sources) {
   const Dump& dump = comparison.target;
   const std::size_t module = comparison.calls[pair].target;
@@ -135,12 +132,12 @@ SourceFinder::SourceFinder(const std::vector<Comparison>& ranks) {
       const Sources own = gather(comparison, pair, Side::inputs, {});
       Sources& all = collectives_[exchange_of(call)];
       all.include(own);
-      all.absolute += own.absolute;
+      all.data.absolute += own.data.absolute;
     }
   }
 }
 
-Sources SourceFinder::of(const Comparison& comparison, std::size_t index, const Noise& earlier) const {
+Sources SourceFinder::of(const Comparison& comparison, std::size_t index, const ErrorLevels& earlier) const {
   const CallPair& pair = comparison.calls[index];
   const DumpedCall& call = comparison.call(pair);
   Sources sources = gather(comparison, pair, Side::inputs, earlier);
@@ -160,12 +157,12 @@ Sources SourceFinder::of(const Comparison& comparison, std::size_t index, const 
     const Sources saved = gather(comparison, forward, Side::inputs, earlier);
     sources.include(saved);
     sources.include(gather(comparison, forward, Side::outputs, earlier));
-    sources.forward_scale = saved.norm / std::sqrt(saved.elements);
+    sources.data.forward_scale = saved.data.norm / std::sqrt(saved.data.elements);
   }
   if (call.is_collective()) {
     const Sources& all = collectives_.at(exchange_of(call));
     sources.include(all);
-    sources.absolute = all.absolute;
+    sources.data.absolute = all.data.absolute;
   }
   if (call.is_module() && call.direction != Direction::parameters_grad)
     include_children(comparison, index, earlier, sources);

@@ -15,7 +15,7 @@ class SourceFinder {
   explicit SourceFinder(const std::vector<Comparison>& ranks);
 
   // `earlier` is the most noise that any tensor before the call had.
-  Sources of(const Comparison& comparison, std::size_t pair, const Noise& earlier) const;
+  Sources of(const Comparison& comparison, std::size_t pair, const ErrorLevels& earlier) const;
 
  private:
   std::map<std::string, Sources> collectives_;

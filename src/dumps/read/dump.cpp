@@ -1,7 +1,6 @@
 #include "dumps/read/dump.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -28,9 +27,9 @@ void drop_last_segment(std::string_view& name) {
 }
 
 bool take_number(std::string_view& name, std::int64_t& number) {
-  const std::string_view digits = last_segment(name);
-  const auto [end, problem] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  if (problem != std::errc() || end != digits.data() + digits.size()) return false;
+  const auto parsed = parse_number<std::int64_t>(last_segment(name));
+  if (!parsed) return false;
+  number = *parsed;
   drop_last_segment(name);
   return true;
 }

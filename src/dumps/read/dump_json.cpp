@@ -2,7 +2,6 @@
 #include <simdjson.h>
 
 #include <algorithm>
-#include <charconv>
 #include <functional>
 #include <unordered_map>
 
@@ -56,10 +55,9 @@ void for_each_member(const std::filesystem::path& file,
 Statistic parse_scalar(std::string_view token) {
   using Kind = Statistic::Kind;
   if (token == "true" || token == "false") return {token == "true" ? 1.0 : 0.0, Kind::boolean};
-  double value = 0;
-  const auto [end, problem] = std::from_chars(token.data(), token.data() + token.size(), value);
-  if (problem != std::errc() || end != token.data() + token.size()) return {};
-  return {value,
+  const std::optional<double> value = parse_number<double>(token);
+  if (!value) return {};
+  return {*value,
           token.find_first_not_of("-0123456789") == std::string_view::npos ? Kind::integer : Kind::real};
 }
 

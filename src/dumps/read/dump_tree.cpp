@@ -1,12 +1,12 @@
 #include "dumps/read/dump_tree.h"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <optional>
 #include <tuple>
 
 #include "base/error.h"
+#include "dumps/read/dump.h"
 
 namespace opvet::dumps {
 namespace {
@@ -17,10 +17,7 @@ namespace fs = std::filesystem;
 std::optional<int> number_after(std::string_view word, const fs::path& folder) {
   const std::string name = folder.filename();
   if (!name.starts_with(word)) return std::nullopt;
-  int number = -1;
-  const char* end = name.data() + name.size();
-  if (std::from_chars(name.data() + word.size(), end, number).ptr != end) return std::nullopt;
-  return number;
+  return name == word ? -1 : parse_number<int>(name.substr(word.size()));
 }
 
 bool is_process(const fs::path& folder) {

@@ -66,16 +66,9 @@ class DumpReplayer {
   // Returns the contract that it was judged under, if it was.
   std::optional<Contract> judge_call(const Dump& dump, std::size_t index, Record& record) {
     try {
-      Replayed replayed = replay_call(dump, index, mixed_, settings_, session_);
-      record.status = replayed.findings.empty() ? Status::pass : Status::fail;
+      const Replayed replayed = replay_call(dump, index, mixed_, settings_, session_);
+      add_verdict(replayed, record);
       record.origin = record.status == Status::fail && !std::exchange(failed_, true);
-      record.values_checked = replayed.unchecked_reason.empty();
-      record.dtype = replayed.metrics[0].dtype;
-      record.findings = std::move(replayed.findings);
-      record.warnings = std::move(replayed.warnings);
-      if (!record.values_checked)
-        record.warnings.push_back("values are unchecked: " + replayed.unchecked_reason);
-      record.metrics = std::move(replayed.metrics);
       return replayed.contract;
     } catch (const Skip& skip) {
       record.status = Status::skip;

@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "dumps/origin/operations.h"
-#include "tensor/real_view.h"
 
 namespace opvet::dumps {
 namespace {
@@ -29,10 +28,10 @@ Tensor load_leaf(const Dump& dump, const Leaf& leaf) {
   return element_count(leaf.shape) == 0 ? Tensor::allocate(*leaf.dtype, leaf.shape) : dump.load(leaf);
 }
 
-class Replayer {
+class CallReplayer {
  public:
-  Replayer(const Dump& dump, const DumpedCall& call, bool mixed, const ReplaySettings& settings,
-           Session& session)
+  CallReplayer(const Dump& dump, const DumpedCall& call, bool mixed, const ReplaySettings& settings,
+               Session& session)
       : call_(call),
         forward_(call.forward != kNone ? dump.calls[call.forward] : call),
         mixed_(mixed),
@@ -83,7 +82,7 @@ class Replayer {
     for (const Tensors* tensors : {&inputs_, &outputs_}) {
       for (const Tensor& tensor : *tensors) {
         if (is_floating(tensor.dtype) &&
-            (!coarsest || unit_roundoff(tensor.dtype) > unit_roundoff(*coarsest)))
+            (!coarsest || info(tensor.dtype).precision < info(*coarsest).precision))
           coarsest = tensor.dtype;
       }
     }
@@ -172,7 +171,7 @@ nlohmann::json call_message(const DumpedCall& forward) {
 Replayed replay_call(const Dump& dump, std::size_t call, bool mixed, const ReplaySettings& settings,
                      Session& session) {
   skip_unless_replayable(dump, dump.calls[call]);
-  return Replayer(dump, dump.calls[call], mixed, settings, session).judge();
+  return CallReplayer(dump, dump.calls[call], mixed, settings, session).judge();
 }
 
 }  // namespace opvet::dumps

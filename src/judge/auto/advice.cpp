@@ -6,9 +6,8 @@
 #include "judge/auto/automatic.h"
 #include "judge/auto/budget.h"
 #include "judge/auto/excuses.h"
-#include "judge/auto/gain.h"
+#include "judge/auto/lean.h"
 #include "judge/auto/noise.h"
-#include "judge/auto/steps.h"
 #include "judge/choices/choices.h"
 
 namespace opvet {
@@ -19,27 +18,28 @@ struct Declaration {
   std::string cause;
 };
 
+Declaration intermediates_in(DType kept) {
+  return {fmt::format("intermediates={}", name(kept)),
+          fmt::format("rounding values to {} on the way", name(kept))};
+}
+
 // The declarations that might explain a failure, the least sweeping first.
-std::vector<Declaration> candidates(const Subject& subject, const Measures& measures, const Autopsy& autopsy,
-                                    bool exact) {
+std::vector<Declaration> candidates(const Subject& subject, const Measures& measures,
+                                    const Diagnosis& diagnosis, bool exact) {
   const DType dtype = real_part(subject.actual.dtype);
   std::vector<Declaration> found = {{"flushes_subnormals", "flushing subnormal numbers to zero"}};
   // An error of a few roundings has another cause, though that word would excuse it.
-  if ((autopsy.nonfinite > 0 || measures.max_rel_error > 0x1p-4) && has_nonfinite_input(subject.evidence))
+  if ((diagnosis.nonfinite > 0 || measures.max_rel_error > 0x1p-4) && has_nonfinite_input(subject.evidence))
     found.push_back({"finite_only", "not handling NaN or infinite inputs"});
   if (is_integral(dtype) && size_of(dtype) == 1 && dtype != DType::boolean && measures.max_abs_error == 1 &&
-      20 * autopsy.wrong <= measures.elements && autopsy.where.empty()) {
+      20 * diagnosis.wrong <= measures.elements && !diagnosis.places.found()) {
     found.push_back({"ulps=1", "quantising values that lie near a step"});
   }
-  const auto sixteen = std::ranges::find_if(subject.evidence.inputs, [](const Tensor& input) {
-    return holds_floats(input) && size_of(input.dtype) == 2;
-  });
-  if (is_integral(dtype) && sixteen != subject.evidence.inputs.end()) {
-    found.insert(found.begin(), {fmt::format("intermediates={}", name(sixteen->dtype)),
-                                 fmt::format("rounding values to {} on the way", name(sixteen->dtype))});
-  }
+  const std::optional<DType> sixteen = sixteen_bit_input(subject.evidence);
+  if (is_integral(dtype) && sixteen) found.insert(found.begin(), intermediates_in(*sixteen));
+  const Symptom::Kind symptom = diagnosis.symptom.kind;
   // A loss of precision has no place of its own, and makes no NaN.
-  if (exact || autopsy.nonfinite > 0 || !autopsy.where.empty() || autopsy.how.starts_with("all are zero"))
+  if (exact || diagnosis.nonfinite > 0 || diagnosis.places.found() || symptom == Symptom::Kind::zero)
     return found;
   const Declaration approximation = {fmt::format("ulps={}", std::ceil(measures.max_ulps * 1.25)),
                                      "an approximation"};
@@ -49,14 +49,11 @@ std::vector<Declaration> candidates(const Subject& subject, const Measures& meas
   std::vector<DType> lower = {DType::float16, DType::bfloat16};
   if (dtype == DType::float64) lower = {DType::float32};
   if (size_of(dtype) == 2) lower = {dtype};
-  if (size_of(dtype) == 4 && sixteen != subject.evidence.inputs.end()) lower = {sixteen->dtype};
+  if (size_of(dtype) == 4 && sixteen) lower = {*sixteen};
   // Rounding to nearest errs both ways, though a narrow sum can stall on one side.
-  if (autopsy.how.starts_with("a constant")) return found;
-  const bool one_sided = autopsy.how.starts_with("all err") || autopsy.how.starts_with("all are too");
-  for (const DType kept : one_sided ? std::vector<DType>{} : lower) {
-    found.push_back({fmt::format("intermediates={}", name(kept)),
-                     fmt::format("rounding values to {} on the way", name(kept))});
-  }
+  if (symptom == Symptom::Kind::factor || symptom == Symptom::Kind::offset) return found;
+  if (!diagnosis.symptom.one_sided())
+    std::ranges::transform(lower, std::back_inserter(found), intermediates_in);
   for (const DType kept : sums ? lower : std::vector<DType>{}) {
     found.push_back({fmt::format("accumulator={}", name(kept)),
                      fmt::format("a {}-bit accumulator ({})", 8 * size_of(kept), name(kept))});
@@ -84,9 +81,9 @@ bool fits(const Subject& subject, const Declaration& declaration, bool exact) {
   Contract contract = parse_contract(declaration.words);
   const bool widens = !exact && (contract.intermediates || contract.accumulator || contract.ulps);
   const bool narrows = !exact && !contract.ulps && widens;
-  contract.merge(subject.evidence.contract);
   // Only `intermediates` moves a step, and looking for those is costly.
-  const bool at_steps = declaration.words.starts_with("intermediates") && gives_whole_numbers(subject);
+  const bool at_steps = contract.intermediates && gives_whole_numbers(subject);
+  contract.merge(subject.evidence.contract);
   if (widens && !at_steps && !errs_throughout(subject, contract)) return false;
   const Allowance allowed = auto_allowance(subject, contract, exact);
   return subject.pairs().all_within(at_steps ? with_steps(subject, contract, allowed) : allowed) &&
@@ -101,42 +98,49 @@ bool running_sum_loses_as_much(const Subject& subject, const Measures& measures,
          measures.max_rel_error > drift / 2 && measures.max_rel_error < drift * 1.25;
 }
 
-}  // namespace
-
-std::string declaration_advice(const std::string& words, const std::string& cause) {
-  const bool widens = words.find('=') != std::string::npos;
-  return fmt::format(
-      "It would be explained by {}; if that is by design, add `{}` to the case's contract{}", cause, words,
-      widens ? ". Read the kernel first: a small slip in its logic looks the same, and would then pass" : "");
+Advice advice_to_declare(const Declaration& declaration) {
+  const Contract contract = parse_contract(declaration.words);
+  const bool widens = contract.intermediates || contract.accumulator || contract.ulps;
+  return {
+      fmt::format(
+          "It would be explained by {}; if that is by design, add `{}` to the case's contract{}",
+          declaration.cause, declaration.words,
+          widens ? ". Read the kernel first: a small slip in its logic looks the same, and would then pass"
+                 : ""),
+      declaration.words};
 }
 
-std::string advise(const Subject& subject, const Measures& measures, const Autopsy& autopsy, bool exact) {
-  if (is_integral(subject.actual.dtype) && differs_only_in_ties(subject))
-    return declaration_advice("any_tie_order", "another choice among equal values");
+}  // namespace
+
+Advice tie_advice() { return advice_to_declare({"any_tie_order", "another choice among equal values"}); }
+
+Advice advise(const Subject& subject, const Measures& measures, const Diagnosis& diagnosis, bool exact) {
+  if (is_integral(subject.actual.dtype) && differs_only_in_ties(subject)) return tie_advice();
   // In float64 the reference has no more range than the kernel.
   if (real_part(subject.actual.dtype) == DType::float64 && measures.actual_nonfinite == 0 &&
-      autopsy.nonfinite == autopsy.wrong && !has_nonfinite_input(subject.evidence) &&
+      diagnosis.nonfinite == diagnosis.wrong && !has_nonfinite_input(subject.evidence) &&
       !subject.evidence.inputs.empty()) {
-    return "The inputs are finite, and only the reference is not: see whether it overflows on the way";
+    return {"The inputs are finite, and only the reference is not: see whether it overflows on the way"};
   }
-  if (autopsy.how == kWrongSign && subject.evidence.outputs.size() > 1 && subject.actual.shape.size() > 1) {
-    return "If these are eigenvectors or singular vectors, their signs are free: give them the golden's "
-           "signs in a plugin's `pre_compare`";
+  if (diagnosis.symptom.kind == Symptom::Kind::negated && subject.evidence.outputs.size() > 1 &&
+      subject.actual.shape.size() > 1) {
+    return {
+        "If these are eigenvectors or singular vectors, their signs are free: give them the golden's "
+        "signs in a plugin's `pre_compare`"};
   }
-  for (const Declaration& declaration : candidates(subject, measures, autopsy, exact)) {
-    if (fits(subject, declaration, exact)) return declaration_advice(declaration.words, declaration.cause);
+  for (const Declaration& declaration : candidates(subject, measures, diagnosis, exact)) {
+    if (fits(subject, declaration, exact)) return advice_to_declare(declaration);
   }
-  if (exact || terms_of(subject) < 8) return "";
+  if (exact || terms_of(subject) < 8) return {};
   const DType dtype = real_part(subject.actual.dtype);
   for (const DType accumulator : {accumulator_of(dtype, subject.evidence.contract), dtype}) {
     if (!running_sum_loses_as_much(subject, measures, accumulator)) continue;
-    return fmt::format(
-        "A running {} sum of these values loses as much. No declaration accepts that, since lost terms look "
-        "the "
-        "same: sum in blocks, or in a wider type",
-        name(accumulator));
+    return {
+        fmt::format("A running {} sum of these values loses as much. No declaration accepts that, since "
+                    "lost terms look the same: sum in blocks, or in a wider type",
+                    name(accumulator))};
   }
-  return "";
+  return {};
 }
 
 }  // namespace opvet

@@ -6,15 +6,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "judge/auto/bias.h"
 #include "judge/auto/budget.h"
 #include "judge/auto/exact.h"
 #include "judge/auto/excuses.h"
-#include "judge/auto/gain.h"
+#include "judge/auto/lean.h"
 #include "judge/auto/noise.h"
-#include "judge/auto/own_reference.h"
-#include "judge/auto/resampling.h"
-#include "judge/auto/steps.h"
 
 namespace opvet {
 namespace {
@@ -143,22 +139,19 @@ Ruling apply_auto(const Subject& subject) {
   ruling.precision = percent_text(1);
   if (!ruling.pass) {
     require_every_element(subject, ruling);
-    ruling.advice = [subject, measures, exact](const Autopsy& autopsy) {
-      return advise(subject, measures, autopsy, exact);
+    ruling.advice = [subject, measures, exact](const Diagnosis& diagnosis) {
+      return advise(subject, measures, diagnosis, exact);
     };
     if (exact && !integral && measures.nonfinite_mismatches == 0 && measures.max_ulps < 1) {
-      ruling.reason = wrong_rounding(subject, 2);
-      if (!ruling.reason.empty()) ruling.kind = FindingKind::bias;
+      if (const RoundingRule* rule = wrong_rounding(subject, 2)) {
+        ruling.reason = rule->words;
+        ruling.kind = FindingKind::bias;
+      }
     }
   } else if (!exact) {
     note_bias(subject, ruling);
   }
-  if (measures.wrong_zero_signs > 0 && !integral && !contract.any_zero_sign) {
-    ruling.warnings.push_back(
-        fmt::format("{} of its zeros have the wrong sign; if that is by design, add `any_zero_sign` to the "
-                    "case's contract",
-                    measures.wrong_zero_signs));
-  }
+  if (!integral && !contract.any_zero_sign) ruling.undeclared_zero_signs = measures.wrong_zero_signs;
   return ruling;
 }
 

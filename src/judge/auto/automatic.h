@@ -11,11 +11,10 @@ namespace opvet {
 // `exact` one must equal the rounded reference.
 Allowance auto_allowance(const Subject& subject, const Contract& contract, bool exact);
 
-// A sentence on what would explain a failure, and how to declare it. Empty when nothing fits.
-std::string advise(const Subject& subject, const Measures& measures, const Autopsy& autopsy, bool exact);
-
-// "It would be explained by CAUSE; if that is by design, add `WORDS` ..."
-std::string declaration_advice(const std::string& words, const std::string& cause);
+// Empty when nothing fits.
+Advice advise(const Subject& subject, const Measures& measures, const Diagnosis& diagnosis, bool exact);
+// For another choice among equal values.
+Advice tie_advice();
 
 // A failing ruling for an output that is all zero or all NaN, where the rounded reference is not and neither
 // cancellation nor the contract explains it. It holds whatever the standard.

@@ -1,5 +1,3 @@
-#include "judge/auto/bias.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,17 +5,13 @@
 #include <cmath>
 #include <set>
 
+#include "judge/auto/lean.h"
+
 namespace opvet {
 namespace {
 
 constexpr std::int64_t kSample = 1 << 14;
 constexpr std::size_t kEnough = 64;
-
-struct RoundingRule {
-  const char* words;
-  bool only_ties;
-  bool (*goes_its_way)(const Pair&);
-};
 
 constexpr RoundingRule kRules[] = {
     {"results are truncated toward zero, not rounded to nearest", false,
@@ -56,6 +50,13 @@ bool explained_by_factors(const Subject& subject, const Grid& grid) {
                      [](const auto& range) { return range.first <= range.second; });
 }
 
+// The groups of elements that may each share a term: at worst, the lines along the longest axis.
+std::int64_t shared_groups(const Tensor& tensor) {
+  return tensor.shape.empty()
+             ? 1
+             : tensor.elements() / *std::max_element(tensor.shape.begin(), tensor.shape.end());
+}
+
 std::string leaning(const Subject& subject, const Grid& grid) {
   const auto groups = static_cast<double>(shared_groups(subject.actual));
   const bool narrow = size_of(grid.dtype) < 4;
@@ -82,7 +83,7 @@ std::string leaning(const Subject& subject, const Grid& grid) {
   const bool radial = std::abs(outward) >= std::abs(upward);
   const double mean = (radial ? outward : upward) / count;
   const double spread = std::sqrt(std::max(squares / count - mean * mean, 0.0));
-  const double shared = narrow ? std::min(1.0, 3 / std::sqrt(groups)) + 6 * spread / std::sqrt(count)
+  const double shared = narrow ? shared_roundings(subject.actual, 1) + 6 * spread / std::sqrt(count)
                                : 3 + 6 * spread / std::sqrt(groups);
   if (std::abs(mean) <= 1.1 + shared) return "";
   const char* way = radial ? (mean < 0 ? "toward zero" : "away from zero") : (mean < 0 ? "down" : "up");
@@ -92,13 +93,11 @@ std::string leaning(const Subject& subject, const Grid& grid) {
 
 }  // namespace
 
-std::int64_t shared_groups(const Tensor& tensor) {
-  return tensor.shape.empty()
-             ? 1
-             : tensor.elements() / *std::max_element(tensor.shape.begin(), tensor.shape.end());
+double shared_roundings(const Tensor& tensor, double most) {
+  return std::min(most, 3 / std::sqrt(static_cast<double>(shared_groups(tensor))));
 }
 
-std::string wrong_rounding(const Subject& subject, std::size_t evidence) {
+const RoundingRule* wrong_rounding(const Subject& subject, std::size_t evidence) {
   const Grid grid(subject.actual.dtype);
   struct Score {
     std::set<double> values;
@@ -126,16 +125,16 @@ std::string wrong_rounding(const Subject& subject, std::size_t evidence) {
   // With ties alone as evidence, a rule for all values fits no better than the one for ties.
   for (std::size_t rule = scores.size(); rule-- > 0;) {
     if (kRules[rule].only_ties && scores[rule].values.size() >= evidence && scores[rule].against == 0) {
-      return kRules[rule].words;
+      return &kRules[rule];
     }
   }
   for (std::size_t rule = 0; rule < scores.size(); ++rule) {
     const Score& score = scores[rule];
     if (!kRules[rule].only_ties && score.values.size() >= evidence && 16 * score.against <= score.telling) {
-      return kRules[rule].words;
+      return &kRules[rule];
     }
   }
-  return "";
+  return nullptr;
 }
 
 std::string find_bias(const Subject& subject, const Measures& measures) {
@@ -150,9 +149,8 @@ std::string find_bias(const Subject& subject, const Measures& measures) {
   const bool ties =
       size_of(grid.dtype) < 4 && measures.halfway >= 48 && 50 * measures.halfway >= measures.elements;
   if (!leans && !ties) return "";
-  std::string words = wrong_rounding(subject, kRoundingEvidence);
-  if (words.starts_with("halfway") ? ties : !words.empty() && !explained_by_factors(subject, grid))
-    return words;
+  const RoundingRule* rule = wrong_rounding(subject, kRoundingEvidence);
+  if (rule != nullptr && (rule->only_ties ? ties : !explained_by_factors(subject, grid))) return rule->words;
   const Contract& contract = subject.evidence.contract;
   const bool declared = contract.ulps || contract.intermediates || contract.accumulator;
   return leans && !declared && subject.evidence.reference_promoted ? leaning(subject, grid) : "";

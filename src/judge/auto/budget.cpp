@@ -198,4 +198,22 @@ std::int64_t terms_of(const Subject& subject) {
 
 Allowance error_budget(const Subject& subject, const Contract& contract) { return Budget(subject, contract); }
 
+double underflow_error(DType dtype) {
+  const Grid grid(dtype);
+  // Hardware may flush the subnormals of wide-range types; float16's are within everyday reach, and kept.
+  return is_integral(dtype) ? 0 : grid.least_normal < 0x1p-100 ? grid.least_normal : grid.least_step;
+}
+
+// Library functions in float32 are good to a few roundings, not to one.
+FormulaBudget::FormulaBudget(DType output, double rounding, std::int64_t terms)
+    : rounding_(std::max(0x1p-22, rounding)),
+      summing_(std::min(0x1p-24 * (4 + 2 * std::sqrt(static_cast<double>(terms))),
+                        sum_limits(DType::float32).of_result)),
+      underflow_(4 * underflow_error(output)) {}
+
+bool FormulaBudget::leans(const GainFit& fit, int shared_roundings) const {
+  return fit.count() >= 16 &&
+         std::abs(fit.gain()) > rounding_ * (0.4 + shared_roundings) + summing_ + 5 * fit.doubt();
+}
+
 }  // namespace opvet

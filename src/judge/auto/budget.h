@@ -1,6 +1,6 @@
 #pragma once
 
-#include "judge/standard.h"
+#include "judge/auto/lean.h"
 
 namespace opvet {
 
@@ -21,5 +21,29 @@ DType intermediates_of(const Subject& subject, const Contract& contract);
 
 // The terms in each element's sum, as stated or as measured so far.
 std::int64_t terms_of(const Subject& subject);
+
+// The absolute error that underflow may cause in a type.
+double underflow_error(DType dtype);
+
+// The budget where no reference can be run again, and a formula says how sensitive each element is.
+class FormulaBudget {
+ public:
+  // `rounding` is the unit roundoff of the call's coarsest dtype.
+  FormulaBudget(DType output, double rounding, std::int64_t terms);
+
+  double rounding() const { return rounding_; }
+  // `sensitivity`: how far it moves per unit of relative error. `magnitude`: the size of terms that cancel.
+  double allowed(double value, double sensitivity, double magnitude) const {
+    return rounding_ * (2 * std::abs(value) + 3 * sensitivity) + summing_ * (std::abs(value) + magnitude) +
+           underflow_;
+  }
+  // Whether a common factor is more than that many rounded factors, and chance, explain.
+  bool leans(const GainFit& fit, int shared_roundings) const;
+
+ private:
+  double rounding_;
+  double summing_;
+  double underflow_;
+};
 
 }  // namespace opvet

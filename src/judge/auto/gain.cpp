@@ -1,13 +1,11 @@
-#include "judge/auto/gain.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "judge/auto/bias.h"
 #include "judge/auto/budget.h"
+#include "judge/auto/lean.h"
 #include "judge/auto/noise.h"
 
 namespace opvet {
@@ -42,47 +40,37 @@ double steepness(const Subject& subject, const Allowance& scale) {
 
 }  // namespace
 
-Gain measure_gain(const PairReader& pairs, const Allowance& scale) {
-  double count = 0;
-  double products = 0;
-  double squares = 0;
-  double errors = 0;
+GainFit fit_gain(const PairReader& pairs, const Allowance& scale) {
+  GainFit fit;
   // Repeated values repeat their errors, and are no further evidence.
   std::set<double> distinct;
   each_weighted(pairs, scale, [&](const Pair& pair, double weight) {
-    ++count;
-    products += (pair.actual - pair.expected) * weight * (pair.expected * weight) +
-                (pair.actual_imag - pair.expected_imag) * weight * (pair.expected_imag * weight);
-    squares += std::pow(pair.magnitude * weight, 2);
-    errors += std::pow(pair.error * weight, 2);
+    fit.add((pair.actual - pair.expected) * weight, pair.expected * weight,
+            (pair.actual_imag - pair.expected_imag) * weight, pair.expected_imag * weight);
     if (distinct.size() < kFewestErrors) distinct.insert(pair.error);
   });
-  if (distinct.size() < kFewestErrors || !(squares > 0 && errors > 0)) return {};
-  const double size = products / squares;
-  return {size, std::sqrt(std::max(errors - size * products, 0.0) / (count - 1) / squares),
-          size * products / errors};
+  return distinct.size() < kFewestErrors ? GainFit() : fit;
 }
 
 std::string find_gain(const Subject& subject, const Contract& contract) {
   const double rounding =
       std::max(Grid(intermediates_of(subject, contract)).roundoff(), Grid(subject.actual.dtype).roundoff());
   const double of_ulps = 2 * contract.ulps.value_or(0) * Grid(subject.actual.dtype).roundoff();
-  // A term that a row shares is rounded once, and averages out over many rows.
-  const double shared = std::min(1.5, 3 / std::sqrt(static_cast<double>(shared_groups(subject.actual))));
-  Gain gain;
+  const double shared = shared_roundings(subject.actual, 1.5);
+  GainFit fit;
   const auto stands_out = [&](bool with_sums) {
     const Allowance scale = error_budget(subject, contract);
-    gain = measure_gain(subject.pairs(), scale);
+    fit = fit_gain(subject.pairs(), scale);
     // Two constants may be rounded, or one that the operator magnifies.
     const double limit = rounding * (std::max(2.0, steepness(subject, scale)) + shared) + of_ulps +
                          (with_sums ? shared_summation_error(subject, contract) : 0);
-    return gain.share > 0.5 && std::abs(gain.size) > limit + 4 * gain.doubt;
+    return fit.share() > 0.5 && std::abs(fit.gain()) > limit + 4 * fit.even_doubt();
   };
   if (!stands_out(false)) return "";
   subject.noise.learn_all();
   if (!stands_out(true)) return "";
   return fmt::format("its values are {:.2g}% too {} on average, which rounding does not explain",
-                     100 * std::abs(gain.size), gain.size < 0 ? "small" : "large");
+                     100 * std::abs(fit.gain()), fit.gain() < 0 ? "small" : "large");
 }
 
 }  // namespace opvet

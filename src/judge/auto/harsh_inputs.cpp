@@ -2,31 +2,30 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <map>
 
-#include "run/probes/invariance.h"
-#include "run/probes/siblings.h"
-#include "tensor/convert.h"
+#include "judge/measure/pairs.h"
 
 namespace opvet {
 namespace {
 
-using Reach = Recipe::Reach;
 using Parts = std::vector<double>;
 
-// The reference's outputs when it computes as a kernel would, in float32 for the narrower types.
-std::optional<Expected> in_working_precision(Trial& trial, Tensors inputs) {
+Parts dense_parts(const Tensor& tensor) { return tensor.present() ? values_of(tensor) : Parts(); }
+
+Tensor from_parts(DType dtype, const Shape& shape, const Parts& parts) {
+  Tensor tensor = Tensor::allocate(dtype, shape);
+  encode(real_part(dtype), parts.data(), tensor.data, parts.size());
+  return tensor;
+}
+
+// As a kernel would compute with them: in float32 for the narrower types.
+Tensors in_working_precision(Tensors inputs) {
   for (Tensor& input : inputs) {
     if (input.present() && is_floating(input.dtype) && size_of(input.dtype) < 4)
       input = cast(input, DType::float32);
   }
-  try {
-    return trial.call->reference().compute(inputs, Precision::declared);
-  } catch (const Error&) {
-    return std::nullopt;
-  } catch (const HostDied&) {
-    return std::nullopt;
-  }
+  return inputs;
 }
 
 struct StandIn {
@@ -37,7 +36,7 @@ struct StandIn {
 // The last two approach each infinity.
 constexpr StandIn kStandIns[] = {{64, false}, {-48, false}, {0.75, false}, {0x1p10, true}, {0x1p14, true}};
 
-std::optional<Expected> with_nonfinite_replaced(Trial& trial, Tensors inputs, StandIn stand_in) {
+Tensors with_nonfinite_replaced(Tensors inputs, StandIn stand_in) {
   for (Tensor& input : inputs) {
     if (!input.present() || !is_floating(input.dtype)) continue;
     Parts parts = dense_parts(input);
@@ -45,11 +44,9 @@ std::optional<Expected> with_nonfinite_replaced(Trial& trial, Tensors inputs, St
       if (!std::isfinite(part))
         part = stand_in.keeps_sign ? std::copysign(stand_in.value, part) : stand_in.value;
     }
-    input = Tensor::allocate(input.dtype, input.shape);
-    encode(input.dtype, parts.data(), input.data, parts.size());
+    input = from_parts(input.dtype, input.shape, parts);
   }
-  std::optional<Expected> expected;
-  return try_expect(trial, inputs, expected) ? expected : std::nullopt;
+  return inputs;
 }
 
 // What the harsh inputs hold.
@@ -77,39 +74,69 @@ Harshness harshness_of(const Tensors& inputs) {
   return harshness;
 }
 
-// A property of the operator, for each output: does it hold for any of these inputs? The reference runs only
-// when an excuse hangs on the answer.
-class Trait {
- public:
-  using Test = std::vector<bool> (*)(Trial&, const Tensors&, std::size_t);
-  Trait(Trial& trial, const Tensors& plain, std::vector<std::size_t> inputs, Test test)
-      : trial_(trial), plain_(plain), inputs_(std::move(inputs)), test_(test) {}
+// A property of the operator: how its output answers to a change of one input.
+struct Trait {
+  double (*change)(double value, std::size_t at);  // The value has been brought to a magnitude near 1.
+  bool moves;
+};
 
-  bool holds_for(std::size_t output) {
-    for (const std::size_t input : std::exchange(inputs_, {}))
-      answers_.push_back(test_(trial_, plain_, input));
-    return std::ranges::any_of(
-        answers_, [&](const std::vector<bool>& answer) { return output < answer.size() && answer[output]; });
+constexpr Trait kIgnoresScale = {[](double value, std::size_t) { return value * 0x1p12; }, false};  // A norm
+constexpr Trait kIgnoresShift = {[](double value, std::size_t) { return value + 3; }, false};  // A softmax
+constexpr Trait kReads = {
+    [](double value, std::size_t at) { return value / 2 + (at % 3 == 0 ? 1.5 : -0.25); }, true};
+
+// Tries traits on the plain inputs. The reference runs only when an excuse hangs on the answer.
+class Traits {
+ public:
+  explicit Traits(const HarshCall& call) : call_(call) {}
+
+  bool holds(const Trait& trait, const std::vector<std::size_t>& for_any_input, std::size_t output) {
+    return std::ranges::any_of(for_any_input, [&](std::size_t input) {
+      const auto [answer, is_new] = answers_.try_emplace({&trait, input});
+      if (is_new) answer->second = test(trait, input);
+      return output < answer->second.size() && answer->second[output];
+    });
   }
 
  private:
-  Trial& trial_;
-  const Tensors& plain_;
-  std::vector<std::size_t> inputs_;
-  Test test_;
-  std::vector<std::vector<bool>> answers_;
-};
+  std::optional<Tensors> run_changed(std::size_t input, decltype(Trait::change) change) const {
+    Tensors inputs = call_.plain;
+    Tensor& tensor = inputs[input];
+    Parts parts = dense_parts(tensor);
+    double largest = 0;
+    for (const double part : parts)
+      largest = std::isfinite(part) ? std::max(largest, std::abs(part)) : largest;
+    for (std::size_t at = 0; at < parts.size(); ++at)
+      parts[at] = change(largest > 0 ? 2 * parts[at] / largest : 0, at);
+    tensor = from_parts(is_complex(tensor.dtype) ? DType::complex128 : DType::float64, tensor.shape, parts);
+    return call_.promoted(inputs);
+  }
 
-struct Traits {
-  Trait normalises_far_input;
-  Trait normalises;
-  Trait is_softmax;
-  Trait is_softmax_of_nonfinite_input;
-  Trait reads_nonfinite_input;
+  std::vector<bool> test(const Trait& trait, std::size_t input) const {
+    const auto before = run_changed(input, [](double value, std::size_t) { return value; });
+    const auto after = run_changed(input, trait.change);
+    if (!before || !after || before->size() != after->size()) return {};
+    const double tolerance = trait.moves ? 0 : 0x1p-6;
+    std::vector<bool> answers;
+    for (std::size_t output = 0; output < before->size(); ++output) {
+      const Parts one = dense_parts((*before)[output]);
+      const Parts other = dense_parts((*after)[output]);
+      std::size_t moved = one.size();
+      for (std::size_t at = 0; at < std::min(one.size(), other.size()); ++at) {
+        if (one[at] == other[at] || std::abs(one[at] - other[at]) <= tolerance * std::abs(one[at])) --moved;
+      }
+      // An epsilon moves a few elements of a normalisation.
+      answers.push_back(trait.moves ? moved > 0 : 4 * moved <= one.size());
+    }
+    return answers;
+  }
+
+  const HarshCall& call_;
+  std::map<std::pair<const Trait*, std::size_t>, std::vector<bool>> answers_;
 };
 
 // One output element, and what further runs of the reference gave for it.
-struct Element {
+struct HarshElement {
   const DTypeInfo& type;
   Reach reach;
   const Harshness& inputs;
@@ -121,57 +148,58 @@ struct Element {
   double other_part = 0;  // Of a complex expected value.
   Parts opinions;
 
+  bool has(const Trait& trait, const std::vector<std::size_t>& of) const {
+    return traits.holds(trait, of, output);
+  }
   double least_normal() const { return std::ldexp(1, type.min_exponent); }
   bool far_out() const { return reach == Reach::huge || reach == Reach::tiny || reach == Reach::subnormal; }
 };
 
 // Overflow is undefined, and a float that is not finite has no integer value.
-bool does_not_fit(const Element& element) {
+bool does_not_fit(const HarshElement& element) {
   return !(element.expected >= element.type.lowest && element.expected <= element.type.highest);
 }
 
 // A reference written as a plain formula overflows too, sooner than a careful kernel.
-bool reference_broke_down(const Element& element) {
+bool reference_broke_down(const HarshElement& element) {
   return element.reach != Reach::nonfinite && element.reach != Reach::ordinary &&
          !(std::isfinite(element.expected) && std::isfinite(element.other_part));
 }
 
 // A normalised row of zeros, and the softmax of a row with no finite score, are zero in many kernels, by
 // design.
-bool is_zero_for_undefined(const Element& element) {
+bool is_zero_for_undefined(const HarshElement& element) {
   if (!std::isnan(element.expected) || element.actual != 0 || element.inputs.nan) return false;
-  Traits& traits = element.traits;
-  if (element.inputs.nonfinite.empty()) return traits.normalises.holds_for(element.output);
-  if (!element.inputs.positive_infinity && traits.is_softmax_of_nonfinite_input.holds_for(element.output))
-    return true;
+  if (element.inputs.nonfinite.empty()) return element.has(kIgnoresScale, element.inputs.floating);
+  if (!element.inputs.positive_infinity && element.has(kIgnoresShift, element.inputs.nonfinite)) return true;
   // In attention, an infinite query or key makes the scores.
-  return element.inputs.floating.size() >= 3 && traits.is_softmax.holds_for(element.output) &&
-         traits.reads_nonfinite_input.holds_for(element.output);
+  return element.inputs.floating.size() >= 3 && element.has(kIgnoresShift, element.inputs.floating) &&
+         element.has(kReads, element.inputs.nonfinite);
 }
 
 // 1 / (1 + exp(90)) is zero in float32, and an approximate exp stops at the least normal number.
-bool underflows_on_the_way(const Element& element) {
+bool underflows_on_the_way(const HarshElement& element) {
   if (element.far_out()) return std::abs(element.actual - element.expected) < element.least_normal() / 16;
   const double floor = element.type.size == 8 ? 0x1p-990 : 0x1p-100;
   return std::abs(element.actual) < floor && std::abs(element.expected) < floor;
 }
 
 // Nearly every kernel that normalises its input squares it in float32 first.
-bool is_normalised(const Element& element) {
+bool is_normalised(const HarshElement& element) {
   if (!element.far_out() || element.exact || element.type.dtype == DType::float16) return false;
   const double magnitude = std::abs(element.expected);
   const bool overflowed = std::isinf(element.actual) && element.reach == Reach::huge;
   return !overflowed && (magnitude == 0 || (magnitude > 0x1p-40 && magnitude < 0x1p40)) &&
-         element.traits.normalises_far_input.holds_for(element.output);
+         element.has(kIgnoresScale, element.inputs.far_out);
 }
 
 // A float16 kernel has float32's range to work in, or declares that it has not.
-bool overflows_near_limit(const Element& element) {
+bool overflows_near_limit(const HarshElement& element) {
   return element.reach == Reach::huge && !element.exact && !std::isfinite(element.actual) &&
          std::abs(element.expected) > element.type.highest / (element.type.dtype == DType::float16 ? 2 : 256);
 }
 
-bool reference_fares_no_better(const Element& element) {
+bool reference_fares_no_better(const HarshElement& element) {
   if (element.reach == Reach::nonfinite || element.opinions.empty() || !std::isfinite(element.expected))
     return false;
   const double its_error = std::abs(element.opinions[0] - element.expected);
@@ -184,17 +212,17 @@ bool reference_fares_no_better(const Element& element) {
 
 // The reference multiplied a NaN by the zero of a mask or a border, where the kernel skipped that term: no
 // value in its place matters here, though that input does. 0 x NaN by itself is NaN.
-bool ignores_unused_nan(const Element& element) {
+bool ignores_unused_nan(const HarshElement& element) {
   if (element.reach != Reach::nonfinite || !std::isnan(element.expected) || element.opinions.size() < 2)
     return false;
   const double value = element.opinions[0];
   return value != 0 && std::ranges::count(element.opinions, value) == std::ssize(element.opinions) &&
          std::abs(element.actual - value) <= (std::abs(value) + 1) / 64 &&
-         element.traits.reads_nonfinite_input.holds_for(element.output);
+         element.has(kReads, element.inputs.nonfinite);
 }
 
 // The reference multiplied an infinity by zero, as by a convolution's padding, and the kernel gave the limit.
-bool gives_the_limit(const Element& element) {
+bool gives_the_limit(const HarshElement& element) {
   if (!std::isnan(element.expected) || !std::isinf(element.actual) || element.inputs.nan ||
       element.opinions.size() != std::size(kStandIns)) {
     return false;
@@ -204,25 +232,26 @@ bool gives_the_limit(const Element& element) {
   return far * element.actual > 0 && std::abs(far) > 2 * std::abs(near);
 }
 
-bool is_excused(const Element& element) {
-  if (element.actual == element.expected || (std::isnan(element.actual) && std::isnan(element.expected)))
-    return false;
+bool is_excused(const HarshElement& element) {
+  if (same_value(element.actual, element.expected)) return false;
   if (is_integral(element.type.dtype)) return does_not_fit(element) || reference_fares_no_better(element);
   return reference_broke_down(element) || is_zero_for_undefined(element) || underflows_on_the_way(element) ||
          is_normalised(element) || overflows_near_limit(element) || reference_fares_no_better(element) ||
          ignores_unused_nan(element) || gives_the_limit(element);
 }
 
-std::vector<Expected> further_opinions(Trial& trial, Reach reach, const Tensors& inputs) {
-  std::vector<Expected> opinions;
+std::vector<Tensors> further_opinions(const HarshCall& call) {
+  const Reach reach = call.reach;
+  std::vector<Tensors> opinions;
   if (reach == Reach::nonfinite) {
     for (const StandIn stand_in : kStandIns) {
-      auto opinion = with_nonfinite_replaced(trial, inputs, stand_in);
+      auto opinion = call.promoted(with_nonfinite_replaced(call.inputs, stand_in));
       if (!opinion) return {};
       opinions.push_back(std::move(*opinion));
     }
   } else if (reach != Reach::ordinary && reach != Reach::large && reach != Reach::integer) {
-    if (auto opinion = in_working_precision(trial, inputs)) opinions.push_back(std::move(*opinion));
+    if (auto opinion = call.unpromoted(in_working_precision(call.inputs)))
+      opinions.push_back(std::move(*opinion));
   }
   return opinions;
 }
@@ -233,35 +262,29 @@ bool is_all_finite(const Tensor& tensor) {
 
 }  // namespace
 
-bool only_reference_overflows(const Execution& execution, const Expected& expected) {
-  return std::ranges::all_of(execution.outputs, is_all_finite) &&
-         !std::ranges::all_of(expected.outputs, is_all_finite, &Expected::Output::values);
+bool only_reference_overflows(const Tensors& actual, const Tensors& expected) {
+  return std::ranges::all_of(actual, is_all_finite) && !std::ranges::all_of(expected, is_all_finite);
 }
 
-std::optional<Execution> without_excused_errors(Trial& trial, Reach reach, const Tensors& plain,
-                                                const Tensors& inputs, const Execution& execution,
-                                                const Expected& expected) {
-  const std::vector<Expected> opinions = further_opinions(trial, reach, inputs);
-  const Harshness harshness = harshness_of(inputs);
-  Traits traits{{trial, plain, harshness.far_out, ignores_scale},
-                {trial, plain, harshness.floating, ignores_scale},
-                {trial, plain, harshness.floating, ignores_shift},
-                {trial, plain, harshness.nonfinite, ignores_shift},
-                {trial, plain, harshness.nonfinite, depends_on}};
-  std::optional<Execution> excused;
-  for (std::size_t i = 0; i < std::min(execution.outputs.size(), expected.outputs.size()); ++i) {
-    const Tensor& output = execution.outputs[i];
-    const Tensor& wanted = expected.outputs[i].values;
+std::optional<Tensors> without_excused_errors(const HarshCall& call, const Tensors& actual,
+                                              const Tensors& expected) {
+  const std::vector<Tensors> opinions = further_opinions(call);
+  const Harshness harshness = harshness_of(call.inputs);
+  Traits traits(call);
+  std::optional<Tensors> excused;
+  for (std::size_t i = 0; i < std::min(actual.size(), expected.size()); ++i) {
+    const Tensor& output = actual[i];
+    const Tensor& wanted = expected[i];
     const Parts actual_parts = dense_parts(output);
     const Parts expected_parts = dense_parts(wanted);
     if (actual_parts.empty() || actual_parts.size() != expected_parts.size()) continue;
     std::vector<Parts> opinion_parts;
-    for (const Expected& opinion : opinions) {
-      Parts parts = i < opinion.outputs.size() ? dense_parts(opinion.outputs[i].values) : Parts();
+    for (const Tensors& opinion : opinions) {
+      Parts parts = i < opinion.size() ? dense_parts(opinion[i]) : Parts();
       if (parts.size() == actual_parts.size()) opinion_parts.push_back(std::move(parts));
     }
 
-    Element element{info(real_part(output.dtype)), reach, harshness, traits, i, trial.c.contract.exact};
+    HarshElement element{info(real_part(output.dtype)), call.reach, harshness, traits, i, call.exact};
     const Tensor mended = cast(output, output.dtype);
     const Tensor rounded = cast(wanted, output.dtype);
     const std::size_t size = element.type.size;
@@ -273,8 +296,8 @@ std::optional<Execution> without_excused_errors(Trial& trial, Reach reach, const
       for (const Parts& parts : opinion_parts) element.opinions.push_back(parts[part]);
       if (!is_excused(element)) continue;
       std::copy_n(rounded.data + part * size, size, mended.data + part * size);
-      if (!excused) excused = execution;
-      excused->outputs[i] = mended;
+      if (!excused) excused = actual;
+      (*excused)[i] = mended;
     }
   }
   return excused;

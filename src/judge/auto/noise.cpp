@@ -16,7 +16,6 @@ namespace {
 
 constexpr std::size_t kRoughSteps = 4;
 constexpr std::size_t kAllSteps = 10;
-constexpr std::size_t kInputsTraced = 3;
 
 // A slope is measured at two step sizes, both well above the reference's own rounding.
 struct Rung {
@@ -83,6 +82,17 @@ DType accumulator_of(DType output, const Contract& contract) {
   if (contract.accumulator) return *contract.accumulator;
   if (contract.intermediates == DType::float64) return DType::float64;
   return real_part(output) == DType::float64 ? DType::float64 : DType::float32;
+}
+
+std::vector<std::size_t> largest_float_inputs(const Evidence& evidence) {
+  std::vector<std::size_t> order;
+  for (std::size_t input = 0; input < evidence.inputs.size(); ++input) {
+    if (holds_floats(evidence.inputs[input])) order.push_back(input);
+  }
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](std::size_t at) { return evidence.inputs[at].elements(); });
+  order.resize(std::min<std::size_t>(order.size(), 3));
+  return order;
 }
 
 std::int64_t terms_from_shapes(const Evidence& evidence, const Tensor& output) {
@@ -181,16 +191,8 @@ void Noise::guess_from_shapes() {
 // Changing one input value shows how many outputs it reaches, and so how many inputs reach an output.
 void Noise::trace_inputs(const Tensors& copies, const std::vector<double>& largest) {
   const Tensors& inputs = evidence_.inputs;
-  std::vector<std::size_t> order;
-  for (std::size_t input = 0; input < inputs.size(); ++input) {
-    if (holds_floats(inputs[input])) order.push_back(input);
-  }
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t left, std::size_t right) {
-    return inputs[left].elements() > inputs[right].elements();
-  });
-  order.resize(std::min(order.size(), kInputsTraced));
   std::vector<bool> reached(outputs_.size());
-  for (const std::size_t traced : order) {
+  for (const std::size_t traced : largest_float_inputs(evidence_)) {
     const Tensor copy = parts_of(copies[traced]);
     std::byte* middle = copy.at(middle_element(copy.shape));
     const long double before = load_element(copy.dtype, middle);

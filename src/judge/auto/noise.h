@@ -86,6 +86,9 @@ class Noise {
 // otherwise.
 DType accumulator_of(DType output, const Contract& contract);
 
+// The few that are worth runs of their own, the largest first.
+std::vector<std::size_t> largest_float_inputs(const Evidence& evidence);
+
 // For want of better knowledge, the most terms that these shapes suggest.
 std::int64_t terms_from_shapes(const Evidence& evidence, const Tensor& output);
 

@@ -1,25 +1,15 @@
-#include "judge/auto/own_reference.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "judge/auto/bias.h"
 #include "judge/auto/budget.h"
-#include "judge/auto/gain.h"
+#include "judge/auto/excuses.h"
+#include "judge/auto/lean.h"
 #include "judge/auto/noise.h"
 
 namespace opvet {
 namespace {
-
-std::optional<DType> sixteen_bit_input(const Evidence& evidence) {
-  for (const Tensor& input : evidence.inputs) {
-    if (holds_floats(input) && is_floating(input.dtype) && size_of(input.dtype) == 2) return input.dtype;
-  }
-  return std::nullopt;
-}
 
 // The sums of squared errors of both, each in the element's `scale` and at most 1, so that no outlier
 // decides.
@@ -44,31 +34,21 @@ struct Contest {
 Contest hold_contest(const PairReader& ours, const PairReader& theirs, const Allowance& scale,
                      const Allowance& allowed) {
   Contest contest;
-  std::array<Pair, 256> our_run;
-  std::array<Pair, 256> their_run;
-  const std::int64_t total = ours.actual().elements();
-  for (std::int64_t first = 0; first < total && contest.each_explained; first += std::ssize(our_run)) {
-    const auto count = static_cast<std::size_t>(std::min(std::ssize(our_run), total - first));
-    ours.read(first, {our_run.data(), count});
-    theirs.read(first, {their_run.data(), count});
-    for (std::size_t i = 0; i < count; ++i) {
-      const Pair& our = our_run[i];
-      const Pair& their = their_run[i];
-      const bool no_worse = our.finite() && their.finite() && our.error <= their.error;
-      const bool is_allowed = our.error <= allowed(our);
-      contest.each_allowed = contest.each_allowed && is_allowed;
-      contest.each_explained = contest.each_explained && (is_allowed || no_worse);
-      if (!our.finite() || !their.finite()) continue;
-      contest.results += their.magnitude * their.magnitude;
-      contest.their_errors += their.error * their.error;
-      if (our.error + their.error == 0) continue;
-
-      ++contest.entries;
-      const double unit = scale(our);
-      contest.ours += our.error == 0 ? 0 : std::pow(std::min(our.error / unit, 1.0), 2);
-      contest.theirs += their.error == 0 ? 0 : std::pow(std::min(their.error / unit, 1.0), 2);
-    }
-  }
+  ours.all_beside(theirs, [&](const Pair& our, const Pair& their) {
+    const bool no_worse = our.finite() && their.finite() && our.error <= their.error;
+    const bool is_allowed = our.error <= allowed(our);
+    contest.each_allowed = contest.each_allowed && is_allowed;
+    contest.each_explained = contest.each_explained && (is_allowed || no_worse);
+    if (!our.finite() || !their.finite()) return contest.each_explained;
+    contest.results += their.magnitude * their.magnitude;
+    contest.their_errors += their.error * their.error;
+    if (our.error + their.error == 0) return contest.each_explained;
+    ++contest.entries;
+    const double unit = scale(our);
+    contest.ours += our.error == 0 ? 0 : std::pow(std::min(our.error / unit, 1.0), 2);
+    contest.theirs += their.error == 0 ? 0 : std::pow(std::min(their.error / unit, 1.0), 2);
+    return contest.each_explained;
+  });
   return contest;
 }
 
@@ -100,10 +80,10 @@ std::string as_precise_as_its_reference(const Subject& subject,
   // Two equally precise codes differ this much by chance.
   if (!contest.each_explained || !(ratio <= 1.05 + std::min(3 / std::sqrt(contest.entries), 1.0))) return "";
   if (!integral) {
-    const Gain gain = measure_gain(subject.pairs(), scale);
-    const double shared = std::min(1.0, 3 / std::sqrt(static_cast<double>(shared_groups(subject.actual))));
-    const double limit = std::abs(measure_gain(theirs, scale).size) + (1 + shared) * Grid(*dtype).roundoff();
-    if (std::abs(gain.size) > limit + 4 * gain.doubt || !find_gain(subject, narrow).empty()) return "";
+    const GainFit fit = fit_gain(subject.pairs(), scale);
+    const double limit = std::abs(fit_gain(theirs, scale).gain()) +
+                         (1 + shared_roundings(subject.actual, 1)) * Grid(*dtype).roundoff();
+    if (std::abs(fit.gain()) > limit + 4 * fit.even_doubt() || !find_gain(subject, narrow).empty()) return "";
   }
   return fmt::format(
       "it passes as a {0} kernel: its errors are beyond float32 arithmetic's, but do not lean, and are "

@@ -28,14 +28,14 @@ std::vector<double> live_magnitudes(std::span<const double> row) {
   return live;
 }
 
-double median_magnitude(std::vector<double> values) {
+}  // namespace
+
+double median(std::vector<double>& values) {
   if (values.empty()) return 0;
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::nth_element(values.begin(), middle, values.end());
   return *middle;
 }
-
-}  // namespace
 
 std::vector<double> pool_by_median(const std::vector<double>& values, const Shape& shape,
                                    const std::vector<std::size_t>& axes) {
@@ -50,10 +50,9 @@ std::vector<double> pool_by_median(const std::vector<double>& values, const Shap
         if (values[at] > 0) line.push_back(values[at]);
       }
       if (line.empty()) return;
-      const auto middle = line.begin() + std::ssize(line) / 2;
-      std::nth_element(line.begin(), middle, line.end());
+      const double middle = median(line);
       for (std::int64_t at = first; at < first + end; at += strides[axis])
-        pooled[at] = std::min(pooled[at], *middle);
+        pooled[at] = std::min(pooled[at], middle);
     });
   }
   for (std::size_t at = 0; at < values.size(); ++at) {
@@ -71,10 +70,10 @@ std::vector<double> pool_rows_without_masks(const std::vector<double>& magnitude
     std::vector<double> live = live_magnitudes(row);
     if (live.empty()) continue;
     if (std::ssize(live) < kFewestForMedian) short_rows.push_back(row);
-    medians.push_back(median_magnitude(std::move(live)));
+    medians.push_back(median(live));
     for (double& value : row) value = std::max(value, medians.back());
   }
-  const double usual = median_magnitude(std::move(medians));
+  const double usual = median(medians);
   for (const std::span<double> row : short_rows) {
     for (double& value : row) value = std::max(value, usual);
   }

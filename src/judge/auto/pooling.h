@@ -17,6 +17,9 @@ void for_each_line(std::int64_t total, std::int64_t length, std::int64_t stride,
   }
 }
 
+// Reorders the values. 0 when there are none.
+double median(std::vector<double>& values);
+
 // Raises each value to the median of its line along each of `axes`, whichever median is least. Medians leave
 // out zeros.
 std::vector<double> pool_by_median(const std::vector<double>& values, const Shape& shape,

@@ -1,10 +1,9 @@
-#include "judge/auto/resampling.h"
-
 #include <algorithm>
 #include <cmath>
 #include <memory>
 #include <numeric>
 
+#include "judge/auto/excuses.h"
 #include "judge/auto/noise.h"
 
 namespace opvet {
@@ -97,8 +96,7 @@ class Resampling {
         }
         const double other =
             values[std::inner_product(index.begin(), index.end(), from_strides_.begin(), std::int64_t{0})];
-        if (other == pair.actual || (std::isnan(other) && std::isnan(pair.actual)))
-          allowances[pair.flat] = pair.error;
+        if (same_value(other, pair.actual)) allowances[pair.flat] = pair.error;
       }
     });
     return allowances;

@@ -1,5 +1,3 @@
-#include "judge/auto/steps.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,7 +5,9 @@
 
 #include "judge/auto/budget.h"
 #include "judge/auto/exact.h"
+#include "judge/auto/excuses.h"
 #include "judge/auto/noise.h"
+#include "judge/auto/pooling.h"
 
 namespace opvet {
 namespace {
@@ -15,7 +15,6 @@ namespace {
 // Only a value that is exactly on a step crosses it for this much.
 constexpr double kHair = 0x1p-44;
 constexpr std::size_t kMostDraws = 16;
-constexpr std::size_t kMostInputs = 3;
 
 // Which way each value moves: all those of one input alike, or each by chance.
 struct Push {
@@ -40,15 +39,12 @@ struct Suspect {
 class StepSearch {
  public:
   StepSearch(const Subject& subject, const Contract& contract, std::vector<Suspect> suspects)
-      : subject_(subject), evidence_(subject.evidence), contract_(contract), suspects_(std::move(suspects)) {
-    for (std::size_t input = 0; input < evidence_.inputs.size(); ++input) {
-      if (holds_floats(evidence_.inputs[input])) inputs_.push_back(input);
-    }
-    std::ranges::stable_sort(inputs_, std::greater(),
-                             [&](std::size_t input) { return evidence_.inputs[input].elements(); });
-    inputs_.resize(std::min(inputs_.size(), kMostInputs));
-    whole_ = gives_whole_numbers(subject);
-  }
+      : subject_(subject),
+        evidence_(subject.evidence),
+        contract_(contract),
+        suspects_(std::move(suspects)),
+        inputs_(largest_float_inputs(evidence_)),
+        whole_(gives_whole_numbers(subject)) {}
 
   // The elements that are explained, in order.
   std::vector<std::int64_t> explained() {
@@ -89,8 +85,7 @@ class StepSearch {
     std::vector<double> sizes(std::min(kBlock, main.elements()));
     read_values(main, 0, std::ssize(sizes), sizes.data());
     for (double& size : sizes) size = std::isfinite(size) ? std::abs(size) : 0;
-    std::ranges::nth_element(sizes, sizes.begin() + std::ssize(sizes) / 2);
-    usual_size_ = sizes[sizes.size() / 2];
+    usual_size_ = median(sizes);
   }
 
   // The suspects' values by the reference; nothing when it fails.
@@ -272,8 +267,8 @@ class StepSearch {
   const Evidence& evidence_;
   const Contract& contract_;
   std::vector<Suspect> suspects_;
-  std::vector<std::size_t> inputs_;  // The largest floating ones.
-  bool whole_ = false;               // Every expected value is an integer.
+  std::vector<std::size_t> inputs_;
+  bool whole_;  // Every expected value is an integer.
   bool sums_ = false;
   double rounding_ = 0;
   double usual_size_ = 0;

@@ -43,8 +43,6 @@ std::vector<Reading> readings(const Shape& input, const Shape& output) {
   return found;
 }
 
-bool same(double left, double right) { return left == right || (std::isnan(left) && std::isnan(right)); }
-
 // The values that the indices point at; nothing when one is out of range or repeated.
 std::optional<std::vector<double>> pointed_at(const std::vector<double>& input,
                                               const std::vector<double>& indices, const Reading& reading) {
@@ -87,14 +85,14 @@ using Favour = std::vector<double>;
 std::vector<Favour> shown_favours(const Tensor& source, const OutputEvidence& output) {
   const std::vector<double> ours = values_of(output.actual);
   const std::vector<double> theirs = values_of(output.expected);
-  if (std::ranges::equal(ours, theirs, same)) return {};
+  if (std::ranges::equal(ours, theirs, same_value)) return {};
   std::vector<Favour> favours;
   if (is_integral(output.actual.dtype)) {
     const std::vector<double> input = values_of(source);
     for (const Reading& reading : readings(source.shape, output.actual.shape)) {
       const auto got = pointed_at(input, ours, reading);
       const auto wanted = pointed_at(input, theirs, reading);
-      if (!got || !wanted || !std::ranges::equal(*got, *wanted, same)) continue;
+      if (!got || !wanted || !std::ranges::equal(*got, *wanted, same_value)) continue;
       Favour& favour = favours.emplace_back(input.size());
       for (std::int64_t flat = 0; flat < std::ssize(ours); ++flat) {
         const std::int64_t rank = flat / reading.inner % reading.picks;
@@ -183,7 +181,7 @@ bool differs_only_in_ties(const Subject& subject) {
   const auto returned = [&](const std::vector<double>& picked) {
     return std::any_of(evidence.outputs.begin(), evidence.outputs.end(), [&](const OutputEvidence& other) {
       return &other != &subject.output && other.expected.present() &&
-             std::ranges::equal(values_of(other.expected), picked, same);
+             std::ranges::equal(values_of(other.expected), picked, same_value);
     });
   };
   // The axis is not known. Every reading under which the reference's indices make sense must accept these
@@ -193,7 +191,7 @@ bool differs_only_in_ties(const Subject& subject) {
     const auto wanted = pointed_at(input, theirs, reading);
     if (!wanted || !(returned(*wanted) || in_order(input, *wanted, reading))) continue;
     const auto got = pointed_at(input, ours, reading);
-    if (!got || !std::ranges::equal(*got, *wanted, same)) return false;
+    if (!got || !std::ranges::equal(*got, *wanted, same_value)) return false;
     any = true;
   }
   return any;

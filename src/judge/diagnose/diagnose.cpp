@@ -1,7 +1,5 @@
 #include "judge/diagnose/diagnose.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -70,35 +68,13 @@ void keep_if_worst(std::vector<Offender>& worst, const Offender& offender) {
   if (worst.size() > kWorstKept) worst.pop_back();
 }
 
-// Enough digits to tell neighbouring values of `shown` apart.
-std::string value_text(const Tensor& tensor, std::int64_t flat, double real, double imag, DType shown) {
-  if (is_integral(tensor.dtype) && tensor.dtype != DType::boolean) {
-    return fmt::format("{:.0f}", load_element(tensor.dtype, tensor.at(flat)));
-  }
-  const int digits = is_integral(shown) ? 17 : std::min(17, 2 + info(shown).precision * 3 / 10);
-  if (is_complex(tensor.dtype)) return fmt::format("{0:.{2}g}{1:+.{2}g}j", real, imag, digits);
-  return fmt::format("{:.{}g}", real, digits);
-}
-
-std::string worst_text(const PairReader& pairs, const Offender& offender) {
-  const Pair& pair = offender.pair;
-  const Tensor& actual = pairs.actual();
-  std::string text =
-      fmt::format("{}: got {}, expected {}",
-                  actual.shape.empty() ? "a scalar" : "at " + shape_text(unravel(pair.flat, actual.shape)),
-                  value_text(actual, pair.flat, pair.actual, pair.actual_imag, actual.dtype),
-                  value_text(pairs.expected(), pair.flat, pair.expected, pair.expected_imag, actual.dtype));
-  if (pair.finite() && offender.allowed > 0) text += fmt::format(" (allowed error {:.2g})", offender.allowed);
-  return text;
-}
-
 }  // namespace
 
-Autopsy examine(const PairReader& pairs, const Allowance& allowed, std::optional<Fill> fill) {
+Diagnosis diagnose(const PairReader& pairs, const Allowance& allowed, std::optional<Fill> fill) {
   const Tensor& actual = pairs.actual();
   const Grid grid(actual.dtype);
-  Autopsy autopsy;
-  autopsy.picture.ulp_histogram.resize(kHistogramBuckets);
+  Diagnosis diagnosis{actual.shape};
+  diagnosis.picture.ulp_histogram.resize(kHistogramBuckets);
   Canvas canvas(actual);
   std::vector<bool> wrong(actual.elements());
   std::vector<Offender> worst;
@@ -106,15 +82,15 @@ Autopsy examine(const PairReader& pairs, const Allowance& allowed, std::optional
   std::vector<double> sample_allowed;
   std::uint64_t lottery = 1;
   pairs.each([&](const Pair& pair) {
-    ++autopsy.picture
+    ++diagnosis.picture
           .ulp_histogram[pair.error == 0 ? 0 : histogram_bucket(pair.error / grid.ulp(pair.magnitude))];
     const double limit = allowed(pair);
     if (pair.error <= limit) return;
-    ++autopsy.wrong;
+    ++diagnosis.wrong;
     wrong[pair.flat] = true;
     canvas.mark(pair.flat);
-    autopsy.nonfinite += pair.finite() ? 0 : 1;
-    if (fill && holds_fill(actual.dtype, actual.at(pair.flat), *fill)) ++autopsy.unwritten;
+    diagnosis.nonfinite += pair.finite() ? 0 : 1;
+    if (fill && holds_fill(actual.dtype, actual.at(pair.flat), *fill)) ++diagnosis.unwritten;
     keep_if_worst(worst, {pair, limit, limit > 0 ? pair.error / limit : pair.error});
     if (sample.size() < kSampleSize) {
       sample.push_back(pair);
@@ -123,48 +99,27 @@ Autopsy examine(const PairReader& pairs, const Allowance& allowed, std::optional
     }
     // Reservoir sampling keeps the sample spread over all the wrong elements.
     lottery = lottery * 6364136223846793005U + 1442695040888963407U;
-    if (const std::size_t slot = (lottery >> 24) % autopsy.wrong; slot < kSampleSize) {
+    if (const std::size_t slot = (lottery >> 24) % diagnosis.wrong; slot < kSampleSize) {
       sample[slot] = pair;
       sample_allowed[slot] = limit;
     }
   });
-  canvas.paint(autopsy.picture);
-  if (autopsy.wrong == 0) return autopsy;
+  canvas.paint(diagnosis.picture);
+  if (diagnosis.wrong == 0) return diagnosis;
   for (const Offender& offender : worst) {
-    autopsy.picture.worst.push_back({unravel(offender.pair.flat, actual.shape), offender.pair.actual,
-                                     offender.pair.expected, std::max(offender.allowed, 0.0)});
+    diagnosis.picture.worst.push_back({unravel(offender.pair.flat, actual.shape), offender.pair.actual,
+                                       offender.pair.expected, std::max(offender.allowed, 0.0)});
   }
-  autopsy.worst = worst_text(pairs, worst.front());
-  autopsy.where = describe_places(actual.shape, wrong);
-  if (autopsy.unwritten == autopsy.wrong) {
-    autopsy.how = "the fill pattern is still there";
-  } else if (16 * autopsy.unwritten > autopsy.wrong) {
-    autopsy.how = fmt::format("{} of them still hold the fill pattern", autopsy.unwritten);
+  diagnosis.worst = worst.front().pair;
+  diagnosis.places = find_places(actual.shape, wrong);
+  if (diagnosis.unwritten == diagnosis.wrong) {
+    diagnosis.symptom = {Symptom::Kind::all_unwritten};
+  } else if (16 * diagnosis.unwritten > diagnosis.wrong) {
+    diagnosis.symptom = {Symptom::Kind::some_unwritten, static_cast<double>(diagnosis.unwritten)};
   } else {
-    autopsy.how = describe_values(pairs, sample, sample_allowed);
+    diagnosis.symptom = find_symptom(pairs, sample, sample_allowed);
   }
-  return autopsy;
-}
-
-std::string summary(const Autopsy& autopsy, std::int64_t elements) {
-  const bool one = autopsy.wrong == 1;
-  std::string text =
-      fmt::format("{} of {} element{} {}", autopsy.wrong, elements, elements == 1 ? "" : "s",
-                  autopsy.unwritten == autopsy.wrong ? (one ? "was never written" : "were never written")
-                                                     : (one ? "is wrong" : "are wrong"));
-  if (!autopsy.where.empty()) text += ": " + autopsy.where;
-  if (!autopsy.how.empty()) text += (autopsy.where.empty() ? ": " : "; ") + autopsy.how;
-  return text + (one ? ". It is " : ". The worst is ") + autopsy.worst;
-}
-
-Diagnosis diagnose(const Tensor& actual, const Tensor& expected,
-                   const std::function<double(std::int64_t flat, double expected)>& allowed) {
-  Autopsy autopsy = examine(PairReader(actual, expected, /*imitate_overflow=*/false), [&](const Pair& pair) {
-    if (!pair.finite()) return 0.0;
-    return allowed(pair.flat, is_complex(expected.dtype) ? pair.magnitude : pair.expected);
-  });
-  const char* separator = autopsy.where.empty() || autopsy.how.empty() ? "" : "; ";
-  return {autopsy.wrong, autopsy.where + separator + autopsy.how, std::move(autopsy.picture)};
+  return diagnosis;
 }
 
 }  // namespace opvet

@@ -1,6 +1,3 @@
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -13,13 +10,7 @@ namespace {
 // A pattern is named only if scattered errors would fit it less often than this.
 constexpr double kChance = 0.01;
 
-// The indices i of an axis with first <= i % period < end.
-struct Band {
-  std::int64_t period = 0;
-  std::int64_t first = 0;
-  std::int64_t end = 0;
-  std::int64_t size = 0;  // How many indices that is.
-};
+using Band = Places::Band;
 
 // The narrowest band of this period that holds every marked index.
 Band band_of(const std::vector<bool>& marked, std::int64_t period) {
@@ -68,26 +59,6 @@ std::optional<Band> find_band(const std::vector<bool>& marked, std::int64_t wron
   return found;
 }
 
-// `along` is " along axis 1" or " in memory order". `repeats`: other axes make many lines of this length.
-std::string band_text(const Band& band, std::int64_t length, const std::string& along, bool repeats) {
-  const std::int64_t width = band.end - band.first;
-  const bool periodic = band.period < length;
-  const std::string of =
-      fmt::format("of {}{} elements{}", periodic || repeats ? "every " : "", band.period, along);
-  std::string share;
-  const bool short_tail = band.end == length && width < 128 && 8 * width < length;
-  if (!periodic && !short_tail && width > 1 && length % width == 0 && band.first % width == 0) {
-    share = fmt::format(" (block {} of {}, as if one core's share)", band.first / width + 1, length / width);
-  }
-  if (band.end == band.period) return fmt::format("the last {} {}{}", width, of, share);
-  if (band.first == 0 && 2 * width > band.period) {
-    return fmt::format("all but the last {} {}", band.period - width, of);
-  }
-  if (band.first == 0) return fmt::format("the first {} {}{}", width, of, share);
-  if (width == 1) return fmt::format("only index {} {}", band.first, of);
-  return fmt::format("only indices {} to {} {}{}", band.first, band.end - 1, of, share);
-}
-
 // Whether every wrong element lies within `depth` of an edge of the last two axes, and most of those are
 // wrong.
 bool on_border(const Shape& shape, const std::vector<bool>& wrong, std::int64_t count, std::int64_t depth) {
@@ -121,11 +92,11 @@ std::vector<bool> project(const std::vector<bool>& wrong, std::int64_t length, s
 
 }  // namespace
 
-std::string describe_places(const Shape& shape, const std::vector<bool>& wrong) {
+Places find_places(const Shape& shape, const std::vector<bool>& wrong) {
   const auto total = static_cast<std::int64_t>(wrong.size());
   const std::int64_t count = std::count(wrong.begin(), wrong.end(), true);
-  if (count == total) return "";
-  std::vector<std::string> bands;
+  if (count == total) return {};
+  std::vector<Band> bands;
   std::int64_t covered = total;
   const Shape strides = row_major_strides(shape);
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
@@ -134,24 +105,17 @@ std::string describe_places(const Shape& shape, const std::vector<bool>& wrong) 
     const auto band = find_band(length == total ? wrong : project(wrong, length, strides[axis]), count);
     if (!band) continue;
     covered = covered / length * band->size;
-    const std::string along = fmt::format(" along axis {}", axis);
-    const bool one_row = band->size == 1 && axis + 1 < shape.size() && length < total;
-    bands.push_back(one_row ? fmt::format("only row {} of {}{}", band->first, length, along)
-                            : band_text(*band, length, along, length < total));
+    bands.emplace_back(*band).axis = axis;
   }
   // A kernel that treats the tensor as flat makes patterns that cut across its axes.
   if (shape.size() > 1) {
     const auto flat = find_band(wrong, count);
-    if (flat && (flat->size < covered || (flat->size == covered && bands.size() > 1))) {
-      return band_text(*flat, total, " in row-major order", false);
-    }
+    if (flat && (flat->size < covered || (flat->size == covered && bands.size() > 1))) return {{*flat}};
     for (std::int64_t depth = 1; depth <= 3 && (bands.empty() || 2 * count < covered); ++depth) {
-      if (on_border(shape, wrong, count, depth)) {
-        return fmt::format("only the border, {} deep, of the last two axes", depth);
-      }
+      if (on_border(shape, wrong, count, depth)) return {.border = depth};
     }
   }
-  return fmt::format("{}", fmt::join(bands, ", and "));
+  return {bands};
 }
 
 }  // namespace opvet

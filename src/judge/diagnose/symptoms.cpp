@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -10,8 +8,10 @@
 namespace opvet {
 namespace {
 
-// Some wrong pairs, and the tests of what might have produced them. Each gives words, or nothing.
+// Some wrong pairs, and the tests of what might have produced them.
 class Symptoms {
+  using Kind = Symptom::Kind;
+
  public:
   Symptoms(const PairReader& pairs, const std::vector<Pair>& sample, const std::vector<double>& allowed)
       : pairs_(pairs), sample_(sample), allowed_(allowed), grid_(pairs.actual().dtype) {
@@ -22,31 +22,29 @@ class Symptoms {
     distinct_ = values.size();
   }
 
-  std::string special() const {
-    if (sample_.size() < 2) return "";
-    if (all([](const Pair& pair) { return std::isnan(pair.actual); })) return "all are NaN";
-    if (all([](const Pair& pair) { return std::isinf(pair.actual); })) return "all are infinite";
-    if (all([](const Pair& pair) { return std::isnan(pair.expected); })) return "all should be NaN";
-    if (all([](const Pair& pair) { return pair.error == 0 && pair.actual == 0; }))
-      return "zeros of the wrong sign";
-    if (all([](const Pair& pair) { return pair.actual == 0 && pair.actual_imag == 0; }))
-      return "all are zero";
+  Symptom special() const {
+    if (sample_.size() < 2) return {};
+    if (all([](const Pair& pair) { return std::isnan(pair.actual); })) return {Kind::nan};
+    if (all([](const Pair& pair) { return std::isinf(pair.actual); })) return {Kind::infinite};
+    if (all([](const Pair& pair) { return std::isnan(pair.expected); })) return {Kind::lost_nan};
+    if (all([](const Pair& pair) { return pair.error == 0 && pair.actual == 0; })) return {Kind::zero_sign};
+    if (all([](const Pair& pair) { return pair.actual == 0 && pair.actual_imag == 0; })) return {Kind::zero};
     const double first = sample_.front().actual;
     const bool constant =
         sample_.size() >= 4 && pairs_.actual().dtype != DType::boolean &&
         all([&](const Pair& pair) { return pair.actual == first && pair.actual_imag == 0; });
-    return constant ? fmt::format("all are {:.7g}", first) : "";
+    return constant ? Symptom{Kind::constant, first} : Symptom{};
   }
 
-  std::string conjugated() const {
+  Symptom conjugated() const {
     const bool holds = is_complex(pairs_.actual().dtype) && sample_.size() >= 2 && all([&](const Pair& pair) {
                          return std::hypot(pair.actual - pair.expected,
                                            pair.actual_imag + pair.expected_imag) <= slack(pair);
                        });
-    return holds ? "they are the conjugates of the expected values" : "";
+    return {holds ? Kind::conjugate : Kind::none};
   }
 
-  std::string shifted() const {
+  Symptom shifted() const {
     const Shape& shape = pairs_.actual().shape;
     const Shape strides = row_major_strides(shape);
     for (std::size_t axis = shape.size(); axis-- > 0;) {
@@ -56,17 +54,14 @@ class Symptoms {
             const std::int64_t index = flat / strides[axis] % shape[axis] + shift;
             return index >= 0 && index < shape[axis] ? flat + shift * strides[axis] : -1;
           });
-          if (holds) {
-            return fmt::format("shifted along axis {}: index i holds what belongs at i {} {}", axis,
-                               shift > 0 ? '+' : '-', distance);
-          }
+          if (holds) return {Kind::shifted, static_cast<double>(shift), axis};
         }
       }
     }
-    return "";
+    return {};
   }
 
-  std::string transposed() const {
+  Symptom transposed() const {
     const Shape& shape = pairs_.actual().shape;
     const Shape strides = row_major_strides(shape);
     for (std::size_t second = shape.size(); second-- > 1;) {
@@ -85,16 +80,15 @@ class Symptoms {
             return std::inner_product(index.begin(), index.end(), view_strides.begin(), std::int64_t{0});
           });
         };
-        if (viewed(swapped_shape, swapped_strides) || viewed(shape, inverse_strides)) {
-          return fmt::format("transposed: axes {} and {} are swapped", first, second);
-        }
+        if (viewed(swapped_shape, swapped_strides) || viewed(shape, inverse_strides))
+          return {Kind::transposed, 0, first, second};
       }
     }
-    return "";
+    return {};
   }
 
-  std::string factor() const {
-    if (distinct_ < 3) return "";
+  Symptom factor() const {
+    if (distinct_ < 3) return {};
     const Pair& largest = *std::max_element(
         sample_.begin(), sample_.end(),
         [](const Pair& left, const Pair& right) { return left.magnitude < right.magnitude; });
@@ -105,14 +99,12 @@ class Symptoms {
                                            pair.actual_imag - ratio * pair.expected_imag) <=
                                 slack(pair) * std::max(1.0, std::abs(ratio)) + doubt * pair.magnitude;
                        });
-    if (!holds) return "";
-    if (std::abs(ratio + 1) <= doubt) return kWrongSign;
-    return fmt::format("a constant factor: they are {:.{}g} times the expected values", ratio,
-                       std::abs(ratio - 1) < 0.01 ? 7 : 4);
+    if (!holds) return {};
+    return {std::abs(ratio + 1) <= doubt ? Kind::negated : Kind::factor, ratio};
   }
 
-  std::string offset() const {
-    if (distinct_ < 3) return "";
+  Symptom offset() const {
+    if (distinct_ < 3) return {};
     const Pair& surest =
         *std::min_element(sample_.begin(), sample_.end(),
                           [&](const Pair& left, const Pair& right) { return slack(left) < slack(right); });
@@ -121,19 +113,19 @@ class Symptoms {
         std::abs(difference) > 4 * slack(surest) && all([&](const Pair& pair) {
           return std::abs(pair.actual - pair.expected - difference) <= slack(pair) + slack(surest);
         });
-    return holds ? fmt::format("a constant offset: they are off by {:+.4g}", difference) : "";
+    return holds ? Symptom{Kind::offset, difference} : Symptom{};
   }
 
-  std::string one_sided() const {
-    if (distinct_ < 8 || is_complex(pairs_.actual().dtype)) return "";
+  Symptom one_sided() const {
+    if (distinct_ < 8 || is_complex(pairs_.actual().dtype)) return {};
     if (all([](const Pair& pair) {
           return std::abs(pair.actual) < pair.magnitude && pair.actual * pair.expected >= 0;
         })) {
-      return "all err toward zero";
+      return {Kind::toward_zero};
     }
-    if (all([](const Pair& pair) { return pair.actual < pair.expected; })) return "all are too low";
-    if (all([](const Pair& pair) { return pair.actual > pair.expected; })) return "all are too high";
-    return "";
+    if (all([](const Pair& pair) { return pair.actual < pair.expected; })) return {Kind::too_low};
+    if (all([](const Pair& pair) { return pair.actual > pair.expected; })) return {Kind::too_high};
+    return {};
   }
 
  private:
@@ -173,14 +165,14 @@ class Symptoms {
 
 }  // namespace
 
-std::string describe_values(const PairReader& pairs, const std::vector<Pair>& sample,
-                            const std::vector<double>& allowed) {
+Symptom find_symptom(const PairReader& pairs, const std::vector<Pair>& sample,
+                     const std::vector<double>& allowed) {
   const Symptoms symptoms(pairs, sample, allowed);
   for (const auto test : {&Symptoms::special, &Symptoms::conjugated, &Symptoms::factor, &Symptoms::offset,
                           &Symptoms::transposed, &Symptoms::shifted, &Symptoms::one_sided}) {
-    if (std::string words = (symptoms.*test)(); !words.empty()) return words;
+    if (const Symptom found = (symptoms.*test)(); found.kind != Symptom::Kind::none) return found;
   }
-  return "";
+  return {};
 }
 
 }  // namespace opvet

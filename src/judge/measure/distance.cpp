@@ -3,9 +3,9 @@
 #include <array>
 #include <cmath>
 
-#include "tensor/real_view.h"
+#include "judge/auto/lean.h"
 
-namespace opvet::dumps {
+namespace opvet {
 namespace {
 
 constexpr std::int64_t kChunk = 512;
@@ -19,27 +19,23 @@ constexpr double kOutlier = 14;
 template <class Visitor>
 void for_each_pair(const Tensor& actual, const Tensor& expected, std::int64_t begin, std::int64_t end,
                    const Visitor& visit) {
-  std::array<std::array<double, kChunk>, 2> values;
-  std::array<double, kChunk> staging;
-  const std::array<const Tensor*, 2> sides = {&actual, &expected};
-  const std::array<bool, 2> dense = {actual.contiguous(), expected.contiguous()};
+  std::array<double, kChunk> ours;
+  std::array<double, kChunk> theirs;
   for (std::int64_t first = begin; first < end; first += kChunk) {
     const std::int64_t count = std::min(kChunk, end - first);
-    for (int side = 0; side < 2; ++side) {
-      const Tensor& tensor = *sides[side];
-      if (!dense[side]) gather(tensor, first, count, staging.data());
-      const void* raw =
-          dense[side] ? static_cast<void*>(tensor.data + first * size_of(tensor.dtype)) : staging.data();
-      decode(tensor.dtype, raw, values[side].data(), count);
-    }
-    for (std::int64_t index = 0; index < count; ++index)
-      visit(first + index, values[0][index], values[1][index]);
+    read_values(actual, first, count, ours.data());
+    read_values(expected, first, count, theirs.data());
+    for (std::int64_t index = 0; index < count; ++index) visit(first + index, ours[index], theirs[index]);
   }
 }
 
 // No difference counts as more than everything, so that zeros in the bench give finite figures.
 double relative(double difference, double size) {
   return difference == 0 ? 0 : difference / std::max(size, difference / 1e6);
+}
+
+bool alike(double actual, double expected) {
+  return same_value(actual, expected) || (is_mask(actual) && is_mask(expected));
 }
 
 bool comparable(double actual, double expected) {
@@ -63,15 +59,14 @@ void measure_without_masks(const Tensor& actual, const Tensor& expected, Distanc
                     squared_error += (left - right) * (left - right);
                     squared_expected += right * right;
                     ++count;
-                  } else if (left != right && !(std::isnan(left) && std::isnan(right)) &&
-                             !(is_mask(left) && is_mask(right))) {
+                  } else if (!alike(left, right)) {
                     ++distance.nonfinite;
                   }
                 });
   set_norms(distance, squared_error, squared_expected, count);
 }
 
-void measure_sample(const Values& actual, const Values& expected, Distance& distance) {
+void measure_sample(const RealView& actual, const RealView& expected, Distance& distance) {
   constexpr double kMildestMask = -5000;          // Some models mask with -10000.
   std::vector<std::pair<double, double>> sample;  // The error, and the bench's value.
   const std::vector<std::int64_t> positions = sample_positions(actual.size(), kSampled);
@@ -88,17 +83,13 @@ void measure_sample(const Values& actual, const Values& expected, Distance& dist
   const auto is_zero = [](const auto& element) { return element.second == 0; };
   distance.gated = 10 * std::count_if(sample.begin(), sample.end(), is_zero) > std::ssize(sample);
   const double usual = total / static_cast<double>(sample.size());
-  double errors = 0;
-  double products = 0;
-  double sizes = 0;
+  GainFit fit;
   for (const auto& [error, value] : sample) {
     const double weight = 1 / (std::abs(value) + usual);
-    errors += error * weight * error * weight;
-    products += error * weight * value * weight;
-    sizes += value * weight * value * weight;
+    fit.add(error * weight, value * weight);
   }
-  distance.typical = relative(std::sqrt(errors), std::sqrt(sizes));
-  distance.gain = products / sizes;
+  distance.typical = relative(fit.relative_error(), 1);
+  distance.gain = fit.gain();
   // A sample of a sparse tensor can miss all that matters in it.
   if (usual < distance.scale / 1000) distance.typical = distance.gain = 0;
 }
@@ -138,8 +129,6 @@ Worst worst_between(const Tensor& actual, const Tensor& expected, std::int64_t b
   return worst;
 }
 
-bool is_finite(const Statistic& statistic) { return !statistic.present() || std::isfinite(statistic.value); }
-
 }  // namespace
 
 bool may_have_outliers(const Measures& measures) {
@@ -155,7 +144,7 @@ Distance distance_between(const Tensor& actual, const Tensor& expected, const Me
   const bool may_hold_masks = is_floating(expected.dtype) && measures.max_abs_expected >= 65000;
   if (may_hold_masks) measure_without_masks(actual, expected, distance);
   if (distance.absolute == 0) return distance;
-  measure_sample(Values(actual), Values(expected), distance);
+  measure_sample(RealView(actual), RealView(expected), distance);
   if (!may_have_outliers(measures) && !may_hold_masks) {
     distance.spike = relative(measures.max_abs_error, 2 * distance.scale);
     return distance;
@@ -174,35 +163,32 @@ std::vector<std::int64_t> worst_elements(const Tensor& actual, const Tensor& exp
   return found;
 }
 
-Distance distance_between(const Leaf& actual, const Leaf& expected) {
+Distance distance_between(const Summary& actual, const Summary& expected, std::int64_t elements) {
   Distance distance;
-  const auto& ours = actual.statistics;
-  const auto& theirs = expected.statistics;
-  const bool masked = is_mask(ours[kMin].value) && is_mask(theirs[kMin].value);
-  const auto apart = [&](StatisticIndex which) {
-    if (!ours[which].present() || !theirs[which].present() || (masked && which != kMax)) return 0.0;
-    return comparable(ours[which].value, theirs[which].value)
-               ? std::abs(ours[which].value - theirs[which].value)
-               : 0;
+  const bool masked = is_mask(actual.min.value_or(0)) && is_mask(expected.min.value_or(0));
+  const auto apart = [&](std::optional<double> Summary::* which) {
+    const std::optional<double> left = actual.*which;
+    const std::optional<double> right = expected.*which;
+    const bool usable = left && right && (!masked || which == &Summary::max) && comparable(*left, *right);
+    return usable ? std::abs(*left - *right) : 0;
   };
   // A sum or a norm can overflow in 16 bits where no element does.
-  for (const StatisticIndex which : {kMax, kMin}) {
-    const double left = ours[which].value;
-    const double right = theirs[which].value;
-    const bool alike =
-        left == right || (std::isnan(left) && std::isnan(right)) || (is_mask(left) && is_mask(right));
-    if (!alike && !(is_finite(ours[which]) && is_finite(theirs[which]))) distance.nonfinite = 1;
+  for (const auto which : {&Summary::max, &Summary::min}) {
+    const double left = (actual.*which).value_or(0);
+    const double right = (expected.*which).value_or(0);
+    if (!alike(left, right) && !(std::isfinite(left) && std::isfinite(right))) distance.nonfinite = 1;
   }
-  const auto count = static_cast<double>(std::max<std::int64_t>(element_count(expected.shape), 1));
-  const double largest = std::max(std::abs(theirs[kMax].value), masked ? 0 : std::abs(theirs[kMin].value));
-  const double norm =
-      theirs[kNorm].present() && !masked ? std::abs(theirs[kNorm].value) : largest * std::sqrt(count);
+  const double root = std::sqrt(static_cast<double>(std::max<std::int64_t>(elements, 1)));
+  const double largest =
+      std::max(std::abs(expected.max.value_or(0)), masked ? 0 : std::abs(expected.min.value_or(0)));
+  const double norm = expected.norm && !masked ? std::abs(*expected.norm) : largest * root;
   if (!std::isfinite(norm)) return distance;
-  distance.scale = norm / std::sqrt(count);
-  distance.overall = std::max({relative(apart(kNorm), norm), relative(apart(kMean), distance.scale),
-                               relative(std::max(apart(kMax), apart(kMin)), largest)});
-  distance.absolute = std::max({distance.overall * norm, apart(kMax), apart(kMin)});
+  const double extreme = std::max(apart(&Summary::max), apart(&Summary::min));
+  distance.scale = norm / root;
+  distance.overall = std::max({relative(apart(&Summary::norm), norm),
+                               relative(apart(&Summary::mean), distance.scale), relative(extreme, largest)});
+  distance.absolute = std::max(distance.overall * norm, extreme);
   return distance;
 }
 
-}  // namespace opvet::dumps
+}  // namespace opvet

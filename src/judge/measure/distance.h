@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include "dumps/read/dump.h"
 #include "judge/measure/measure.h"
 
-namespace opvet::dumps {
+namespace opvet {
 
 // How far a target's value is from the bench's. All but `absolute` and `scale` are relative.
 struct Distance {
@@ -29,12 +29,16 @@ inline bool is_mask(double value) { return value <= -1e8 || (value <= -65000 && 
 
 // From the fused pass and a sample. Reads the tensors again only where they hold masks or outliers.
 Distance distance_between(const Tensor& actual, const Tensor& expected, const Measures& measures);
-// A lower bound, from what dump.json says.
-Distance distance_between(const Leaf& actual, const Leaf& expected);
+
+struct Summary {
+  std::optional<double> max, min, mean, norm;
+};
+// A lower bound, where only these are known of two tensors.
+Distance distance_between(const Summary& actual, const Summary& expected, std::int64_t elements);
 
 // Whether some elements may be much further off than the rest.
 bool may_have_outliers(const Measures& measures);
 // The element that is furthest off in each of some dozens of stretches.
 std::vector<std::int64_t> worst_elements(const Tensor& actual, const Tensor& expected, double scale);
 
-}  // namespace opvet::dumps
+}  // namespace opvet

@@ -1,11 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <limits>
-#include <string>
 
-#include "record/record.h"
 #include "tensor/tensor.h"
 
 namespace opvet {
@@ -56,15 +53,5 @@ struct MeasureOptions {
 
 // Same element count; any dtypes and layouts. The result does not depend on the thread count.
 Measures measure(const Tensor& actual, const Tensor& expected, const MeasureOptions& options = {});
-
-struct Diagnosis {
-  std::int64_t wrong = 0;
-  std::string pattern;  // What the wrong elements have in common, in words; empty when nothing holds.
-  ErrorPicture picture;
-};
-
-// A second pass over a failure. An element is wrong when it is off by more than allowed(flat, expected).
-Diagnosis diagnose(const Tensor& actual, const Tensor& expected,
-                   const std::function<double(std::int64_t flat, double expected)>& allowed);
 
 }  // namespace opvet

@@ -71,10 +71,9 @@ double PairReader::difference(double actual, double expected) const {
     // An infinite error is kept for values that disagree in kind.
     return std::min(std::abs(actual - expected), std::numeric_limits<double>::max());
   }
-  if (actual == expected || (std::isnan(actual) && std::isnan(expected))) return 0;
+  if (same_value(actual, expected)) return 0;
   if (!imitate_overflow_ || !(std::abs(expected) >= grid_.overflow)) return kInfinity;
-  const double rounded = round_to(grid_.dtype, expected);
-  return rounded == actual || (std::isnan(rounded) && std::isnan(actual)) ? 0 : kInfinity;
+  return same_value(round_to(grid_.dtype, expected), actual) ? 0 : kInfinity;
 }
 
 void PairReader::read(std::int64_t first, std::span<Pair> pairs) const {
@@ -134,6 +133,17 @@ bool PairReader::all(const std::function<bool(const Pair&)>& holds) const {
     first += std::ssize(run);
   }
   return true;
+}
+
+bool PairReader::all_beside(const PairReader& other,
+                            const std::function<bool(const Pair&, const Pair&)>& holds) const {
+  std::array<Pair, kRun> others;
+  return all([&](const Pair& pair) {
+    const std::int64_t at = pair.flat % kRun;
+    if (at == 0)
+      other.read(pair.flat, std::span(others).first(std::min(kRun, actual_.elements() - pair.flat)));
+    return holds(pair, others[at]);
+  });
 }
 
 std::int64_t PairReader::count_beyond(const Allowance& allowed) const {

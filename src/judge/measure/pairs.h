@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "judge/measure/grid.h"
-#include "tensor/tensor.h"
+#include "tensor/real_view.h"
 
 namespace opvet {
 
@@ -51,6 +51,8 @@ class PairReader {
   void each(const std::function<void(const Pair&)>& visit, std::int64_t limit = INT64_MAX) const;
   // Stops at the first pair that fails the test.
   bool all(const std::function<bool(const Pair&)>& holds) const;
+  // The same, with each pair beside that of another reader.
+  bool all_beside(const PairReader& other, const std::function<bool(const Pair&, const Pair&)>& holds) const;
   bool all_within(const Allowance& allowed) const {
     return all([&](const Pair& pair) { return pair.error <= allowed(pair); });
   }

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "base/error.h"
@@ -53,8 +52,7 @@ struct Errors {
 };
 
 bool agrees_with_either(const Pair& ours, const Pair& theirs) {
-  return ours.error == 0 || ours.actual == theirs.actual ||
-         (std::isnan(ours.actual) && std::isnan(theirs.actual));
+  return ours.error == 0 || same_value(ours.actual, theirs.actual);
 }
 
 }  // namespace
@@ -72,26 +70,19 @@ Ruling compare_with_rival(const Subject& subject, const RatioLimits& limits) {
   if (third_party.elements() != total) {
     throw Error("the third party's result has {} elements, and the output {}", third_party.elements(), total);
   }
-  const PairReader our_pairs = subject.pairs();
   const PairReader their_pairs(third_party, subject.output.expected);
   Errors ours;
   Errors theirs;
   std::int64_t disagreements = 0;
-  std::array<Pair, 256> our_run;
-  std::array<Pair, 256> their_run;
-  for (std::int64_t first = 0; first < total; first += std::ssize(our_run)) {
-    const auto count = static_cast<std::size_t>(std::min(std::ssize(our_run), total - first));
-    our_pairs.read(first, {our_run.data(), count});
-    their_pairs.read(first, {their_run.data(), count});
-    for (std::size_t i = 0; i < count; ++i) {
-      if (our_run[i].finite() && their_run[i].finite()) {
-        ours.add(our_run[i], small);
-        theirs.add(their_run[i], small);
-      } else if (!agrees_with_either(our_run[i], their_run[i])) {
-        ++disagreements;
-      }
+  subject.pairs().all_beside(their_pairs, [&](const Pair& our, const Pair& their) {
+    if (our.finite() && their.finite()) {
+      ours.add(our, small);
+      theirs.add(their, small);
+    } else if (!agrees_with_either(our, their)) {
+      ++disagreements;
     }
-  }
+    return true;
+  });
 
   Ruling ruling;
   ruling.measures = subject.measure({});

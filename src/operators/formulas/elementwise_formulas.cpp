@@ -5,7 +5,7 @@
 
 #include "operators/formulas/formula.h"
 
-namespace opvet::dumps {
+namespace opvet::formulas {
 namespace {
 
 double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
@@ -91,8 +91,8 @@ double derivative(double (*function)(double), double x) {
 
 Formula unary_formula(const FormulaRequest& request, double (*function)(double)) {
   constexpr double kNudge = 1e-6;
-  const Values input = request.forward.get(0, "input");
-  const Values gradient = request.gradient;
+  const RealView input = request.forward.get(0, "input");
+  const RealView gradient = request.gradient;
   if (input.shape() != request.shape || !input || (gradient && gradient.shape() != request.shape)) return {};
   if (!gradient) {
     return {[=](std::int64_t flat) {
@@ -112,9 +112,9 @@ Formula unary_formula(const FormulaRequest& request, double (*function)(double))
 }
 
 Formula binary_formula(const FormulaRequest& request, const Binary& binary) {
-  const Values left = request.forward.get(0, "input");
-  const Values right = request.forward.get(1, binary.name == "pow" ? "exponent" : "other");
-  const Values gradient = request.gradient;
+  const RealView left = request.forward.get(0, "input");
+  const RealView right = request.forward.get(1, binary.name == "pow" ? "exponent" : "other");
+  const RealView gradient = request.gradient;
   const Broadcast in_left(left.shape(), request.shape);
   const Broadcast in_right(right.shape(), request.shape);
   if (!left || !right || !in_left.fits() || !in_right.fits()) return {};
@@ -125,8 +125,9 @@ Formula binary_formula(const FormulaRequest& request, const Binary& binary) {
   const bool by_left = (request.output == 0) != binary.reversed;
   return {[=](std::int64_t flat) {
             double x = left[in_left(flat)];
-            double y = alpha * right[in_right(flat)];
+            double y = right[in_right(flat)];
             if (binary.reversed) std::swap(x, y);
+            y *= alpha;
             const Slopes slopes = binary.function(x, y);
             if (gradient) {
               const double value = gradient[flat] * (by_left ? slopes.by_left : alpha * slopes.by_right);
@@ -175,9 +176,9 @@ constexpr std::array<Ternary, 5> kTernary = {{
 }};
 
 Formula ternary_formula(const FormulaRequest& request, const Ternary& ternary) {
-  std::vector<std::pair<Values, Broadcast>> operands;
+  std::vector<std::pair<RealView, Broadcast>> operands;
   for (const std::string_view name : ternary.operands) {
-    const Values values = request.forward.get(static_cast<int>(operands.size()), name);
+    const RealView values = request.forward.get(static_cast<int>(operands.size()), name);
     operands.emplace_back(values, Broadcast(values.shape(), request.shape));
     if (!values || !operands.back().second.fits() || request.gradient) return {};
   }
@@ -195,7 +196,7 @@ Formula ternary_formula(const FormulaRequest& request, const Ternary& ternary) {
 
 // Casts, copies and reshapes; also what is recorded of the backward of a product, which is a reshape.
 Formula copy_formula(const FormulaRequest& request) {
-  const Values input = request.gradient ? request.gradient : request.forward.get(0, "input");
+  const RealView input = request.gradient ? request.gradient : request.forward.get(0, "input");
   if (input.size() != element_count(request.shape)) return {};
   return {[=](std::int64_t flat) { return Prediction{input[flat]}; }};
 }
@@ -227,8 +228,8 @@ Formula elementwise_formula(const FormulaRequest& request) {
     return std::find(names.begin(), names.end(), name) != names.end();
   };
   const bool reshapes =
-      request.gradient && !request.forward.is_module() && among(kReshapedLast) && request.gradient.rank() > 2;
+      request.gradient && !request.forward.is_module && among(kReshapedLast) && request.gradient.rank() > 2;
   return reshapes || among(kCopies) ? copy_formula(request) : Formula{};
 }
 
-}  // namespace opvet::dumps
+}  // namespace opvet::formulas

@@ -1,60 +1,59 @@
 #include "operators/formulas/formula.h"
 
-#include <fmt/format.h>
+#include <string>
 
-namespace opvet::dumps {
+namespace opvet::formulas {
+namespace {
 
-const Leaf* Operands::leaf(int position, std::string_view name, std::string_view suffix) const {
-  if (call_ == nullptr) return nullptr;
+const Operands::Argument* find_argument(const Operands& call, int position, std::string_view name,
+                                        std::optional<std::size_t> member = std::nullopt) {
   const std::string index = std::to_string(position);
-  for (const Leaf& leaf : call_->leaves) {
-    std::string_view path = std::string_view(leaf.path).substr(leaf.path.find('.') + 1);
-    if (leaf.is_output() || !path.ends_with(suffix)) continue;
-    path.remove_suffix(suffix.size());
-    if (path == (leaf.place == Leaf::Place::argument ? index : name)) return &leaf;
+  const std::string suffix = member ? "." + std::to_string(*member) : "";
+  for (const Operands::Argument& argument : call.arguments) {
+    if (!argument.key.ends_with(suffix)) continue;
+    const std::string_view key = argument.key.substr(0, argument.key.size() - suffix.size());
+    if (key == index || key == name) return &argument;
   }
   return nullptr;
 }
 
-Values Operands::values_of(const Leaf* leaf) const {
-  if (leaf == nullptr) return {};
-  if (leaf->kind == Leaf::Kind::number) return Values(leaf->statistics[0].value);
-  const Tensor& tensor = (*tensors_)[leaf - call_->leaves.data()];
-  return tensor.present() && !is_complex(tensor.dtype) ? Values(tensor) : Values();
-}
+}  // namespace
 
-Values Operands::get(int position, std::string_view name) const {
-  const Leaf* member = member_.empty() ? nullptr : leaf(position, name, member_);
-  return values_of(member != nullptr ? member : leaf(position, name));
-}
-
-Values Operands::output(int position) const {
-  return call_ == nullptr ? Values() : values_of(call_->find(fmt::format("output.{}", position)));
+RealView Operands::get(int position, std::string_view name) const {
+  const Argument* found = member ? find_argument(*this, position, name, *member) : nullptr;
+  if (found == nullptr) found = find_argument(*this, position, name);
+  return found != nullptr ? found->values : RealView();
 }
 
 double Operands::number(int position, std::string_view name, double fallback) const {
-  const Values values = get(position, name);
+  const RealView values = get(position, name);
   return values.size() == 1 ? values[0] : fallback;
 }
 
 Shape Operands::integers(int position, std::string_view name, const Shape& fallback) const {
   Shape numbers;
-  const auto take = [&](const Leaf* item) {
+  const auto take = [&](const Argument* item) {
     const bool usable =
-        item != nullptr && item->kind == Leaf::Kind::number && std::abs(item->statistics[0].value) < 1e9;
-    if (usable) numbers.push_back(static_cast<std::int64_t>(item->statistics[0].value));
+        item != nullptr && item->values && item->values.is_number() && std::abs(item->values[0]) < 1e9;
+    if (usable) numbers.push_back(static_cast<std::int64_t>(item->values[0]));
     return usable;
   };
-  if (take(leaf(position, name))) return numbers;
-  while (take(leaf(position, name, fmt::format(".{}", numbers.size())))) {
+  if (take(find_argument(*this, position, name))) return numbers;
+  while (take(find_argument(*this, position, name, numbers.size()))) {
   }
   return numbers.empty() ? fallback : numbers;
 }
 
 std::string_view Operands::text(int position, std::string_view name) const {
-  const Leaf* found = leaf(position, name);
-  return found != nullptr && found->kind == Leaf::Kind::other ? std::string_view(found->text)
-                                                              : std::string_view();
+  const Argument* found = find_argument(*this, position, name);
+  return found != nullptr ? found->text : std::string_view();
+}
+
+Formula formula_for(const FormulaRequest& request) {
+  for (const auto family : {elementwise_formula, row_formula, product_formula}) {
+    if (Formula formula = family(request); formula.at) return formula;
+  }
+  return {};
 }
 
 Broadcast::Broadcast(const Shape& own, const Shape& shape) : same_(own == shape) {
@@ -76,4 +75,4 @@ std::int64_t Broadcast::operator()(std::int64_t flat) const {
   return own;
 }
 
-}  // namespace opvet::dumps
+}  // namespace opvet::formulas

@@ -6,45 +6,43 @@
 
 #include <cstdint>
 #include <functional>
-#include <string>
+#include <optional>
 #include <string_view>
 #include <vector>
 
-#include "dumps/read/dump.h"
 #include "tensor/real_view.h"
 
-namespace opvet::dumps {
+namespace opvet::formulas {
 
-// One side's view of a call, with the tensors that could be loaded.
-class Operands {
- public:
-  Operands(const DumpedCall* call, const Tensors* tensors) : call_(call), tensors_(tensors) {}
+// A call's arguments and results. The tensors and texts must outlive it.
+struct Operands {
+  struct Argument {
+    std::string_view key;  // Its position or name, and its place in a list: "0", "dim", "dim.1".
+    RealView values;
+    std::string_view text;  // Of what is neither a tensor nor a number.
+  };
 
   // The argument at this position, or the keyword or parameter of this name. False when there is none.
-  Values get(int position, std::string_view name) const;
+  RealView get(int position, std::string_view name) const;
   double number(int position, std::string_view name, double fallback) const;
   // A list of integers, or a single one.
   Shape integers(int position, std::string_view name, const Shape& fallback) const;
   std::string_view text(int position, std::string_view name) const;
-  Values output(int position) const;
-  bool is_module() const { return call_ != nullptr && call_->is_module(); }
-  // For a `_foreach_` call: from here on, a list stands for this member of it.
-  void take_member(int member) { member_ = "." + std::to_string(member); }
+  RealView output(int position) const {
+    return position < std::ssize(outputs) ? outputs[position] : RealView();
+  }
 
- private:
-  const Leaf* leaf(int position, std::string_view name, std::string_view suffix = "") const;
-  Values values_of(const Leaf* leaf) const;
-
-  const DumpedCall* call_;
-  const Tensors* tensors_;
-  std::string member_;
+  std::vector<Argument> arguments;
+  std::vector<RealView> outputs;
+  bool is_module = false;
+  std::optional<int> member;  // For a `_foreach_` call: a list stands for this member of it.
 };
 
 // Which output is wanted, of which call.
 struct FormulaRequest {
-  std::string_view operation;  // As operation_name gives it.
+  std::string_view operation;  // As operator_name gives it.
   Operands forward;            // For a backward call, its forward one.
-  Values gradient;             // The incoming one; false for a forward call.
+  RealView gradient;           // The incoming one; false for a forward call.
   int output = 0;
   Shape shape;
   // Modules do not dump their settings, so the usual ones are tried in turn: 0, 1, ...
@@ -66,10 +64,33 @@ struct Formula {
 
 inline constexpr int kModuleGuesses = 3;
 
+// For an output of floats. Its families follow.
+Formula formula_for(const FormulaRequest& request);
 Formula elementwise_formula(const FormulaRequest& request);
 Formula row_formula(const FormulaRequest& request);        // Softmax, norms, reductions, losses
 Formula product_formula(const FormulaRequest& request);    // Matrix products, convolutions, attention
 Formula selection_formula(const FormulaRequest& request);  // The one kind whose outputs are integers
+
+// A tensor seen as [outer, length, inner]; a row is the `length` elements that share the other two.
+struct Rows {
+  std::int64_t length = 0;
+  std::int64_t inner = 1;
+
+  std::int64_t first_of(std::int64_t flat) const { return flat - flat / inner % length * inner; }
+  std::int64_t first_of_row(std::int64_t row) const { return row / inner * length * inner + row % inner; }
+  std::int64_t cost() const { return 16 + (inner == 1 ? 2 * length / kSampleRun : 2 * length); }
+};
+
+// Axes [first, last], which count from the end when negative. A length of 0 when they do not exist.
+inline Rows rows_along(const RealView& values, std::int64_t first, std::int64_t last) {
+  first += first < 0 ? values.rank() : 0;
+  last += last < 0 ? values.rank() : 0;
+  if (!values || first < 0 || first > last || last >= values.rank()) return {};
+  Rows rows{1, 1};
+  for (std::int64_t axis = first; axis < values.rank(); ++axis)
+    (axis <= last ? rows.length : rows.inner) *= values.dim(axis);
+  return rows;
+}
 
 // Reads a tensor as if broadcast to `shape`.
 class Broadcast {
@@ -85,4 +106,4 @@ class Broadcast {
   bool same_;
 };
 
-}  // namespace opvet::dumps
+}  // namespace opvet::formulas

@@ -3,7 +3,7 @@
 
 #include "operators/formulas/formula.h"
 
-namespace opvet::dumps {
+namespace opvet::formulas {
 namespace {
 
 using std::int64_t;
@@ -30,7 +30,7 @@ Shape leading(const Shape& shape, int64_t dropped) {
 }
 
 // left x right + bias, batched by broadcasting. `transposed` is for a right side stored as [columns, depth].
-Formula matrix_product(const Values& left, const Values& right, const Values& bias, bool transposed,
+Formula matrix_product(const RealView& left, const RealView& right, const RealView& bias, bool transposed,
                        const Shape& shape) {
   if (!left || !right || left.rank() < 1 || right.rank() < 2 || shape.empty()) return {};
   const int64_t depth = left.dim(-1);
@@ -55,7 +55,7 @@ Formula matrix_product(const Values& left, const Values& right, const Values& bi
 }
 
 // The gradient of a product's right side: each column of `left` against each column of `gradient`.
-Formula right_gradient(const Values& left, const Values& gradient, const Shape& shape) {
+Formula right_gradient(const RealView& left, const RealView& gradient, const Shape& shape) {
   if (!left || left.rank() < 2 || leading(left.shape(), 1) != leading(gradient.shape(), 1)) return {};
   Shape expected = leading(left.shape(), 2);
   expected.insert(expected.end(), {left.dim(-1), gradient.dim(-1)});
@@ -105,7 +105,7 @@ struct Axis {
   }
 };
 
-Axis convolution_axis(const FormulaRequest& request, const Values& input, const Values& weight,
+Axis convolution_axis(const FormulaRequest& request, const RealView& input, const RealView& weight,
                       int64_t axis) {
   const Operands& call = request.forward;
   Axis along{input.dim(axis), request.shape[axis], weight.dim(axis)};
@@ -114,7 +114,7 @@ Axis convolution_axis(const FormulaRequest& request, const Values& input, const 
     return values[std::min<std::size_t>(axis - 2, values.size() - 1)];
   };
   // A module's settings are not dumped, but its shapes leave few choices.
-  const bool guessing = call.is_module();
+  const bool guessing = call.is_module;
   along.stride = setting(
       3, "stride",
       guessing ? std::max<int64_t>(1, (along.input + along.output / 2) / along.output - request.guess) : 1);
@@ -127,9 +127,9 @@ Axis convolution_axis(const FormulaRequest& request, const Values& input, const 
 
 // One or two spatial axes.
 Formula convolution(const FormulaRequest& request) {
-  const Values input = request.forward.get(0, "input");
-  const Values weight = request.forward.get(1, "weight");
-  const Values bias = request.forward.get(2, "bias");
+  const RealView input = request.forward.get(0, "input");
+  const RealView weight = request.forward.get(1, "weight");
+  const RealView bias = request.forward.get(2, "bias");
   const int64_t rank = input.rank();
   if (!input || !weight || rank < 3 || rank > 4 || weight.rank() != rank || std::ssize(request.shape) != rank)
     return {};
@@ -192,7 +192,7 @@ class Attention {
     double score_size;
   };
 
-  static int64_t matrices(const Values& values) { return values.size() / values.dim(-1) / values.dim(-2); }
+  static int64_t matrices(const RealView& values) { return values.size() / values.dim(-1) / values.dim(-2); }
   // Several query heads may share one key head.
   int64_t first_key(int64_t row) const {
     return row / query_.dim(-2) / (matrices(query_) / matrices(key_)) * key_.dim(-2);
@@ -242,10 +242,10 @@ class Attention {
     return prediction;
   }
 
-  Values query_;
-  Values key_;
-  Values value_;
-  Values mask_;
+  RealView query_;
+  RealView key_;
+  RealView value_;
+  RealView mask_;
   bool causal_;
   double scale_;
   int64_t row_ = -1;
@@ -257,7 +257,7 @@ class Attention {
 Formula product_formula(const FormulaRequest& request) {
   const std::string_view name = request.operation;
   const Operands& call = request.forward;
-  if (request.gradient && !call.is_module()) return product_gradient(request);
+  if (request.gradient && !call.is_module) return product_gradient(request);
   if (request.output != 0) return {};
   // Hugging Face's Conv1D is a linear layer whose weight is not transposed.
   const bool linear = name == "linear" || name == "dense";
@@ -277,10 +277,10 @@ Formula product_formula(const FormulaRequest& request) {
     const double beta = call.number(-1, "beta", 1);
     if (beta != 0 && beta != 1) return {};
     return matrix_product(call.get(1, "mat1"), call.get(2, "mat2"),
-                          beta == 0 ? Values() : call.get(0, "input"), false, request.shape);
+                          beta == 0 ? RealView() : call.get(0, "input"), false, request.shape);
   }
   if (name == "conv1d" || name == "conv2d") return convolution(request);
   return name == "scaleddotproductattention" ? Attention(request).formula(request.shape) : Formula{};
 }
 
-}  // namespace opvet::dumps
+}  // namespace opvet::formulas

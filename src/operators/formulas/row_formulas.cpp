@@ -3,9 +3,8 @@
 #include <cmath>
 
 #include "operators/formulas/formula.h"
-#include "operators/formulas/rows.h"
 
-namespace opvet::dumps {
+namespace opvet::formulas {
 namespace {
 
 using std::int64_t;
@@ -27,7 +26,7 @@ struct Exponentials {
   double log_probability(double x) const { return x - top - log_sum; }
 };
 
-Exponentials exponentials(const Values& input, const Rows& rows, int64_t first) {
+Exponentials exponentials(const RealView& input, const Rows& rows, int64_t first) {
   Exponentials row{-INFINITY, 0};
   for (int64_t index = 0; index < rows.length; ++index)
     row.top = std::max(row.top, input[first + index * rows.inner]);
@@ -38,8 +37,8 @@ Exponentials exponentials(const Values& input, const Rows& rows, int64_t first) 
 }
 
 Formula softmax_gradient(const FormulaRequest& request, const Rows& rows) {
-  const Values output = request.forward.output(0);
-  const Values gradient = request.gradient;
+  const RealView output = request.forward.output(0);
+  const RealView gradient = request.gradient;
   if (output.shape() != request.shape || gradient.shape() != request.shape) return {};
   auto row_of = cached([=](int64_t first) {
     std::array<double, 2> sums{};
@@ -58,7 +57,7 @@ Formula softmax_gradient(const FormulaRequest& request, const Rows& rows) {
 }
 
 Formula softmax(const FormulaRequest& request) {
-  const Values input = request.forward.get(0, "input");
+  const RealView input = request.forward.get(0, "input");
   const int64_t axis = request.forward.integers(1, "dim", {request.guess == 1 ? 1 : -1})[0];
   const Rows rows = rows_along(input, axis, axis);
   const bool logarithm = request.operation == "logsoftmax";
@@ -79,8 +78,8 @@ Formula softmax(const FormulaRequest& request) {
 // With class indices, no weights and the mean as its reduction.
 Formula cross_entropy(const FormulaRequest& request) {
   constexpr int64_t kMostLogits = 1 << 22;
-  const Values logits = request.forward.get(0, "input");
-  const Values labels = request.forward.get(1, "target");
+  const RealView logits = request.forward.get(0, "input");
+  const RealView labels = request.forward.get(1, "target");
   const Rows rows = rows_along(logits, 1, 1);
   if (rows.length == 0 || labels.size() * rows.length != logits.size() || logits.size() > kMostLogits)
     return {};
@@ -108,9 +107,9 @@ struct Moments {
 };
 
 struct Normalisation {
-  Values input;
-  Values weight;
-  Values bias;
+  RealView input;
+  RealView weight;
+  RealView bias;
   Rows rows;
   int64_t channel_size = 1;  // Elements in a row that share a weight.
   double epsilon = 0;
@@ -145,7 +144,7 @@ Formula normalised(const Normalisation& norm) {
           norm.rows.length, norm.rows.cost(), 1};
 }
 
-Formula normalised_gradient(const Normalisation& norm, const Values& gradient) {
+Formula normalised_gradient(const Normalisation& norm, const RealView& gradient) {
   struct Row {
     Moments moments;
     double mean = 0;        // Of the weighted gradient,
@@ -186,7 +185,7 @@ Formula normalisation(const FormulaRequest& request) {
   Normalisation norm{call.get(0, "input"), call.get(2, "weight")};
   norm.centred = !request.operation.ends_with("rmsnorm");
   if (norm.centred) norm.bias = call.get(3, "bias");
-  const double unstated = norm.centred || call.is_module() ? kUsualEpsilons[request.guess] : 0x1p-23;
+  const double unstated = norm.centred || call.is_module ? kUsualEpsilons[request.guess] : 0x1p-23;
   norm.epsilon = call.number(norm.centred ? 4 : 3, "eps", unstated);
   if (!norm.input || norm.input.shape() != request.shape) return {};
   if (request.operation == "groupnorm") {
@@ -208,10 +207,10 @@ Formula normalisation(const FormulaRequest& request) {
 Formula batch_normalisation(const FormulaRequest& request) {
   constexpr int64_t kMostElements = 1 << 22;
   const Operands& call = request.forward;
-  const Values input = call.get(0, "input");
-  const Values weight = call.get(3, "weight");
-  const Values bias = call.get(4, "bias");
-  const Values gradient = request.gradient;
+  const RealView input = call.get(0, "input");
+  const RealView weight = call.get(3, "weight");
+  const RealView bias = call.get(4, "bias");
+  const RealView gradient = request.gradient;
   if (input.rank() < 2 || input.shape() != request.shape || input.size() > kMostElements) return {};
   const int64_t channels = input.dim(1);
   if (weight.size() != channels || bias.size() != channels || (gradient && gradient.shape() != request.shape))
@@ -222,7 +221,7 @@ Formula batch_normalisation(const FormulaRequest& request) {
   const auto by_channel = [=](int64_t flat) {
     return flat / plane % channels * length + flat / plane / channels * plane + flat % plane;
   };
-  const auto regrouped = [&](const Values& values) {
+  const auto regrouped = [&](const RealView& values) {
     auto tensor = std::make_shared<Tensor>(Tensor::allocate(DType::float64, {values.size()}));
     for (int64_t flat = 0; flat < values.size(); ++flat)
       tensor->as<double>()[by_channel(flat)] = values[flat];
@@ -230,15 +229,15 @@ Formula batch_normalisation(const FormulaRequest& request) {
   };
   const auto rows = regrouped(input);
   const auto incoming = regrouped(gradient);
-  const Normalisation norm{Values(*rows), weight, bias, {length, 1}, length, call.number(7, "eps", 1e-5)};
-  Formula formula = gradient ? normalised_gradient(norm, Values(*incoming)) : normalised(norm);
+  const Normalisation norm{RealView(*rows), weight, bias, {length, 1}, length, call.number(7, "eps", 1e-5)};
+  Formula formula = gradient ? normalised_gradient(norm, RealView(*incoming)) : normalised(norm);
   formula.at = [rows, incoming, by_channel, at = formula.at](int64_t flat) { return at(by_channel(flat)); };
   return formula;
 }
 
 // Over all axes, or over neighbouring ones.
 Formula reduction(const FormulaRequest& request) {
-  const Values input = request.forward.get(0, "input");
+  const RealView input = request.forward.get(0, "input");
   if (request.gradient || !input) return {};
   Shape axes = request.forward.integers(1, "dim", {});
   for (int64_t& axis : axes) axis += axis < 0 ? input.rank() : 0;
@@ -261,8 +260,8 @@ Formula reduction(const FormulaRequest& request) {
 }
 
 Formula embedding(const FormulaRequest& request) {
-  const Values indices = request.forward.get(0, "input");
-  const Values table = request.forward.get(1, "weight");
+  const RealView indices = request.forward.get(0, "input");
+  const RealView table = request.forward.get(1, "weight");
   if (request.gradient || table.rank() != 2 || !table) return {};
   const int64_t width = table.dim(1);
   if (indices.size() * width != element_count(request.shape)) return {};
@@ -286,4 +285,4 @@ Formula row_formula(const FormulaRequest& request) {
   return name == "embedding" ? embedding(request) : Formula{};
 }
 
-}  // namespace opvet::dumps
+}  // namespace opvet::formulas

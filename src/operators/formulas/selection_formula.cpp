@@ -7,9 +7,8 @@
 #include <utility>
 
 #include "operators/formulas/formula.h"
-#include "operators/formulas/rows.h"
 
-namespace opvet::dumps {
+namespace opvet::formulas {
 namespace {
 
 constexpr std::int64_t kLongestOrderedRow = 1 << 22;
@@ -19,7 +18,7 @@ struct Ordering {
   bool descending = false;
 };
 
-std::optional<Ordering> ordering_of(const FormulaRequest& request, const Values& input) {
+std::optional<Ordering> ordering_of(const FormulaRequest& request, const RealView& input) {
   const Operands& call = request.forward;
   const std::string_view name = request.operation;
   const auto along = [&](int position, const Shape& fallback) {
@@ -38,8 +37,8 @@ std::optional<Ordering> ordering_of(const FormulaRequest& request, const Values&
 }  // namespace
 
 Formula selection_formula(const FormulaRequest& request) {
-  const Values input = request.forward.get(0, "input");
-  const Values given = request.forward.output(request.output);
+  const RealView input = request.forward.get(0, "input");
+  const RealView given = request.forward.output(request.output);
   const auto ordering = request.gradient || !given ? std::nullopt : ordering_of(request, input);
   if (!ordering || ordering->rows.length == 0 || ordering->rows.length > kLongestOrderedRow) return {};
   const Rows rows = ordering->rows;
@@ -72,4 +71,4 @@ Formula selection_formula(const FormulaRequest& request) {
           1, 4 * rows.length};
 }
 
-}  // namespace opvet::dumps
+}  // namespace opvet::formulas

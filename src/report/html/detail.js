@@ -145,7 +145,7 @@ function recordDetail(row, record, stack) {
     record.reason && note(row.verdict, record.status, record.reason),
     record.findings.map(({kind, message}) => note(row.verdict, kind, message)),
     record.warnings.map((warning) => note("warned", "warning", warning)),
-    titled("Replay", record.replay && codeBlock(record.replay)),
+    titled("Replay", record.rerun && codeBlock(record.rerun)),
     titled(
       "Smallest failing case",
       shrunk && facts([["case", shrunk.case], ["table", shrunk.table], ["call", shrunk.summary]])

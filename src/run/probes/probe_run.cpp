@@ -92,18 +92,16 @@ bool ProbeRun::report(const std::string& what, const std::vector<Finding>& findi
   std::vector<OutputMetrics> metrics = std::exchange(failed_metrics, {});
   if (!findings.empty() && record.findings.empty() && !metrics.empty()) record.metrics = std::move(metrics);
   for (const Finding& finding : findings) {
-    record.findings.push_back({finding.kind, fmt::format("probe {}, {}: {}", step, what, finding.message)});
+    record.findings.emplace_back(finding).message =
+        fmt::format("probe {}, {}: {}", step, what, finding.message);
     record.details.try_emplace(kFailedProbeDetail, step);
   }
   return !findings.empty();
 }
 
 void ProbeRun::warn(const std::string& text) {
-  const std::string prefix = fmt::format("probe {}: ", step);
-  const auto same_step = [&](const std::string& warning) { return warning.starts_with(prefix); };
-  if (std::none_of(record.warnings.begin(), record.warnings.end(), same_step)) {
-    record.warnings.push_back(prefix + text);
-  }
+  if (std::exchange(warned_step, step) != step)
+    record.warnings.push_back(fmt::format("probe {}: {}", step, text));
 }
 
 std::vector<Finding> call_faults(const Execution& execution) {
@@ -123,7 +121,7 @@ std::optional<std::string> gross_difference(const Tensors& outputs, const Tensor
 std::vector<Finding> with_declaration(std::vector<Finding> findings, std::string_view behaviour,
                                       std::string_view word) {
   for (Finding& finding : findings) {
-    if (finding.message.find(word) != std::string::npos) continue;
+    if (finding.declaration == word) continue;
     finding.message += fmt::format("; if {}, declare `{}` in its contract", behaviour, word);
   }
   return findings;

@@ -36,6 +36,7 @@ class ProbeRun {
   const std::optional<Expected>& expected;
   Record& record;
   std::string step;
+  std::string warned_step;  // A step warns once.
   std::vector<OutputMetrics> failed_metrics;
 };
 

@@ -40,16 +40,19 @@ std::vector<std::string> probes_of(const Trial& trial) {
 
 void run_step(const ProbeStep& step, ProbeRun& run) {
   run.step = step.name;
+  const auto not_run = [&](const char* why) {
+    if (run.trial.worker.settings.judge.weak_case_warnings) run.warn(fmt::format("not run: {}", why));
+  };
   try {
     step.run(run);
   } catch (const DeviceUnavailable&) {
     throw;
   } catch (const Error& error) {
-    run.warn(fmt::format("not run: {}", error.what()));
+    not_run(error.what());
   } catch (const OverMemory& over) {
-    run.warn(fmt::format("not run: {}", over.what()));
+    not_run(over.what());
   } catch (const Skip& skip) {
-    run.warn(fmt::format("not run: {}", skip.what()));
+    not_run(skip.what());
   }
 }
 

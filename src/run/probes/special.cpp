@@ -3,16 +3,14 @@
 
 #include "base/hash.h"
 #include "inputs/random.h"
-#include "run/case_parts.h"
 #include "judge/auto/harsh_inputs.h"
+#include "run/case_parts.h"
 #include "run/probes/probe_run.h"
 #include "run/probes/siblings.h"
 #include "run/probes/values.h"
 
 namespace opvet {
 namespace {
-
-using Reach = Recipe::Reach;
 
 bool is_in_contract(const Recipe& recipe, const Contract& contract) {
   if (recipe.reach == Reach::nonfinite) return !contract.finite_only;
@@ -67,6 +65,31 @@ std::optional<Tensors> harsh_inputs(ProbeRun& run, const Recipe& recipe,
   return inputs;
 }
 
+Tensors outputs_of(const Expected& expected) {
+  Tensors outputs(expected.outputs.size());
+  std::ranges::transform(expected.outputs, outputs.begin(), &Expected::Output::values);
+  return outputs;
+}
+
+HarshCall harsh_call(const ProbeRun& run, Reach reach, const Tensors& inputs) {
+  const auto promoted = [&trial = run.trial](const Tensors& other) -> std::optional<Tensors> {
+    std::optional<Expected> expected;
+    return try_expect(trial, other, expected) && expected ? std::optional(outputs_of(*expected))
+                                                          : std::nullopt;
+  };
+  const auto unpromoted = [&trial = run.trial](const Tensors& other) -> std::optional<Tensors> {
+    try {
+      const std::optional<Expected> expected = trial.call->reference().compute(other, Precision::declared);
+      return expected ? std::optional(outputs_of(*expected)) : std::nullopt;
+    } catch (const Error&) {
+      return std::nullopt;
+    } catch (const HostDied&) {
+      return std::nullopt;
+    }
+  };
+  return {reach, run.trial.c.contract.exact, run.inputs, inputs, promoted, unpromoted};
+}
+
 std::vector<Finding> value_faults(ProbeRun& run, const Recipe& recipe, const Tensors& inputs,
                                   const Execution& execution, const Expected& expected) {
   const auto assess = [&](const Execution& judged) {
@@ -75,21 +98,22 @@ std::vector<Finding> value_faults(ProbeRun& run, const Recipe& recipe, const Ten
     std::erase_if(verdict.findings, [&](const Finding& finding) {
       return finding.kind == FindingKind::bias && recipe.name != "halfway";
     });
-    for (const std::string& warning : verdict.warnings) {
-      if (recipe.name == "zeros" && warning.find("any_zero_sign") != std::string::npos) run.warn(warning);
-    }
+    if (recipe.name == "zeros" && !verdict.zero_sign_warning.empty()) run.warn(verdict.zero_sign_warning);
     return verdict.findings;
   };
   std::vector<Finding> faults = assess(execution);
   if (faults.empty()) return faults;
+  const Tensors wanted = outputs_of(expected);
   const auto excused =
-      without_excused_errors(run.trial, recipe.reach, run.inputs, inputs, execution, expected);
+      without_excused_errors(harsh_call(run, recipe.reach, inputs), execution.outputs, wanted);
   if (!excused) return faults;
-  std::vector<Finding> remaining = assess(*excused);
+  Execution mended = execution;
+  mended.outputs = *excused;
+  std::vector<Finding> remaining = assess(mended);
   if (remaining.empty() && recipe.name == "huge") {
     run.warn(
         fmt::format("{} intermediate values overflow for inputs past the square root of the type's limit",
-                    only_reference_overflows(execution, expected) ? "the reference's" : "its"));
+                    only_reference_overflows(execution.outputs, wanted) ? "the reference's" : "its"));
   }
   return remaining;
 }

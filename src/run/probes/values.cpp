@@ -201,7 +201,7 @@ void integer_limits(Canvas& canvas) {
   }
 }
 
-using enum Recipe::Reach;
+using enum Reach;
 using enum Recipe::Operands;
 
 constexpr Recipe kRecipes[] = {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "cases/case.h"
-#include "tensor/tensor.h"
+#include "judge/auto/harsh_inputs.h"
 
 namespace opvet {
 
@@ -13,8 +13,6 @@ class Canvas;
 
 // One way to make an input harsh.
 struct Recipe {
-  // How far its values lie from ordinary ones, which decides what a correct kernel is excused.
-  enum class Reach : std::uint8_t { ordinary, large, wide, huge, tiny, subnormal, nonfinite, integer };
   enum class Operands : std::uint8_t { each, all };
 
   std::string_view name;

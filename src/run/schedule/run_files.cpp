@@ -226,7 +226,7 @@ void run_plan(const Plan& plan, const RunSettings& settings, const RunRequest& r
     Record record = run_row(worker, c);
     // The same Ctrl-C may have ended a worker, which is no fault of its case.
     if (interrupted()) throw Interrupted();
-    record.replay = rerun_command(c, settings);
+    record.rerun = rerun_command(c, settings);
     if (record.details.contains(kBatchHashesDetail)) has_batches = true;
     journal.watch(data_files(c));
     journal.watch(worker.workspace.take_loaded_files());
@@ -259,7 +259,7 @@ void check_plan(const Plan& plan, const RunSettings& settings, const std::vector
     const Case c = plan.load(item);
     Record record = blank_record(c);
     if (c.kind == CaseKind::c_api && c.problem.empty()) check_capi_case(settings.targets, c, record);
-    record.replay = rerun_command(c, settings);
+    record.rerun = rerun_command(c, settings);
     journal.append(record);
   }
   if (!interrupted()) journal.finish();

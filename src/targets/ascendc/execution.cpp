@@ -198,8 +198,11 @@ bool launch_kernel(Operator& op, Node& node, const Tiling& tiling, const std::st
                             {"arguments", arguments.all}});
   for (const json& finding : reply.at("findings")) {
     const std::string kind = finding.at("kind");
-    outcome.findings.push_back(
-        {find_finding_kind(kind).value_or(FindingKind::status), finding.at("message")});
+    outcome.findings.push_back({.kind = find_finding_kind(kind).value_or(FindingKind::status),
+                                .message = finding.at("message"),
+                                .site = finding.at("site"),
+                                .untouched = finding.at("untouched"),
+                                .overruns_buffer = finding.at("overruns_buffer")});
   }
   for (const json& warning : reply.at("warnings")) outcome.warnings.push_back(warning);
   const bool completed = reply.at("completed");

@@ -210,8 +210,10 @@ class GraphCall : public SimulatedCall {
       } catch (const Fault& fault) {
         outcome.findings.push_back(fault.finding());
       }
-      for (std::size_t index = earlier; index < outcome.findings.size(); ++index)
+      for (std::size_t index = earlier; index < outcome.findings.size(); ++index) {
         outcome.findings[index].message.insert(0, label);
+        outcome.findings[index].untouched.clear();  // A step's output is not the case's.
+      }
       if (!completed) return;
       done.push_back(std::move(node));
     }

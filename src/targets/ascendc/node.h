@@ -55,9 +55,11 @@ class Refusal : public std::runtime_error {
 // The operator went wrong so that nothing more can be done with the node.
 class Fault : public std::runtime_error {
  public:
-  explicit Fault(const Finding& finding) : std::runtime_error(finding.message), kind(finding.kind) {}
-  Finding finding() const { return {kind, what()}; }
-  FindingKind kind;
+  explicit Fault(const Finding& finding) : std::runtime_error(finding.message), finding_(finding) {}
+  const Finding& finding() const { return finding_; }
+
+ private:
+  Finding finding_;
 };
 
 // Does every input whose values the operator reads have them?

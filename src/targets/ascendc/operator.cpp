@@ -68,7 +68,8 @@ json Operator::run_step(const Node& node, const char* call, std::string_view ste
   json reply = ask(std::move(request), call, step);
   if (reply.contains("thrown")) {
     throw Fault({FindingKind::crash,
-                 fmt::format("{} threw an exception: {}", step, reply["thrown"].get<std::string>())});
+                 fmt::format("{} threw an exception: {}", step, reply["thrown"].get<std::string>()),
+                 std::nullopt, std::string(step)});
   }
   if (reply.at("status") != 0) {
     const std::vector<std::string> messages = reply.at("messages");

@@ -116,16 +116,17 @@ Finding host_death(std::string_view step, const std::filesystem::path& folder, c
           caller.empty() ? shortened(before(line, ": runtime error: "), folder) : caller;
       const bool outside = fault.find("out of bounds") != kNowhere;
       return {outside ? FindingKind::out_of_bounds : FindingKind::crash,
-              fmt::format("{}: {}: {}", place, step, fault)};
+              fmt::format("{}: {}: {}", place, step, fault), std::nullopt, place};
     }
     if (const std::string_view fault = before(after(line, "SUMMARY: AddressSanitizer: "), " ");
         !fault.empty()) {
       const bool outside = fault.find("buffer-") != kNowhere;
       return {outside ? FindingKind::out_of_bounds : FindingKind::crash,
-              fmt::format("{}{}{}: {} (AddressSanitizer)", caller, caller.empty() ? "" : ": ", step, fault)};
+              fmt::format("{}{}{}: {} (AddressSanitizer)", caller, caller.empty() ? "" : ": ", step, fault),
+              std::nullopt, caller.empty() ? std::string(step) : caller};
     }
   }
-  return {FindingKind::crash, fmt::format("{}: {}", step, death.what())};
+  return {FindingKind::crash, fmt::format("{}: {}", step, death.what()), std::nullopt, std::string(step)};
 }
 
 }  // namespace opvet::ascendc

@@ -288,7 +288,7 @@ class Guesser {
       if (tried_.size() == 1) first_refusal_ = error.what();
     } catch (const Fault& fault) {
       faulting_.push_back(with_doubts(op_, std::move(c), with_outputs));
-      if (fault.kind == FindingKind::timeout) faulting_.resize(kMostFaults);
+      if (fault.finding().kind == FindingKind::timeout) faulting_.resize(kMostFaults);
     }
     return false;
   }

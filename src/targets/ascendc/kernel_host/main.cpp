@@ -58,7 +58,11 @@ json launch(const json& request) {
   json reply = {
       {"findings", json::array()}, {"warnings", outcome.warnings}, {"completed", outcome.completed}};
   for (const sim::Finding& finding : outcome.findings) {
-    reply["findings"].push_back({{"kind", finding.kind}, {"message", finding.message}});
+    reply["findings"].push_back({{"kind", finding.kind},
+                                 {"message", finding.message},
+                                 {"site", finding.site},
+                                 {"untouched", finding.untouched},
+                                 {"overruns_buffer", finding.overruns_buffer}});
   }
   return reply;
 }
