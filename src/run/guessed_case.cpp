@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "run/case_parts.h"
+#include "run/kernel_goldens.h"
 #include "run/trial.h"
 
 namespace opvet {
@@ -35,6 +36,22 @@ std::string confirm_with_reference(Worker& worker, Guess& guess) {
   return {};
 }
 
+// Operators with several outputs often leave one alone when an attribute or an absent input says so.
+bool may_be_switched_off(const Finding& finding, const Record& record, const Case& c) {
+  const auto is_absent = [](const Slot& slot) { return slot.count == 0; };
+  if (record.values_checked || (c.attributes.keys().empty() && std::ranges::none_of(c.slots, is_absent)))
+    return false;
+  bool is_untouched = false;
+  bool wrote_another = false;
+  for (std::size_t tensor = 0; tensor < c.tensors.size(); ++tensor) {
+    if (c.role(tensor) == Role::input) continue;
+    const auto of_this = [&](const Finding& any) { return finds_untouched(any, c, tensor); };
+    is_untouched |= of_this(finding);
+    wrote_another |= std::ranges::none_of(record.findings, of_this);
+  }
+  return is_untouched && wrote_another;
+}
+
 std::vector<std::string> doubts_about(const Finding& finding, const Record& record, const Guess& guess) {
   std::vector<std::string> doubts;
   if (guess.has_indices) doubts.emplace_back("the values of integer inputs");
@@ -44,6 +61,7 @@ std::vector<std::string> doubts_about(const Finding& finding, const Record& reco
   if (finding.kind == FindingKind::crash && record.details.contains("kernel_name") && !guess.has_indices)
     doubts.emplace_back("the inputs' values");
   if (finding.kind == FindingKind::input_changed) doubts.emplace_back("that no input is updated by design");
+  if (may_be_switched_off(finding, record, guess.c)) doubts.emplace_back("that every output is in use");
   if (guess.assumes_outputs) doubts.emplace_back("the outputs' shapes");
   if (guess.relates_shapes) doubts.emplace_back("how the inputs' shapes go together");
   doubts.insert(doubts.end(), guess.chosen.begin(), guess.chosen.end());

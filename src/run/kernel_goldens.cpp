@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "judge/measure/measure.h"
+#include "run/case_parts.h"
+#include "tensor/convert.h"
 
 namespace opvet {
 namespace {
@@ -27,20 +29,66 @@ std::optional<double> distance(const Expected& narrow, const Expected& wide) {
 
 }  // namespace
 
-void drop_unused_outputs(const Case& c, const std::vector<bool>& answered, Execution& execution) {
-  if (std::ranges::count(answered, true) == 0) return;
+std::vector<Answer> answers_of(const Expected& expected) {
+  std::vector<Answer> answers;
+  for (const Expected::Output& output : expected.outputs) {
+    const Tensor& values = output.values;
+    answers.push_back(!values.present() ? Answer::nothing
+                      : values.elements() == 1 && load_element(values.dtype, values.data) == 1
+                          ? Answer::placeholder
+                          : Answer::values);
+  }
+  return answers;
+}
+
+bool finds_untouched(const Finding& finding, const Case& c, std::size_t tensor) {
+  const std::string& name = c.slots[c.tensors[tensor].slot].name;
+  return finding.untouched == "output " + name || finding.untouched == "optional output " + name;
+}
+
+void drop_unused_outputs(const Case& c, const std::vector<Answer>& answers, Execution& execution) {
   for (std::size_t tensor = 0, index = 0; tensor < c.tensors.size() && index < execution.outputs.size();
        ++tensor) {
     if (c.role(tensor) == Role::input) continue;
     const std::size_t output = index++;
-    if (output < answered.size() && answered[output]) continue;
-    const std::string& name = c.slots[c.tensors[tensor].slot].name;
-    const auto untouched = [&](const Finding& finding) { return finding.untouched == "output " + name; };
-    if (std::erase_if(execution.findings, untouched) == 0) continue;
+    const Answer answer = output < answers.size() ? answers[output] : Answer::nothing;
+    // Some other output must be left to judge.
+    if (answer == Answer::values || std::ssize(answers) - std::ranges::count(answers, Answer::nothing) <=
+                                        (answer == Answer::nothing ? 0 : 1))
+      continue;
+    const auto excused = [&](const Finding& finding) {
+      return finds_untouched(finding, c, tensor) &&
+             (answer == Answer::nothing || finding.untouched.starts_with("optional"));
+    };
+    if (std::erase_if(execution.findings, excused) == 0) continue;
     execution.outputs[output] = {};
+    execution.switched_off.push_back(output);
     execution.warnings.push_back(fmt::format(
-        "output {} is unused: the kernel leaves it alone, and the golden gives nothing for it", name));
+        "output {} is unused: the kernel leaves it alone, and the golden gives {} for it",
+        c.slots[c.tensors[tensor].slot].name, answer == Answer::nothing ? "nothing" : "a placeholder"));
   }
+}
+
+bool inference_disagrees(const Record& record) {
+  const auto disagrees = [](const std::string& message) {
+    return message.find(": shape inference gives ") != std::string::npos;
+  };
+  return std::ranges::any_of(record.findings, disagrees, &Finding::message) ||
+         std::ranges::any_of(record.warnings, disagrees);
+}
+
+std::optional<Case> with_golden_shapes(Case c, const Expected& expected) {
+  bool differs = false;
+  for (std::size_t tensor = 0, index = 0; tensor < c.tensors.size() && index < expected.outputs.size();
+       ++tensor) {
+    if (c.role(tensor) == Role::input) continue;
+    TensorSpec& spec = c.tensors[tensor];
+    const Tensor& golden = expected.outputs[index++].values;
+    if (!golden.present() || golden.shape == spec.shape || spec.shape_from_data || spec.reuses) continue;
+    reshape_input(spec, golden.shape);
+    differs = true;
+  }
+  return differs ? std::optional(std::move(c)) : std::nullopt;
 }
 
 bool depends_on_dtype(const Expected& single, const Expected& widest) {

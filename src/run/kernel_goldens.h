@@ -6,9 +6,22 @@
 // returns.
 namespace opvet {
 
-// Makes an output absent if the golden gave nothing for it and the kernel wrote none of it, as when an
-// attribute switches it off. `answered` tells for which outputs the golden gave values.
-void drop_unused_outputs(const Case& c, const std::vector<bool>& answered, Execution& execution);
+// What a golden gave for each output.
+std::vector<Answer> answers_of(const Expected& expected);
+
+// Makes an output absent if the kernel wrote none of it, as when an attribute switches it off, and the golden
+// gave nothing for it, or only a placeholder for an optional one.
+void drop_unused_outputs(const Case& c, const std::vector<Answer>& answers, Execution& execution);
+
+// Whether the finding is that the kernel wrote nothing at all to this tensor of the case.
+bool finds_untouched(const Finding& finding, const Case& c, std::size_t tensor);
+
+// Whether the operator's shape inference gave other shapes than the case has.
+bool inference_disagrees(const Record& record);
+
+// The case with the golden's output shapes, if it has others. TTK only warns of that, so tables have such
+// rows.
+std::optional<Case> with_golden_shapes(Case c, const Expected& expected);
 
 // Whether a golden computes something else in float64 than in float32, as when it branches on the dtype.
 bool depends_on_dtype(const Expected& single, const Expected& widest);

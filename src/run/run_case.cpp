@@ -58,7 +58,25 @@ void judge_plain_run(Trial& trial, const Tensors& inputs, const Execution& execu
   if (!unchecked.empty()) record.warnings.push_back("values are unchecked: " + unchecked);
 }
 
-void run_trial(Trial& trial, bool keep_failure, Record& record) {
+// Whether a row's output shapes may still give way to the golden's.
+enum class Shapes : std::uint8_t { open, settled };
+
+Record run_once(Worker& worker, const Case& c, bool keep_failure, Shapes shapes = Shapes::open);
+
+// Where the golden and the operator's inference agree on a shape, it is the row that is wrong.
+bool ran_with_agreed_shapes(Trial& trial, const Expected& expected, bool keep_failure, Record& record) {
+  if (record.findings.empty() || !inference_disagrees(record)) return false;
+  const std::optional<Case> mended = with_golden_shapes(trial.c, expected);
+  if (!mended) return false;
+  Record second = run_once(trial.worker, *mended, keep_failure, Shapes::settled);
+  if (inference_disagrees(second) || !second.reason.empty()) return false;
+  second.warnings.emplace_back(
+      "the row's output_shapes are wrong, so it ran with those that the golden and shape inference agree on");
+  record = std::move(second);
+  return true;
+}
+
+void run_trial(Trial& trial, bool keep_failure, Shapes shapes, Record& record) {
   const RunSettings& settings = trial.worker.settings;
   if (record.op.empty()) record.op = trial.c.op;
   if (!trial.c.tensors.empty()) record.dtype = name(trial.c.tensors[0].dtype);
@@ -73,7 +91,11 @@ void run_trial(Trial& trial, bool keep_failure, Record& record) {
   const std::optional<Expected> expected = trial.expect(inputs);
   const Execution execution = trial.execute(inputs);
   judge_plain_run(trial, inputs, execution, expected, record);
-  if (trial.c.kind == CaseKind::kernel) demote_effects_of_overruns(record);
+  if (trial.c.kind == CaseKind::kernel) {
+    if (shapes == Shapes::open && expected && ran_with_agreed_shapes(trial, *expected, keep_failure, record))
+      return;
+    demote_effects_of_overruns(record);
+  }
   const bool plain_run_failed = !record.findings.empty();
 
   if (!plain_run_failed && execution.completed && !trial.call->traits().expects_refusal &&
@@ -88,13 +110,13 @@ void run_trial(Trial& trial, bool keep_failure, Record& record) {
     throw Skip("--golden-mode Disable compares nothing");
 }
 
-Record run_once(Worker& worker, const Case& c, bool keep_failure) {
+Record run_once(Worker& worker, const Case& c, bool keep_failure, Shapes shapes) {
   Record record = blank_record(c);
   if (record.status == Status::error) return record;
   if (!worker.workspace.device.empty()) record.details["device"] = worker.workspace.device;
   record_trouble(record, [&] {
     Trial trial(worker, c);
-    run_trial(trial, keep_failure, record);
+    run_trial(trial, keep_failure, shapes, record);
   });
   // A fault that was seen stands, whatever went wrong after it.
   if (!record.findings.empty()) {

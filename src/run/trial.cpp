@@ -158,8 +158,7 @@ std::optional<Expected> Trial::expect(const Tensors& inputs) {
   for (std::size_t i = 0; i < std::min(stored.size(), expected->outputs.size()); ++i) {
     if (present(stored[i])) expected->outputs[i] = stored[i];
   }
-  answered_.clear();
-  std::ranges::transform(expected->outputs, std::back_inserter(answered_), present);
+  answers_ = answers_of(*expected);
   return expected;
 }
 
@@ -178,7 +177,7 @@ Execution Trial::execute(const Tensors& inputs, const Staging& staging) {
     execution.findings.push_back({death.timed_out ? FindingKind::timeout : FindingKind::crash, death.what()});
   }
   if (stage) stage->inspect(execution);
-  if (c.kind == CaseKind::kernel) drop_unused_outputs(c, answered_, execution);
+  if (c.kind == CaseKind::kernel) drop_unused_outputs(c, answers_, execution);
   if (worker.trail) {
     worker.trail->last = {inputs, execution.outputs};
     if (!execution.findings.empty()) worker.trail->last_faulty = worker.trail->last;
@@ -262,6 +261,7 @@ Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, 
   Expected expected = given;
   for (std::size_t i = 0; i < std::min(actual.size(), expected.outputs.size()); ++i) {
     expected.outputs[i].values = without_unused(expected.outputs[i].values, execution.unused[i]);
+    if (std::ranges::count(execution.switched_off, i) > 0) expected.outputs[i] = {};
   }
   Reference& reference = call->reference();
   const bool transformed =

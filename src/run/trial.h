@@ -25,7 +25,11 @@ struct Execution : Outcome {
   std::vector<std::optional<Fill>> fills;  // What each output held before the call.
   // Per output, TensorSpec::unused of the tensor that it is. Those elements have been checked, then zeroed.
   std::vector<std::shared_ptr<const std::vector<std::uint8_t>>> unused;
+  std::vector<std::size_t> switched_off;  // A kernel's outputs that are unused by design, and so absent.
 };
+
+// What a reference gave for an output. A placeholder is a single 1, which is what TTK fills outputs with.
+enum class Answer : std::uint8_t { nothing, placeholder, values };
 
 // One case, bound to its target: the steps from which a plain run, each probe and `explore` are made.
 class Trial {
@@ -63,8 +67,8 @@ class Trial {
   Tolerance tolerance(std::size_t output, DType dtype) const;
   std::optional<Tensors> rerun(const Tensors& inputs, const Execution& execution, Precision width);
 
-  Tensors own_inputs_;          // Kept only beside stored results.
-  std::vector<bool> answered_;  // The outputs that the reference last gave values for.
+  Tensors own_inputs_;           // Kept only beside stored results.
+  std::vector<Answer> answers_;  // Those of the last expect().
 
   MemoryBudget::Share memory_;
 };

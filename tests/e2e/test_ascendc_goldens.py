@@ -1,6 +1,6 @@
 """Kernels are judged by goldens that were written for the case's own dtypes."""
 
-from ascend_operators import PARAMETERS, row, write_operator
+from ascend_operators import PARAMETERS, infer, row, write_operator
 
 OWN_DTYPES = "in the case's own dtypes"
 
@@ -27,7 +27,10 @@ def test_a_golden_may_branch_on_the_dtype_or_ask_for_its_limits(opvet):
     body = "for (long i = 0; i < count; ++i) out.SetValue(i, i == 0 ? 3.40282347e38F : in.GetValue(i) * %s);"
     golden = "np.concatenate([[np.finfo(x.dtype).max], x[1:]]).astype(x.dtype)"
     assert stated(write_operator(opvet, "top", golden, body=body % "1"))[0] == "pass"
+    assert verdict(opvet, write_operator(opvet, "top", golden, body=body % "1"))[0] == "pass"
     assert stated(write_operator(opvet, "top", golden, body=body % "2"))[0] == "fail"
+    lowered = body.replace("3.40282347e38F", "3e38F") % "1"
+    assert verdict(opvet, write_operator(opvet, "top", golden, body=lowered))[0] == "fail"
 
 
 def test_a_goldens_own_rounding_counts_only_when_it_is_small_and_a_tolerance_is_stated(opvet):
@@ -92,3 +95,71 @@ def test_a_guessed_coefficient_is_positive_and_templates_are_left_out(opvet):
     for seed in range(4):
         run = opvet("run", "--op", "tree", "--seed", seed)
         assert {case: run.status(case) for case in run.records} == {"rooted": "pass"}
+
+
+def test_a_placeholder_excuses_only_an_optional_output(opvet):
+    def with_spare(kind, placeholder):
+        folder = write_operator(
+            opvet,
+            "twice",
+            f"x * 2, np.float32([{placeholder}])",
+            parameters=PARAMETERS + f'Output("spare").ParamType({kind}).DataType({{ge::DT_FLOAT}});',
+            arguments="GM_ADDR x, GM_ADDR y, GM_ADDR spare",
+        )
+        return verdict(opvet, folder, output_shapes=((64,), (1,)), output_dtypes=("float32", "float32"))
+
+    status, said = with_spare("OPTIONAL", 1)
+    assert status == "pass" and "the golden gives a placeholder" in said
+    assert with_spare("OPTIONAL", 0)[0] == "fail"
+    assert with_spare("REQUIRED", 1)[0] == "fail"
+
+
+def test_a_guess_may_have_switched_an_output_off_unless_nothing_can_or_the_golden_fills_it(opvet):
+    def guessed(name, golden, switch):
+        parameters = PARAMETERS + 'Output("spare").DataType({ge::DT_FLOAT});' + switch
+        arguments = "GM_ADDR x, GM_ADDR y, GM_ADDR spare"
+        folder = write_operator(opvet, name, golden, parameters=parameters, arguments=arguments)
+        infer(opvet, folder, "*context->GetOutputShape(1) = shape = *context->GetInputShape(0);")
+        run = opvet("run", "--op", folder)
+        return run.status(name), run.said(name)
+
+    switch = 'Attr("both").AttrType(OPTIONAL).Bool(false);'
+    status, said = guessed("switched", None, switch)
+    assert status == "skip" and "that every output is in use" in said
+    assert guessed("switched", "x * 2, x", switch)[0] == "fail"
+    assert guessed("forgetful", None, "")[0] == "fail"
+
+
+def test_a_rows_output_shape_gives_way_only_when_golden_and_inference_agree_on_another(opvet):
+    def with_long_row(golden):
+        folder = write_operator(opvet, "twice", golden)
+        infer(opvet, folder, "shape = *context->GetInputShape(0);")
+        return verdict(opvet, folder, output_shapes=((128,),))
+
+    status, said = with_long_row("x * 2")
+    assert status == "pass" and "output_shapes are wrong" in said
+    status, said = with_long_row("x * 3")
+    assert status == "fail" and "output_shapes are wrong" in said
+    for golden in ("x[:32] * 2", "np.tile(x * 2, 2)"):
+        status, said = with_long_row(golden)
+        assert status == "fail" and "shape inference gives [64], not [128]" in said
+
+
+def test_a_golden_is_told_the_simulated_chip_and_may_lie_anywhere_in_tests(opvet):
+    folder = write_operator(opvet, "twice", "x * (2 if kwargs['short_soc_version'] == 'Ascend910B' else 3)")
+    (folder / "tests/ut").mkdir()
+    (folder / "tests/assets").rename(folder / "tests/ut/data")
+    assert verdict(opvet, folder) == ("pass", "")
+
+
+def test_a_golden_gets_block_scales_in_ttks_own_type(opvet):
+    folder = write_operator(
+        opvet,
+        "scaled",
+        "x * 2.0 ** (others[0].view(np.uint8) - 127.0) * (others[0].dtype.name == 'float8_e8m0')",
+        parameters=PARAMETERS + 'Input("scale").DataType({ge::DT_FLOAT8_E8M0});',
+        arguments="GM_ADDR x, GM_ADDR scale, GM_ADDR y",
+        body="for (long i = 0; i < count; ++i) out.SetValue(i, in.GetValue(i) * (1 << (*scale - 127)));",
+    )
+    cells = {"input_shapes": ((64,), (1,)), "input_dtypes": ("float32", "float8_e8m0")}
+    assert verdict(opvet, folder, input_data_ranges=((-1, 1), (4, 4)), **cells) == ("pass", "")

@@ -1,7 +1,7 @@
 """Operators are built as their authors lay them out."""
 
 import pytest
-from ascend_operators import row, write_operator
+from ascend_operators import infer, row, write_operator
 
 
 def verdict(opvet, folder, *flags, env=None):
@@ -284,18 +284,11 @@ def test_a_spec_may_name_its_class_without_quotes(opvet):
         assert verdict(opvet, folder)[0] == status
 
 
-@pytest.mark.parametrize(("setting", "status"), [("", "pass"), ("shape.AppendDim(3);", "fail")])
+@pytest.mark.parametrize(
+    ("setting", "status"), [("", "pass"), ("shape.AppendDim(3);", "fail"), ("shape.SetDimNum(0);", "fail")]
+)
 def test_inference_that_sets_nothing_is_only_a_warning_beside_a_kernel(opvet, setting, status):
     folder = write_operator(opvet, "twice")
-    opvet.write(
-        "twice/op_host/twice_infershape.cpp",
-        """#include "register/op_impl_registry.h"
-        static ge::graphStatus infer(gert::InferShapeContext* context) {
-          gert::Shape& shape = *context->GetOutputShape(0);
-          SETTING
-          return ge::GRAPH_SUCCESS;
-        }
-        IMPL_OP_INFERSHAPE(Twice).InferShape(infer);""".replace("SETTING", setting),
-    )
+    infer(opvet, folder, setting)
     run = opvet("run", opvet.table("cases.csv", [row("case", "twice", (8,))]), "--op", folder)
     assert run.status("case") == status and "shape inference gives" in run.said("case")

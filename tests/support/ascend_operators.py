@@ -41,6 +41,16 @@ extern "C" __global__ __aicore__ void %(name)s(%(arguments)s, GM_ADDR workspace,
 }
 """
 
+INFERENCE = """
+#include "register/op_impl_registry.h"
+static ge::graphStatus infer(gert::InferShapeContext* context) {
+  gert::Shape& shape = *context->GetOutputShape(0);
+  %s
+  return ge::GRAPH_SUCCESS;
+}
+IMPL_OP_INFERSHAPE(%s).InferShape(infer);
+"""
+
 PARTS = {
     "parameters": PARAMETERS,
     "host_includes": "",
@@ -65,6 +75,12 @@ def write_operator(opvet, folder, golden="x * 2", tiling_file=None, kernel_file=
             f"def golden(x, *others, **kwargs):\n    return {golden}\n",
         )
     return opvet.folder / folder
+
+
+def infer(opvet, folder, setting):
+    """Gives the operator an InferShape, in which `shape` is its first output's."""
+    file = folder.relative_to(opvet.folder) / f"op_host/{folder.name}_infershape.cpp"
+    opvet.write(file, INFERENCE % (setting, folder.name.title().replace("_", "")))
 
 
 def row(name, op, shape, **more):

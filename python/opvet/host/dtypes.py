@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import importlib.util
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,14 @@ def numpy_dtype(name: str) -> np.dtype[Any]:
         raise CaseError(
             f"{name} arrays need the Python package '{package}', which is not installed"
         ) from missing
+
+
+@functools.cache
+def ttk_dtype(name: str) -> np.dtype[Any]:
+    """TTK takes two types from en_dtypes that ml_dtypes has under other names, and goldens test the name."""
+    if name in _OUR_NAMES.values() and importlib.util.find_spec("en_dtypes"):
+        return np.dtype(getattr(importlib.import_module("en_dtypes"), name))
+    return numpy_dtype(name)
 
 
 @functools.cache

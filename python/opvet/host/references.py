@@ -6,8 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from opvet.host import CaseError, allocator, atk, calls, frameworks, hooks, values
+from opvet.host import CaseError, allocator, atk, calls, dtypes, frameworks, hooks, values
 from opvet.host.channel import Message
 from opvet.host.failures import blamed_on
 from opvet.host.frameworks import Framework
@@ -15,15 +16,20 @@ from opvet.host.one_element import OneElement
 from opvet.host.subjects import Subject, subject
 
 
+def _as_in_ttk(array: NDArray[Any], dtype: str) -> NDArray[Any]:
+    if dtype == "uint1":
+        return np.packbits(array)
+    array = array.view(dtypes.ttk_dtype(dtype))
+    return array.view(OneElement) if array.size == 1 and array.ndim else array
+
+
 def hook_arguments(
     found: Subject, request: Message, owner: Framework, tensors: list[Any]
 ) -> tuple[list[hooks.Argument], dict[str, Any]]:
     if found.convention == "kernel":
         for index, wire in enumerate(request["tensors"]):
-            if wire and wire["dtype"] == "uint1":
-                tensors[index] = np.packbits(tensors[index])
-            elif isinstance(tensors[index], np.ndarray) and tensors[index].size == 1 and tensors[index].ndim:
-                tensors[index] = tensors[index].view(OneElement)
+            if isinstance(tensors[index], np.ndarray):
+                tensors[index] = _as_in_ttk(tensors[index], wire["dtype"])
     arguments, extras = hooks.read_arguments(request, owner.decoder(tensors, request.get("device", "cpu")))
     if found.convention != "kernel" and "testcase_name" in extras:
         extras["use_numpy"] = owner.name == "numpy"

@@ -39,7 +39,7 @@ for _name in (
     "float4_e2m1",
     "float4_e1m2",
 ):
-    globals()[f"numpy_{_name}"] = functools.partial(dtypes.numpy_dtype, _name)
+    globals()[f"numpy_{_name}"] = functools.partial(dtypes.ttk_dtype, _name)
     __all__ += [f"numpy_{_name}"]
 
 _ALIASES = {"fp16": "float16", "fp32": "float32", "float": "float32", "double": "float64", "bf16": "bfloat16"}

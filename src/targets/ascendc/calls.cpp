@@ -1,31 +1,37 @@
 #include "targets/ascendc/calls.h"
 
+#include <set>
+
+#include "base/files.h"
 #include "base/text.h"
 #include "targets/ascendc/binding.h"
+#include "targets/ascendc/source/source_text.h"
 #include "targets/python/python_target.h"
 
 namespace opvet::ascendc {
 
 std::vector<std::string> own_plugins(const std::filesystem::path& folder) {
-  std::vector<std::string> plugins;
-  for (const char* place : {"tests/assets", "tests/golden"}) {
-    if (!folder.empty() && std::filesystem::is_directory(folder / place)) plugins.push_back(folder / place);
+  std::set<std::string> places;
+  for (const std::filesystem::path& file : files_in(folder / "tests", {".py"}, true)) {
+    const std::string text = read_file(file);
+    for (const char* registration : {"__golden__", "__input__", "__spec__", "TestSpec"}) {
+      if (text.find(registration) != std::string::npos) places.insert(file.parent_path());
+    }
   }
-  return plugins;
+  return {places.begin(), places.end()};
 }
 
 SimulatedCall::SimulatedCall() : reference_(std::make_unique<NoReference>()) {}
 
-void SimulatedCall::find_reference(Workspace& workspace, Case& c, const std::filesystem::path& folder) {
-  const std::vector<std::string> plugins = own_plugins(folder);
-  const TargetSettings& settings = workspace.settings;
+void SimulatedCall::find_reference(const Operator& op, Case& c, const std::vector<std::string>& plugins) {
+  const TargetSettings& settings = op.workspace.settings;
   // A TTK table with no golden counts on the NumPy function of the same name, which takes no attributes.
   const bool may_fall_back = !c.source.file.empty() && c.attributes.keys().empty();
   if (plugins.empty() && settings.plugins.empty() && settings.reference.empty() && c.reference.empty() &&
       !settings.rules.namesake_reference && !may_fall_back) {
     return;
   }
-  reference_ = make_plugin_reference(workspace, c, plugins);
+  reference_ = make_plugin_reference(op.workspace, c, plugins, op.chip.name);
 }
 
 Outcome SimulatedCall::run(const Tensors& staged, FillKind /*fill*/) {

@@ -32,8 +32,8 @@ class SimulatedCall : public Call {
 
  protected:
   SimulatedCall();
-  // Looks for a reference, also among the plugins in `tests/assets` of `folder` if that is not empty.
-  void find_reference(Workspace& workspace, Case& c, const std::filesystem::path& folder);
+  // Looks for a reference, also among `plugins`.
+  void find_reference(const Operator& op, Case& c, const std::vector<std::string>& plugins);
   // A Refusal or Fault that it throws becomes part of the outcome.
   virtual void simulate(const Tensors& staged, Outcome& outcome) = 0;
 

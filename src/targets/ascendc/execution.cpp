@@ -58,9 +58,10 @@ class LaunchArguments {
   void add_side(const std::vector<Parameter>& parameters, const Ports& ports, bool inputs) {
     for (std::size_t index = 0; index < ports.size(); ++index) {
       const Parameter& parameter = parameters[index];
+      const char* kind = inputs ? "input" : parameter.optional ? "optional output" : "output";
       json buffers = json::array();
       for (const NodeTensor& tensor : ports[index]) {
-        const std::string label = fmt::format("{} {}{}", inputs ? "input" : "output", parameter.name,
+        const std::string label = fmt::format("{} {}{}", kind, parameter.name,
                                               parameter.is_list ? fmt::format("[{}]", buffers.size()) : "");
         buffers.push_back(buffer(label, role_of(parameter, tensor, inputs), tensor));
       }

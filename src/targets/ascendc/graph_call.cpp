@@ -49,7 +49,7 @@ class GraphCall : public SimulatedCall {
     }
     read_edges();
     read_results();
-    find_reference(workspace_, c, {});
+    find_reference(*steps_.front().op, c, {});
   }
 
  private:

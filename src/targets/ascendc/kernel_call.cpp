@@ -23,7 +23,7 @@ class KernelCall : public SimulatedCall {
     } catch (const Refusal& refusal) {
       throw Error("{}", refusal.what());
     }
-    find_reference(op.workspace, c, op.source.folder);
+    find_reference(op, c, own_plugins(op.source.folder));
   }
 
   std::string path() override { return tiling_path(op_, case_); }
@@ -89,14 +89,15 @@ class KernelCall : public SimulatedCall {
     const std::vector<const NodeTensor*> outputs = flatten(node.outputs);
     for (std::size_t index = 0; index < outputs.size(); ++index) {
       Shape stated = outputs[index]->logical_shape();
-      const bool is_stub = shapes[index].empty();
+      const bool is_scalar = shapes[index].empty();
       std::erase(stated, 1);
       std::erase(shapes[index], 1);
       // Tables give an unused output one element, where inference gives it none.
       const bool unused = stated.empty() && std::ranges::count(shapes[index], 0) > 0;
       // A guess takes its shapes from elsewhere when inference sets one element.
-      const bool unset = is_stub || (case_.source.file.empty() && shapes[index].empty());
-      if (is_known(shapes[index]) && shapes[index] != stated && !unused && !unset) return false;
+      const bool guessed = case_.source.file.empty() && shapes[index].empty();
+      if (!is_known(shapes[index]) || shapes[index] == stated || unused || guessed) continue;
+      if (!is_scalar || !op_.leaves_unset(node, index)) return false;
     }
     return true;
   }

@@ -90,6 +90,10 @@ std::vector<Shape> Operator::infer_shapes(const Node& node) {
   return shapes;
 }
 
+bool Operator::leaves_unset(const Node& node, std::size_t output) {
+  return run_step(node, "unset", "shape inference")["outputs"].at(output);
+}
+
 std::vector<ShapeRange> Operator::infer_ranges(const Node& node) {
   if (!definition.infers_ranges) {
     throw Fault({FindingKind::shape,

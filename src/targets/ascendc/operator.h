@@ -30,6 +30,8 @@ class Operator {
 
   // For an operator with no inference: the shape of the input that an output follows, else the largest one.
   std::vector<Shape> infer_shapes(const Node& node);
+  // Whether inference leaves the output alone. Only for one that infer_shapes() gives as a scalar.
+  bool leaves_unset(const Node& node, std::size_t output);
   std::vector<ShapeRange> infer_ranges(const Node& node);
   // Nothing for an output whose dtype the operator does not infer.
   std::vector<std::optional<DType>> infer_dtypes(const Node& node);

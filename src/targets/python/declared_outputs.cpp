@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "base/error.h"
 #include "inputs/generate.h"
@@ -68,6 +70,21 @@ void fit_to_declared_outputs(const Case& c, Convention convention, const Binding
   if (outputs.size() > specs.size() && !specs.empty()) outputs.resize(specs.size());
   for (std::size_t i = 0; i < std::min(specs.size(), outputs.size()); ++i)
     reshape_like(*specs[i], outputs[i]);
+}
+
+void narrow_limits(const Case& c, Tensors& outputs) {
+  std::vector<const TensorSpec*> specs = declared_outputs(c, false);
+  std::erase(specs, nullptr);
+  for (std::size_t i = 0; i < std::min(specs.size(), outputs.size()); ++i) {
+    const Tensor& output = outputs[i];
+    if (!output.present() || output.dtype != DType::float64 || !output.contiguous() ||
+        !is_floating(specs[i]->dtype))
+      continue;
+    const auto highest = static_cast<double>(info(specs[i]->dtype).highest);
+    for (double& value : std::span(output.as<double>(), output.elements())) {
+      if (std::abs(value) == std::numeric_limits<double>::max()) value = std::copysign(highest, value);
+    }
+  }
 }
 
 std::vector<Finding> check_declared_outputs(const Case& c, const Tensors& outputs) {

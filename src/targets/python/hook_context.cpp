@@ -75,7 +75,9 @@ void add_kernel_columns(const Case& c, Precision precision, Value& context) {
   };
   const std::optional<DType> working = working_dtype(c);
   const bool widens = precision == Precision::widest || (working && widened(*working, precision) != *working);
-  add("input_dtypes", Which::inputs, dtype_at(precision));
+  add("input_dtypes", Which::inputs, [&](const TensorSpec& spec) {
+    return Value::text(std::string(name(widened_for_kernel(spec.dtype, precision))));
+  });
   add("output_dtypes", Which::outputs, [&](const TensorSpec& spec) {
     // A golden that quantises reads its limits off an 8-bit output type.
     const bool kept =
@@ -90,18 +92,18 @@ void add_kernel_columns(const Case& c, Precision precision, Value& context) {
   add("output_ori_shapes", Which::outputs, original_shape_of);
 }
 
-Value common_context(const Case& c, Convention convention, const Workspace& workspace, Precision precision) {
+Value common_context(const Case& c, const Subject& subject, const Workspace& workspace, Precision precision) {
   Value context = Value::dict();
   context.set("testcase_name", Value::text(c.name));
-  context.set("short_soc_version", Value::text(short_soc(workspace.settings.soc)));
-  if (convention == Convention::kernel) {
-    context.set("full_soc_version", Value::text(workspace.settings.soc));
+  context.set("short_soc_version", Value::text(short_soc(subject.soc)));
+  if (subject.convention == Convention::kernel) {
+    context.set("full_soc_version", Value::text(subject.soc));
     add_kernel_columns(c, precision, context);
     return context;
   }
   context.set("tensor_dtypes", per_slot(c.slots, c.tensors, Which::all, dtype_at(precision)));
   context.set("tensor_formats", per_slot(c.slots, c.tensors, Which::all, format_of));
-  if (convention == Convention::e2e) {
+  if (subject.convention == Convention::e2e) {
     context.set("backend", Value::text(workspace.device.empty()
                                            ? "cpu"
                                            : workspace.device.substr(0, workspace.device.find(':'))));
@@ -119,16 +121,16 @@ void add_batch_cells(const Case& c, Value& context) {
   for (const std::string_view cell : kBatchCells) context.set(cell, c.options.cell(cell));
 }
 
-Value golden_context(const Case& c, Convention convention, const Workspace& workspace, Precision precision) {
-  Value context = common_context(c, convention, workspace, precision);
+Value golden_context(const Case& c, const Subject& subject, const Workspace& workspace, Precision precision) {
+  Value context = common_context(c, subject, workspace, precision);
   context.set("golden_mode", Value::text(precision == Precision::declared ? "Enable" : "Promote"));
   context.set("device", Value::text("cpu"));
   return context;
 }
 
-Value input_context(const Case& c, Convention convention, const Workspace& workspace) {
-  Value context = common_context(c, convention, workspace, Precision::declared);
-  const Which which = convention == Convention::kernel ? Which::inputs : Which::all;
+Value input_context(const Case& c, const Subject& subject, const Workspace& workspace) {
+  Value context = common_context(c, subject, workspace, Precision::declared);
+  const Which which = subject.convention == Convention::kernel ? Which::inputs : Which::all;
   context.set("input_ranges", per_slot(c.slots, c.tensors, which, range_of));
   add_batch_cells(c, context);
   context.set("batch_applied", Value::boolean(context.find("batch_axis") != nullptr));

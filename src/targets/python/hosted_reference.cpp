@@ -167,10 +167,11 @@ std::optional<DType> HostedReference::scalar_dtype() const {
 // The reference's own tensors. Only a `trusted` callable gets a large input itself.
 Tensors HostedReference::lend(const Tensors& inputs, const Binding& binding, Precision precision,
                               bool trusted) const {
+  const bool for_kernel_golden = subject_->convention == Convention::kernel && !trusted;
   Tensors passed(case_.tensors.size());
   for (std::size_t i = 0; i < passed.size(); ++i) {
     const TensorSpec& spec = case_.tensors[i];
-    const DType dtype = widened(spec.dtype, precision);
+    const DType dtype = (for_kernel_golden ? widened_for_kernel : widened)(spec.dtype, precision);
     if (case_.role(i) == Role::output) {
       if (!binding.passes(spec.slot) || std::ranges::any_of(spec.shape, [](auto dim) { return dim < 0; }))
         continue;
@@ -206,8 +207,7 @@ json HostedReference::reference_request(const Tensors& passed, const Binding& de
 
   json request = request_for("references:compute", *subject_, host(), passed);
   if (subject_->reference_kind == Kind::hook && !of_target) {
-    add_hook_call(request, case_, binding,
-                  golden_context(case_, subject_->convention, workspace_, precision));
+    add_hook_call(request, case_, binding, golden_context(case_, *subject_, workspace_, precision));
   } else {
     add_call(request, case_, binding);
   }
@@ -243,6 +243,8 @@ Tensors HostedReference::evaluate(const Tensors& inputs, Precision precision, Pu
   if (!trusted && returned_substitutes(results, passed, written)) written.clear();
   Tensors outputs = in_output_order(case_, results, passed, written);
   if (purpose == Purpose::values) fit_to_declared_outputs(case_, subject_->convention, target_, outputs);
+  if (subject_->convention == Convention::kernel && precision != Precision::declared)
+    narrow_limits(case_, outputs);
   return outputs;
 }
 

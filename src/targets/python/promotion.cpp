@@ -35,6 +35,10 @@ DType widened(DType dtype, Precision precision) {
   return one_step ? DType::float32 : DType::float64;
 }
 
+DType widened_for_kernel(DType dtype, Precision precision) {
+  return dtype == DType::float8_e8m0 && precision == Precision::widest ? dtype : widened(dtype, precision);
+}
+
 std::optional<DType> working_dtype(const Case& c) {
   std::optional<DType> widest;
   std::pair<bool, int> best{false, 0};

@@ -9,6 +9,8 @@ namespace opvet::python {
 
 // The type in which a reference gets values of this dtype.
 DType widened(DType dtype, Precision precision);
+// The same for a kernel's golden, which reads the bits of a float8_e8m0 scale.
+DType widened_for_kernel(DType dtype, Precision precision);
 
 // The widest floating or complex dtype of the inputs. As in PyTorch, rank-0 ones count only when alone.
 std::optional<DType> working_dtype(const Case& c);

@@ -243,7 +243,7 @@ class PythonCall : public Call {
                           {"fullgraph", workspace_.settings.fullgraph}};
     }
     if (subject_->has("npu_preprocess") || subject_->has("torch_graph")) {
-      add_hook_call(request, case_, binding_, input_context(case_, Convention::e2e, workspace_));
+      add_hook_call(request, case_, binding_, input_context(case_, *subject_, workspace_));
     }
     return request;
   }

@@ -71,7 +71,7 @@ void HostedReference::customize(Tensors& inputs) {
   const Binding binding = hook_binding();
   const Tensors passed = lend(inputs, binding, Precision::declared, false);
   json request = request_for("references:customize", *subject_, host(), passed);
-  add_hook_call(request, case_, binding, input_context(case_, subject_->convention, workspace_));
+  add_hook_call(request, case_, binding, input_context(case_, *subject_, workspace_));
   request["seed"] = host_seed(case_, workspace_);
   const json reply = host().call(request);
 

@@ -134,6 +134,7 @@ std::shared_ptr<Subject> inspect_subject(Workspace& workspace, const Case& c, bo
   const TargetSettings& settings = workspace.settings;
   auto subject = std::make_shared<Subject>();
   subject->convention = convention_of(c);
+  subject->soc = settings.soc;
   const bool atk = subject->convention == Convention::atk;
 
   std::string target;

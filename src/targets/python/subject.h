@@ -46,6 +46,7 @@ struct Subject {
   std::string host;
   bool apart = false;  // That callable has a process of its own.
   Convention convention = Convention::e2e;
+  std::string soc;  // The chip that hooks are told of.
   bool backward = false;
   Callee target;
   Callee reference;

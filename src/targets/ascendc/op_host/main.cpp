@@ -32,6 +32,17 @@ json infer_shapes(const Implementation& functions, Node& node) {
   return reply;
 }
 
+// An output starts as a scalar, so only a run from another shape tells whether inference sets one.
+json find_unset_shapes(const Implementation& functions, Node& node) {
+  const gert::Shape mark{1};
+  for (gert::Tensor& output : node.outputs.tensors) output.GetShape().MutableOriginShape() = mark;
+  gert::InferShapeContext context(node);
+  json reply = {{"status", functions.infer_shape(&context)}};
+  for (const gert::Tensor& output : node.outputs.tensors)
+    reply["outputs"].push_back(output.GetOriginShape() == mark);
+  return reply;
+}
+
 json infer_ranges(const Implementation& functions, Node& node) {
   for (const auto& bounds : node.outputs.bounds) bounds->least = bounds->most = {};
   gert::InferShapeRangeContext context(node);
@@ -105,7 +116,11 @@ class Operators {
     if (is_new) describe(registry, type);
 
     static const std::map<std::string, json (*)(const Implementation&, Node&)> kSteps = {
-        {"shapes", infer_shapes}, {"ranges", infer_ranges}, {"types", infer_types}, {"tiling", tile}};
+        {"shapes", infer_shapes},
+        {"unset", find_unset_shapes},
+        {"ranges", infer_ranges},
+        {"types", infer_types},
+        {"tiling", tile}};
     ambient().platform = {request.at("architecture").get<NpuArch>(), request.at("cores"),
                           request.at("ub_bytes")};
     ambient().errors.clear();
