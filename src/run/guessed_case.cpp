@@ -52,8 +52,18 @@ bool may_be_switched_off(const Finding& finding, const Record& record, const Cas
   return is_untouched && wrote_another;
 }
 
+// Indices that repeat can make two writes meet, and ones out of range can make anything meet. Neither
+// explains a read of UB that no event orders.
+bool lacks_an_event(const Finding& finding, const Record& record) {
+  const auto says = [&](const char* words) { return finding.message.find(words) != std::string::npos; };
+  return finding.kind == FindingKind::race && says("InitBuffer at") && says(" reads") &&
+         says(" event or queue ") &&
+         std::ranges::count(record.findings, FindingKind::out_of_bounds, &Finding::kind) == 0;
+}
+
 std::vector<std::string> doubts_about(const Finding& finding, const Record& record, const Guess& guess) {
   std::vector<std::string> doubts;
+  if (lacks_an_event(finding, record)) return doubts;
   if (guess.has_indices) doubts.emplace_back("the values of integer inputs");
   // Pipes are ordered, or not, whatever the tensors are.
   if (finding.kind == FindingKind::race) return doubts;

@@ -163,3 +163,18 @@ def test_a_golden_gets_block_scales_in_ttks_own_type(opvet):
     )
     cells = {"input_shapes": ((64,), (1,)), "input_dtypes": ("float32", "float8_e8m0")}
     assert verdict(opvet, folder, input_data_ranges=((-1, 1), (4, 4)), **cells) == ("pass", "")
+
+
+def test_an_input_hook_may_leave_out_only_absent_last_inputs(opvet):
+    folder = write_operator(
+        opvet,
+        "twice",
+        "np.abs(x) * 2",
+        parameters=PARAMETERS + 'Input("mask").ParamType(OPTIONAL).DataType({ge::DT_FLOAT});',
+        arguments="GM_ADDR x, GM_ADDR mask, GM_ADDR y",
+    )
+    hook = "__input__ = {'kernel': {'twice': 'make'}}\ndef make(x, mask, **kwargs):\n    return [abs(x)]\n"
+    opvet.write("twice/tests/assets/input.py", hook)
+    assert verdict(opvet, folder) == ("pass", "")
+    status, said = verdict(opvet, folder, input_shapes=((64,), (64,)))
+    assert status == "error" and "returned 1 values for 2 inputs" in said

@@ -292,3 +292,14 @@ def test_inference_that_sets_nothing_is_only_a_warning_beside_a_kernel(opvet, se
     infer(opvet, folder, setting)
     run = opvet("run", opvet.table("cases.csv", [row("case", "twice", (8,))]), "--op", folder)
     assert run.status("case") == status and "shape inference gives" in run.said("case")
+
+
+def test_a_name_that_is_left_over_in_a_list_of_selected_keys_is_passed_over(opvet):
+    keys = """#include "ascendc/host_api/tiling/template_argument.h"
+    ASCENDC_TPL_ARGS_DECL(Twice, ASCENDC_TPL_UINT_DECL(kMode, 8, ASCENDC_TPL_UI_LIST, 0, 1));
+    ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_UINT_SEL(kMode, ASCENDC_TPL_UI_LIST, 0, GONE)));
+    constexpr float FACTOR = 2;"""
+    folder = write_operator(opvet, "twice", kernel_includes=keys)
+    kernel = folder / "op_kernel/twice.cpp"
+    kernel.write_text(kernel.read_text().replace('extern "C"', "template <int kMode>"))
+    assert verdict(opvet, folder) == ("pass", "")

@@ -96,6 +96,26 @@ def test_a_guess_keeps_defaults_and_has_indices_in_range(opvet):
     assert (run.status("take"), run.records["take"]["values"]) == ("pass", "checked")
 
 
+@pytest.mark.parametrize(("slot", "status"), [("0", "fail"), ("*indices + 8", "skip")])
+def test_a_missing_event_stands_beside_guessed_indices_unless_they_overrun(opvet, slot, status):
+    folder = write_operator(
+        opvet,
+        "take",
+        golden=None,
+        parameters=PARAMETERS + 'Input("indices").DataType({ge::DT_INT32});',
+        arguments="GM_ADDR x, GM_ADDR indices, GM_ADDR y",
+        body=f"""AscendC::TPipe pipe;
+        AscendC::TBuf<> buffer;
+        pipe.InitBuffer(buffer, 32);
+        auto block = buffer.Get<float>();
+        AscendC::DataCopy(block, in, 8);
+        AscendC::DataCopy(out, block, 8);
+        block.GetValue({slot});""",
+    )
+    run = opvet("run", "--op", folder)
+    assert run.status("take") == status and "no MTE2_MTE3 event" in run.said("take")
+
+
 UNIT_TESTS = [
     """TEST_F(Suite, refused) { gert::TilingContextPara p("Twice", {{{{5, 7}, {5, 7}}, ge::DT_FLOAT}}, {{}});
       ExecuteTestCase(p, ge::GRAPH_FAILED); }

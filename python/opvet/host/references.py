@@ -138,7 +138,11 @@ def _inputs(arguments: list[hooks.Argument]) -> list[Any]:
 
 def _returned_inputs(found: Subject, arguments: list[hooks.Argument], returned: Any) -> list[Any]:
     made = [] if returned is None else frameworks.flatten(returned)
-    count = len(_inputs(arguments))
+    given = _inputs(arguments)
+    count = len(given)
+    # Tables leave out the last inputs when they are absent, and so do hooks.
+    if made and all(value is None for value in given[len(made) :]):
+        made += given[len(made) :]
     if len(made) not in (0, count) and found.convention != "e2e":
         raise CaseError(f"the plugin's input hook returned {len(made)} values for {count} inputs")
     return made if len(made) == count else []

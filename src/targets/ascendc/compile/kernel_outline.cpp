@@ -56,6 +56,12 @@ class Evaluator {
     return static_cast<std::uint64_t>(parse_literal(text).as_integer());
   }
 
+  // A name that stands nowhere else in the source.
+  bool is_undeclared(Tokens expression) const {
+    return expression.size() == 1 && std::isalpha(static_cast<unsigned char>(expression[0][0])) != 0 &&
+           !vendor_constants().contains(expression[0]) && std::ranges::count(source_, expression[0]) == 1;
+  }
+
  private:
   std::uint64_t named(std::string_view name, int depth) const {
     if (const auto known = vendor_constants().find(name); known != vendor_constants().end())
@@ -160,7 +166,10 @@ KernelOutline::KernelOutline(const std::string& preprocessed) {
     for (const auto& combination : calls_of(tokens, "ASCENDC_TPL_ARGS_SEL")) {
       Selection& selection = selections_.emplace_back();
       for (const Tokens call : combination) {
-        const Item item = read_item(call);
+        Item item = read_item(call);
+        // No compiler sees a selection, so a name that is left over in its list harms nothing.
+        if (!item.arguments.empty() && std::ranges::count(item.arguments[0], "ASCENDC_TPL_UI_LIST") > 0)
+          std::erase_if(item.arguments, [&](Tokens value) { return evaluate.is_undeclared(value); });
         if (item.family == "TILING_STRUCT") selection.tiling_struct = spelt(bracketed(call, 1));
         if (std::count(names_.begin(), names_.end(), item.name) == 0) continue;
         selection.values[item.name] =
