@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "run/case_parts.h"
 #include "run/kernel_goldens.h"
 #include "run/trial.h"
@@ -52,6 +53,20 @@ bool may_be_switched_off(const Finding& finding, const Record& record, const Cas
   return is_untouched && wrote_another;
 }
 
+// A gradient that takes both the forward call's input and its result may compute from either.
+bool takes_forward_result(const Case& c) {
+  const auto has_input = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(c.slots, [&](const Slot& slot) {
+      const std::vector<std::string> own = split(to_lower(slot.name), '_');
+      return slot.role == Role::input && slot.count > 0 && std::ranges::count(own, "grad") == 0 &&
+             std::ranges::find_first_of(own, words) != own.end();
+    });
+  };
+  const std::string op = to_lower(c.op);
+  return (op.find("grad") != op.npos || op.find("backward") != op.npos) &&
+         has_input({"x", "input", "self"}) && has_input({"y", "out", "output", "result"});
+}
+
 // Indices that repeat can make two writes meet, and ones out of range can make anything meet. Neither
 // explains a read of UB that no event orders.
 bool lacks_an_event(const Finding& finding, const Record& record) {
@@ -72,6 +87,8 @@ std::vector<std::string> doubts_about(const Finding& finding, const Record& reco
     doubts.emplace_back("the inputs' values");
   if (finding.kind == FindingKind::input_changed) doubts.emplace_back("that no input is updated by design");
   if (may_be_switched_off(finding, record, guess.c)) doubts.emplace_back("that every output is in use");
+  if (finding.kind == FindingKind::value && takes_forward_result(guess.c))
+    doubts.emplace_back("the forward call's result");
   if (guess.assumes_outputs) doubts.emplace_back("the outputs' shapes");
   if (guess.relates_shapes) doubts.emplace_back("how the inputs' shapes go together");
   doubts.insert(doubts.end(), guess.chosen.begin(), guess.chosen.end());

@@ -178,3 +178,15 @@ def test_an_input_hook_may_leave_out_only_absent_last_inputs(opvet):
     assert verdict(opvet, folder) == ("pass", "")
     status, said = verdict(opvet, folder, input_shapes=((64,), (64,)))
     assert status == "error" and "returned 1 values for 2 inputs" in said
+
+
+def test_a_guess_cannot_make_a_forward_result_that_agrees_with_its_input(opvet):
+    for second, status in (("orig_y", "skip"), ("grad_y", "fail")):
+        folder = write_operator(
+            opvet,
+            "twice_grad",
+            "others[0]",
+            parameters=PARAMETERS + f'Input("{second}").DataType({{ge::DT_FLOAT}});',
+            arguments="GM_ADDR x, GM_ADDR second, GM_ADDR y",
+        )
+        assert opvet("run", "--op", folder).status("twice_grad") == status
