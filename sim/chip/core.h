@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "chip/debugging/watchdog.h"
 #include "chip/global_port.h"
 #include "chip/local_memory.h"
 #include "chip/mutexes.h"
@@ -33,6 +34,9 @@ struct Machine {
   std::shared_ptr<ThreadMemory> thread_memory;  // Made by the first SIMT function.
   std::optional<Trace> trace;
   std::string unsupported;
+  bool is_given_up = false;  // A core would not end, so no other is started.
+  std::string printed;
+  std::int64_t printing_core = 0;
   Range kernel_image;  // Its code and static data.
   // The first TILING_KEY_IS that was evaluated, and whether any was true.
   std::optional<Site> key_tested;
@@ -122,6 +126,8 @@ void end_vector_function(Core& core);
 void access_in_vector_function(const void* pointer, std::int64_t size, Access access);
 
 inline Core& enter(const Call& call) {
+  if (Watchdog::is_due.load(std::memory_order_relaxed)) [[unlikely]]
+    Watchdog::look_at_caller(*running_core);
   if (running_core->vector.function_is_open) end_vector_function(*running_core);
   running_core->reporter.enter(call);
   return *running_core;

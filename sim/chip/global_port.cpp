@@ -80,6 +80,7 @@ void GlobalPort::use(const Global& tensor, const Place& place, Access access, Au
     reporter_.report(Kind::input_changed, "{} writes {} of {}", describe(place.bytes), owner.label);
     return;
   }
+  if (access != Access::write) ++shared_reads_;
   History& history = histories_[tensor.buffer];
   history.memory = owner.data;
   pipes_.use(history, place.bytes, access, owner.label, 0);

@@ -39,6 +39,8 @@ class GlobalPort {
 
   GlobalMemory::Buffer& buffer(const Global& tensor);
   void write_back(const Global& tensor, bool entire_cache);
+  // How often it has read memory that another core may write.
+  std::int64_t shared_reads() const { return shared_reads_; }
   // Copies some bytes of a buffer, with no check.
   static void load(const GlobalMemory::Buffer& buffer, Range bytes, Bytes to);
 
@@ -65,6 +67,7 @@ class GlobalPort {
   GlobalMemory& memory_;
   const Launch& request_;
   std::map<std::int32_t, History> histories_;
+  std::int64_t shared_reads_ = 0;
   std::int64_t polls_ = 0;
   const std::uint8_t* polled_ = nullptr;
 };

@@ -88,19 +88,26 @@ struct Task : Core {
   Fiber fiber;
 };
 
-Range image_holding(KernelEntry entry) {
-  Range image = {reinterpret_cast<std::int64_t>(entry), reinterpret_cast<std::int64_t>(entry) + 1};
+struct Image {
+  Range whole;
+  Range static_data;
+};
+
+Image image_holding(KernelEntry entry) {
+  Image image = {{reinterpret_cast<std::int64_t>(entry), reinterpret_cast<std::int64_t>(entry) + 1}};
   dl_iterate_phdr(
       [](dl_phdr_info* object, std::size_t, void* sought) {
-        Range segments = {kEverything.end, 0};
+        Image found = {{kEverything.end, 0}};
         for (int at = 0; at < object->dlpi_phnum; ++at) {
           const auto& segment = object->dlpi_phdr[at];
           if (segment.p_type != PT_LOAD) continue;
           const auto begin = static_cast<std::int64_t>(object->dlpi_addr + segment.p_vaddr);
-          segments = {std::min(segments.begin, begin), begin + static_cast<std::int64_t>(segment.p_memsz)};
+          const std::int64_t end = begin + static_cast<std::int64_t>(segment.p_memsz);
+          found.whole = {std::min(found.whole.begin, begin), end};
+          if ((segment.p_flags & PF_W) != 0) found.static_data = {begin, end};
         }
-        if (!segments.contains(*static_cast<Range*>(sought))) return 0;
-        *static_cast<Range*>(sought) = segments;
+        if (!found.whole.contains(static_cast<Image*>(sought)->whole)) return 0;
+        *static_cast<Image*>(sought) = found;
         return 1;
       },
       &image);
@@ -108,13 +115,14 @@ Range image_holding(KernelEntry entry) {
 }
 
 // Returns whether every core ran to its end.
-bool run_cores(Machine& machine) {
+bool run_cores(Machine& machine, Range static_data) {
   const Launch& request = machine.request;
+  const Watchdog watchdog(static_data, request.limit_seconds);
   std::deque<std::unique_ptr<Task>> waiting;
   std::unique_ptr<Room> spare;
   std::int64_t started = 0;
   bool stopped = false;
-  while (machine.unsupported.empty()) {
+  while (machine.unsupported.empty() && !machine.is_given_up) {
     std::unique_ptr<Task> task;
     if (started < request.block_dim && waiting.size() < request.chip.vector_cores) {
       if (!spare) spare = std::make_unique<Room>(request.chip.ub_bytes);
@@ -171,11 +179,13 @@ Outcome launch(const Launch& request) {
     return outcome;
   }
   Machine machine(request);
-  machine.kernel_image = image_holding(request.entry);
+  const Image image = image_holding(request.entry);
+  machine.kernel_image = image.whole;
   begin_sites(machine.kernel_image, request.operator_folder);
   if (!request.trace_path.empty()) machine.trace.emplace();
 
-  outcome.completed = run_cores(machine);
+  outcome.completed = run_cores(machine, image.static_data);
+  outcome.printed = std::move(machine.printed);
   outcome.unsupported = machine.unsupported;
   // A plain `else` may serve the key, and has nothing more to do than make buffers when no output has bytes.
   const bool served = machine.used_tensors || (machine.made_buffers && !machine.memory.has_output_to_write());

@@ -67,13 +67,14 @@ struct Launch {
   bool is_direct = false;               // Then it appends nothing.
   std::uint64_t declared_ub_bytes = 0;  // What tiling gave SetLocalMemorySize, or 0.
   std::uint64_t workspace_bytes = 0;    // As tiling asked for it, with or without the system's reserve.
-  std::string trace_path;               // A JSON trace for Perfetto, if not empty.
+  double limit_seconds = 0;     // A core that is still running then is stopped at its line. 0: no limit.
+  std::string trace_path;       // A JSON trace for Perfetto, if not empty.
   std::string operator_folder;  // A fault in a file outside it also names the line here that led to it.
 };
 
 struct Finding {
-  // out_of_bounds, misaligned, uninitialized, unwritten, input_changed, race, timeout (a wait that never
-  // ends), crash, or status (a broken rule of the API or of the launch).
+  // out_of_bounds, misaligned, uninitialized, unwritten, input_changed, race, timeout (a wait or loop that
+  // never ends), crash, or status (a broken rule of the API or of the launch).
   std::string kind;
   std::string message;           // "add.h:42: core 3: DataCopy writes ..."
   std::string site;              // "add.h:42"
@@ -84,6 +85,7 @@ struct Finding {
 struct Outcome {
   std::vector<Finding> findings;
   std::vector<std::string> warnings;
+  std::string printed;      // By the kernel, each line marked with its core.
   std::string unsupported;  // If not empty, the kernel needs this, which is not simulated: a skip.
   bool completed = false;   // Every core ran to its end, so the outputs are worth judging.
 };

@@ -13,6 +13,7 @@
 #include <optional>
 #include <span>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 namespace opvet::sim {
@@ -21,12 +22,6 @@ namespace {
 // Set in the id of a chain. Any other id is a single return address.
 constexpr std::uint64_t kChain = std::uint64_t{1} << 63;
 constexpr std::size_t kDeepestChain = 48;
-
-// What x86-64 and AArch64 both keep at the frame pointer.
-struct Frame {
-  const Frame* caller;
-  std::int64_t return_address;
-};
 
 class LineTables {
  public:
@@ -109,19 +104,23 @@ void begin_sites(Range image, const std::string& operator_folder) {
 }
 
 Site current_site() {
+  const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0));
+  return site_of(frame->return_address, frame->caller);
+}
+
+Site site_of(std::int64_t address, const Frame* frame) {
   std::array<std::int64_t, kDeepestChain> chain;
   std::size_t depth = 0;
   std::uint64_t hash = 0;
-  const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0));
-  for (; depth < kDeepestChain; frame = frame->caller) {
-    const std::int64_t address = frame->return_address;
+  for (const Frame* inner = nullptr; depth < kDeepestChain; inner = std::exchange(frame, frame->caller)) {
     if (sites.image.contains({address, address + 1})) {
       chain[depth++] = address;
       hash = ((hash >> 29) ^ hash ^ static_cast<std::uint64_t>(address)) * 0x9e3779b97f4a7c15;
     } else if (depth != 0) {
       break;
     }
-    if (frame->caller <= frame) break;
+    if (frame <= inner) break;
+    address = frame->return_address;
   }
   if (depth == 0) return kNowhere;
   const std::uint64_t id = hash | kChain;

@@ -15,7 +15,15 @@ inline constexpr Site kNowhere = {1};
 // Forgets all earlier sites. `image` holds the kernel's code.
 void begin_sites(Range image, const std::string& operator_folder);
 
+// What x86-64 and AArch64 both keep at the frame pointer.
+struct Frame {
+  const Frame* caller;
+  std::int64_t return_address;
+};
+
 Site current_site();
+// Of the code at `address`, which runs in `frame`.
+Site site_of(std::int64_t address, const Frame* frame);
 // Cheaper, for a call that is known to come straight from the kernel's own source.
 inline Site site_at(const void* return_address) { return {reinterpret_cast<unsigned long>(return_address)}; }
 inline Site settled(Site site) { return site.id == 0 ? current_site() : site; }

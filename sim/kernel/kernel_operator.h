@@ -19,6 +19,7 @@
 #include "opvet/library_sorting.h"
 #include "opvet/lists.h"
 #include "opvet/pointer_calls.h"
+#include "opvet/prints.h"
 #include "opvet/queues.h"
 #include "opvet/reductions.h"
 #include "opvet/registers.h"

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "base/error.h"
+#include "record/prints.h"
 
 namespace opvet {
 namespace {
@@ -76,7 +77,8 @@ void remove_saved_tensors(const fs::path& case_folder) {
   std::error_code kept;
   if (fs::is_symlink(case_folder, kept)) return;
   for (const fs::path& file : fs::directory_iterator(case_folder, kept)) {
-    if (fnmatch("@(input|output|reference)_+([0-9]).npy", file.filename().c_str(), FNM_EXTMATCH) == 0)
+    if (fnmatch("@(input|output|reference)_+([0-9]).npy", file.filename().c_str(), FNM_EXTMATCH) == 0 ||
+        file.filename() == kPrintedFile)
       fs::remove(file, kept);
   }
   if (fs::is_directory(case_folder, kept)) fs::remove(case_folder, kept);

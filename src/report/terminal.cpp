@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "record/prints.h"
 #include "report/formats.h"
 #include "report/operator_counts.h"
 
@@ -61,6 +62,8 @@ class TerminalReport : public Report {
 
   void add(const Record& record) override {
     operators_.add(record);
+    if (const std::string printed = detail(record, kPrintedDetail); !printed.empty())
+      fmt::print("{} printed:\n{}\n", printable(record.case_name), indented(printed));
     if (show_times_ && record.timing && ++timed_ <= kMostTimings) timings_ += timing_line(record);
     if (record.status == Status::skip) skips_.add(record.reason, record);
     if (record.status != Status::fail && record.status != Status::error) {
@@ -132,6 +135,8 @@ class TerminalReport : public Report {
       text += indented(fmt::format("smallest: {} (in {})", record.shrunk->summary, record.shrunk->table));
     if (const std::string saved = detail(record, "tensors"); !saved.empty())
       text += indented("tensors: " + saved);
+    if (const std::string saved = detail(record, "prints"); !saved.empty())
+      text += indented("the kernel's prints: " + saved);
     if (!record.rerun.empty()) text += indented("replay: " + record.rerun);
     return text + '\n';
   }

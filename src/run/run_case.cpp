@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "record/prints.h"
 #include "run/files/prepared_data.h"
 #include "run/kernel_goldens.h"
 #include "run/probes/probes.h"
@@ -118,6 +119,7 @@ Record run_once(Worker& worker, const Case& c, bool keep_failure, Shapes shapes)
     Trial trial(worker, c);
     run_trial(trial, keep_failure, shapes, record);
   });
+  if (!worker.settings.keeps_prints) record.details.erase(kPrintedDetail);
   // A fault that was seen stands, whatever went wrong after it.
   if (!record.findings.empty()) {
     if (!record.reason.empty()) record.warnings.push_back(std::exchange(record.reason, {}));

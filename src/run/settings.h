@@ -42,6 +42,7 @@ struct RunSettings {
   bool allow_unchecked = false;
   double memory_limit_bytes = 0;  // For all cases running at once. 0: most of what the machine has.
   double tensor_limit_bytes = 0;  // TTK's `--limit`, on one case's own tensors. 0: none.
+  bool keeps_prints = false;      // In the record, and so on the terminal.
   bool fresh_process_per_case = false;
   SavedDataSettings saved;
   BenchSettings bench;

@@ -157,16 +157,6 @@ constexpr float ToFloat(const T& value) {
 }
 constexpr bfloat16_t ToBfloat16(float value) { return value; }
 
-// Debugging output would only drown the report.
-template <typename... Arguments>
-void printf(const char* /*format*/, const Arguments&... /*arguments*/) {}
-template <typename... Arguments>
-void PRINTF(const char* /*format*/, const Arguments&... /*arguments*/) {}
-template <typename... Arguments>
-void DumpTensor(const Arguments&... /*arguments*/) {}
-template <typename... Arguments>
-void DumpAccChkPoint(const Arguments&... /*arguments*/) {}
-inline void PrintTimeStamp(uint32_t /*id*/) {}
 inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
 // The simulator has bounds of its own.

@@ -1,8 +1,10 @@
 #include "run/files/failure_files.h"
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "record/prints.h"
 #include "tensor/tensor_file.h"
 
 namespace opvet {
@@ -28,7 +30,10 @@ void FailureFiles::save(const Tensors& inputs, const Tensors& outputs,
   for (std::size_t i = 0; i < outputs.size(); ++i) add("output", i, outputs[i]);
   for (std::size_t i = 0; expected && i < expected->outputs.size(); ++i)
     add("reference", i, expected->outputs[i].values);
-  if (files.empty()) return;
+  const auto printed = record.details.find(kPrintedDetail);
+  const bool has_prints = printed != record.details.end();
+  if (files.empty() && !has_prints) return;
+  if (has_prints) bytes += printed->second.size() + kBytesPerFile;
 
   if (bytes > kBytesPerCase || spent_.fetch_add(bytes) + bytes > kBytesPerRun) {
     record.details["tensors_not_saved"] =
@@ -46,6 +51,9 @@ void FailureFiles::save(const Tensors& inputs, const Tensors& outputs,
   try {
     for (const NamedTensor& file : files) write_tensor_file(folder / file.name, file.tensor);
     record.details["tensors"] = folder.string();
+    if (!has_prints) return;
+    write_file(folder / kPrintedFile, printed->second);
+    record.details["prints"] = (folder / kPrintedFile).string();
   } catch (const Error& error) {
     record.details["tensors_not_saved"] = error.what();
   }

@@ -9,7 +9,8 @@
 
 namespace opvet {
 
-// Saves the tensors of failing cases as .npy files, within a size budget. Thread-safe.
+// Saves the tensors of failing cases as .npy files, and what their kernels printed, within a size budget.
+// Thread-safe.
 class FailureFiles {
  public:
   explicit FailureFiles(const std::filesystem::path& out) : folder_(out / kFailuresFolder) {}

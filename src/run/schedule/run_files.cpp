@@ -237,7 +237,9 @@ void run_plan(const Plan& plan, const RunSettings& settings, const RunRequest& r
   const auto take_turn = [&](Worker& worker, std::size_t turn) {
     for (std::size_t i = starts[turn]; i < starts[turn + 1]; ++i) run_item(worker, i);
   };
-  run_on_workers(settings, starts.size() - 1, take_turn, pinned);
+  RunSettings for_workers = settings;
+  for_workers.keeps_prints = plan.size() == 1;
+  run_on_workers(for_workers, starts.size() - 1, take_turn, pinned);
   if (interrupted()) return;
   if (has_batches) check_batches_across_cases(settings.out, journal);
   journal.finish();

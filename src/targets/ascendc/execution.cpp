@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "record/prints.h"
 #include "targets/ascendc/reported_shape.h"
 #include "tensor/convert.h"
 
@@ -182,6 +183,8 @@ bool launch_kernel(Operator& op, Node& node, const Tiling& tiling, const std::st
   if (!trace.empty()) outcome.details["trace"] = trace;
   const sim::Chip chip = configured_chip(op.chip, op.workspace.settings);
   LaunchArguments arguments(op, node);
+  // The simulator gives up a little before its process is ended, since it can name the line.
+  const double limit = op.workspace.settings.timeout_seconds;
   const json reply =
       kernel_host(op).call({{"call", "launch"},
                             {"library", library},
@@ -193,6 +196,7 @@ bool launch_kernel(Operator& op, Node& node, const Tiling& tiling, const std::st
                             {"key", tiling.key},
                             {"data", tiling.data},
                             {"workspace", tiling.workspaces.empty() ? 0 : tiling.workspaces[0]},
+                            {"limit_seconds", limit - std::min(1.0, limit / 8)},
                             {"trace", trace},
                             {"declared_ub_bytes", tiling.declared_ub_bytes},
                             {"operator_folder", op.source.folder},
@@ -206,6 +210,8 @@ bool launch_kernel(Operator& op, Node& node, const Tiling& tiling, const std::st
                                 .overruns_buffer = finding.at("overruns_buffer")});
   }
   for (const json& warning : reply.at("warnings")) outcome.warnings.push_back(warning);
+  if (const std::string printed = reply.at("printed"); !printed.empty())
+    outcome.details[kPrintedDetail] += printed;
   const bool completed = reply.at("completed");
   if (completed) arguments.collect();
   return completed;

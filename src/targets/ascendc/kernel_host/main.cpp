@@ -49,14 +49,17 @@ json launch(const json& request) {
   launch.workspace_bytes = request.at("workspace");
   launch.declared_ub_bytes = request.at("declared_ub_bytes");
   launch.operator_folder = request.at("operator_folder");
+  launch.limit_seconds = request.at("limit_seconds");
   launch.trace_path = request.at("trace");
   for (const json& argument : request.at("arguments"))
     launch.arguments.push_back(read_argument(launch, argument));
 
   const sim::Outcome outcome = sim::launch(launch);
   if (!outcome.unsupported.empty()) throw Skip("it needs {}, which is not simulated", outcome.unsupported);
-  json reply = {
-      {"findings", json::array()}, {"warnings", outcome.warnings}, {"completed", outcome.completed}};
+  json reply = {{"findings", json::array()},
+                {"warnings", outcome.warnings},
+                {"completed", outcome.completed},
+                {"printed", outcome.printed}};
   for (const sim::Finding& finding : outcome.findings) {
     reply["findings"].push_back({{"kind", finding.kind},
                                  {"message", finding.message},

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <type_traits>
+
+#include "chip_prints.h"
+#include "tensors.h"
+
+namespace opvet::sim {
+
+template <typename T>
+Printable printable(T value) {
+  using Form = Printable::Form;
+  if constexpr (std::is_convertible_v<T, const volatile void*>) {
+    return {std::is_convertible_v<T, const char*> ? Form::text : Form::address, 0, 0, value};
+  } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+    return {std::is_signed_v<T> ? Form::whole : Form::natural, static_cast<std::uint64_t>(value)};
+  } else if constexpr (std::is_same_v<T, double>) {
+    return {Form::real, 0, value};
+  } else if constexpr (std::is_constructible_v<float, T>) {
+    return {Form::real, 0, static_cast<float>(value)};
+  } else {
+    return {Form::text, 0, 0, "?"};
+  }
+}
+
+}  // namespace opvet::sim
+
+namespace AscendC {
+
+template <typename... Arguments>
+void printf(const char* format, const Arguments&... arguments) {
+  const opvet::sim::Printable all[] = {opvet::sim::printable(arguments)..., {}};
+  opvet::sim::print(format, all, sizeof...(arguments));
+}
+template <typename... Arguments>
+void PRINTF(const char* format, const Arguments&... arguments) {
+  AscendC::printf<Arguments...>(format, arguments...);
+}
+
+template <typename Tensor>
+void DumpTensor(const Tensor& tensor, uint32_t desc, uint32_t count) {
+  opvet::sim::print(tensor.view, {desc, 0, count});
+}
+template <typename Tensor>
+void DumpTensor(const Tensor& tensor, uint32_t desc, uint32_t count, const ShapeInfo& info) {
+  opvet::sim::print(tensor.view, {desc, 0, count, info.shapeDim == 0 ? 0 : info.shape[info.shapeDim - 1]});
+}
+template <typename Tensor>
+void DumpAccChkPoint(const Tensor& tensor, uint32_t index, uint32_t first, uint32_t count) {
+  opvet::sim::print(tensor.view, {index, first, count});
+}
+// Nothing is timed.
+inline void PrintTimeStamp(uint32_t id) { AscendC::printf("PrintTimeStamp %u\n", id); }
+
+}  // namespace AscendC
+
+using AscendC::printf;
