@@ -19,6 +19,7 @@ Core* running_core = nullptr;
 
 namespace {
 
+constexpr std::size_t kInlineTilingBytes = 4096;
 constexpr std::int64_t kLargestBlockDim = 65535;
 constexpr std::uint64_t kLargestWorkspace = std::uint64_t{256} << 30;
 constexpr std::size_t kStackBytes = 8 << 20;
@@ -48,9 +49,14 @@ struct Task : Core {
 
   void run_kernel() {
     // On the stack, since a kernel may read nothing of the simulator's.
-    std::array<unsigned char*, kMostArguments> copied = {};
+    std::array<unsigned char*, kMostArguments + kInlineTilingBytes / sizeof(void*)> copied = {};
     const std::vector<unsigned char*>& given = machine.memory.arguments();
-    std::copy_n(given.begin(), std::min(given.size(), copied.size()), copied.begin());
+    auto* const end =
+        std::copy_n(given.begin(), std::min<std::size_t>(given.size(), kMostArguments), copied.data());
+    // The runtime puts the tiling data behind the arguments, where get_para_base() reaches it.
+    const std::vector<unsigned char>& tiling = machine.request.tiling;
+    std::copy_n(tiling.begin(), std::min(tiling.size(), kInlineTilingBytes),
+                reinterpret_cast<unsigned char*>(end));
     arguments = copied.data();
     machine.request.entry(arguments, given.size());
     pipes.warn_of_flags_left_set();

@@ -16,9 +16,21 @@ constexpr size_t kStructAlignment = 8;
 
 }  // namespace
 
-TilingDef::TilingDef(const char* name) : name_(name) {}
-TilingDef::TilingDef(const TilingDef& other) = default;
-TilingDef& TilingDef::operator=(const TilingDef& other) = default;
+TilingDef::TilingDef(const char* name) : name_(name), self_(std::make_shared<TilingDef*>(this)) {}
+
+TilingDef::TilingDef(const TilingDef& other)
+    : name_(other.name_),
+      fields_(other.fields_),
+      buffer_(other.buffer_),
+      self_(std::make_shared<TilingDef*>(this)) {}
+
+TilingDef& TilingDef::operator=(const TilingDef& other) {
+  if (this == &other) return *this;
+  buffer_ = other.buffer_;
+  assigned_from_ = other.assigned_from_.expired() ? other.self_ : other.assigned_from_.lock();
+  return *this;
+}
+
 TilingDef::~TilingDef() = default;
 
 bool TilingDef::add_field(Field field, const void* member) {
@@ -45,7 +57,11 @@ void TilingDef::SetDataPtr(void* buffer) {
   }
 }
 
-void TilingDef::write_through() const {
+void TilingDef::write_through(const void* member, size_t size) const {
+  if (const std::shared_ptr<TilingDef*> other = assigned_from_.lock()) {
+    const std::ptrdiff_t offset = static_cast<const char*>(member) - reinterpret_cast<const char*>(this);
+    std::memmove(reinterpret_cast<char*>(*other) + offset, member, size);
+  }
   if (buffer_ != nullptr) pack(buffer_);
 }
 

@@ -99,11 +99,11 @@ Shape::Shape(const std::initializer_list<int64_t>& dims) {
 void Shape::SetDim(size_t index, int64_t value) {
   if (index >= kMaxDimNum) return;
   dims_[index] = value;
-  rank_ = std::max(rank_, index + 1);
+  rank_ = std::max(rank_, index);
 }
 
 Shape& Shape::AppendDim(int64_t value) {
-  SetDim(rank_, value);
+  if (rank_ < kMaxDimNum) dims_[rank_++] = value;
   return *this;
 }
 

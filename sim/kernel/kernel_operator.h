@@ -8,6 +8,7 @@
 #include "opvet/elementwise.h"
 #include "opvet/entry.h"
 #include "opvet/indexing.h"
+#include "opvet/instructions.h"
 #include "opvet/layout.h"
 #include "opvet/layout_copies.h"
 #include "opvet/library_950.h"

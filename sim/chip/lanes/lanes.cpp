@@ -219,5 +219,9 @@ void set_first_lanes(std::int64_t lanes) {
   running_core->vector.mask = {Extent::Form::first_lanes, static_cast<std::uint64_t>(lanes)};
 }
 void set_mask_counts(bool counts) { running_core->vector.mask_counts = counts; }
+std::uint32_t lanes_of_counter_mask(std::uint32_t otherwise) {
+  const VectorState& state = running_core->vector;
+  return state.mask_counts ? static_cast<std::uint32_t>(state.mask.low) : otherwise;
+}
 
 }  // namespace opvet::sim

@@ -69,6 +69,7 @@ enum class Comparison : std::uint8_t { less, greater, equal, less_equal, greater
 void set_mask(std::uint64_t high, std::uint64_t low);
 void set_first_lanes(std::int64_t lanes);
 void set_mask_counts(bool counts);
+std::uint32_t lanes_of_counter_mask(std::uint32_t otherwise);
 void set_dequantize_scale(float scale);
 
 // The control register, whose bits choose between saturating and wrapping. Bit 48 lets 16-bit floats keep inf

@@ -66,6 +66,7 @@
 #define ASCENDC_ASSERT(...)
 #define ASSERT_MSG(...)
 #define KERNEL_LOG(...)
+#define ENABLE_PRINTF()
 #define ascendc_assert(condition, ...) \
   ((condition) ? void() : opvet::sim::trap({"ascendc_assert"}, #condition))
 #undef assert
@@ -117,12 +118,20 @@ T sqrt(T value) {
   return static_cast<T>(__builtin_sqrt(value));
 }
 
+// Nothing is timed, but each reading is later than the last, so that a kernel that waits for the clock ends.
+template <typename = void>
+uint64_t clock() {
+  static uint64_t cycles = 0;
+  return cycles += 1024;
+}
+
 inline GM_ADDR GetSysWorkSpacePtr() { return opvet::sim::system_workspace(); }
 
 namespace AscendC {
 
 inline int64_t GetBlockIdx() { return opvet::sim::block_index(); }
 inline int64_t GetBlockNum() { return opvet::sim::block_count(); }
+inline int64_t GetSystemCycle() { return static_cast<int64_t>(::clock<>()); }
 inline int64_t GetSubBlockIdx() { return 0; }
 inline int64_t GetSubBlockNum() { return 1; }
 inline int64_t GetTaskRatio() { return 1; }

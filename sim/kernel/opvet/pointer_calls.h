@@ -9,6 +9,11 @@
 namespace opvet::sim {
 
 template <typename T>
+T* as(const void* pointer) {
+  return static_cast<T*>(const_cast<void*>(pointer));
+}
+
+template <typename T>
 AscendC::LocalTensor<T> local_tensor_at(T* pointer) {
   return AscendC::LocalTensor<T>(local_at(pointer));
 }

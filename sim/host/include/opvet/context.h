@@ -70,6 +70,12 @@ class ComputeNodeInfo {
   const AnchorInstanceInfo* GetOutputInstanceInfo(size_t ir_index) const;
   const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const;
   const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const;
+  CompileTimeTensorDesc* MutableInputTdInfo(size_t index) const {
+    return const_cast<CompileTimeTensorDesc*>(GetInputTdInfo(index));
+  }
+  CompileTimeTensorDesc* MutableOutputTdInfo(size_t index) const {
+    return const_cast<CompileTimeTensorDesc*>(GetOutputTdInfo(index));
+  }
 
  protected:
   // The plain index of a member of a parameter; out of range when there is none.

@@ -48,3 +48,8 @@ using std::function, std::map, std::shared_ptr, std::string, std::vector;
 }
 // NOLINTEND(misc-unused-using-decls)
 namespace Ops::Base {}
+
+template <>
+struct std::hash<ge::AscendString> {
+  size_t operator()(const ge::AscendString& text) const { return std::hash<std::string>()(text.GetString()); }
+};

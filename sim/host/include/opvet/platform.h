@@ -129,6 +129,10 @@ class PlatformAscendC {
   static uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cube_cores, uint32_t vector_cores);
   static constexpr auto CalcTschNumBlocks = CalcTschBlockDim;
   void GetCoreMemSize(CoreMemType memory, uint64_t& size) const { size = memory_bytes(memory); }
+  // Bytes a cycle. These are estimates, for tilings that weigh L2 against HBM.
+  void GetCoreMemBw(CoreMemType memory, uint64_t& rate) const {
+    rate = memory == CoreMemType::L2 ? 110 : memory == CoreMemType::HBM ? 32 : 0;
+  }
   uint64_t memory_bytes(CoreMemType memory) const;
   void ReserveLocalMemory(ReservedSize size) { reserved_ = 8192U << static_cast<int>(size); }
   uint32_t GetLibApiWorkSpaceSize() const { return 16U << 20U; }

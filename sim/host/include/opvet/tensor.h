@@ -21,7 +21,7 @@ class Shape {
   size_t GetDimNum() const { return rank_; }
   void SetDimNum(size_t rank) { rank_ = rank; }
   int64_t GetDim(size_t index) const { return index < kMaxDimNum ? dims_[index] : kInvalidDimValue; }
-  // Also extends the rank to cover `index`.
+  // As the vendor's, it raises the rank to `index`, which is one too few to cover it.
   void SetDim(size_t index, int64_t value);
   Shape& AppendDim(int64_t value);
   bool IsScalar() const { return rank_ == 0; }

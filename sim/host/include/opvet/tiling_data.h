@@ -2,6 +2,7 @@
 
 // Tiling data that is declared by macros. The kernel's struct is generated from these declarations.
 
+#include <memory>
 #include <type_traits>
 
 #include "opvet/registry.h"
@@ -20,6 +21,7 @@ class TilingDef {
 
   explicit TilingDef(const char* name);
   TilingDef(const TilingDef& other);
+  // The vendor's two objects then share their memory, so from now on each setter writes to `other` too.
   TilingDef& operator=(const TilingDef& other);
   ~TilingDef();
 
@@ -33,7 +35,7 @@ class TilingDef {
   std::string kernel_declaration() const;
 
  protected:
-  void write_through() const;
+  void write_through(const void* member, size_t size) const;
   template <class T>
   bool declare_field(const char* name, const T* member, size_t count) {
     constexpr char kNumber = std::is_floating_point_v<T> ? 'f' : std::is_signed_v<T> ? 'i' : 'u';
@@ -50,6 +52,8 @@ class TilingDef {
   const char* name_;
   std::vector<Field> fields_;
   unsigned char* buffer_ = nullptr;
+  std::shared_ptr<TilingDef*> self_;
+  std::weak_ptr<TilingDef*> assigned_from_;
 };
 
 }  // namespace optiling
@@ -65,13 +69,13 @@ bool add_tiling_struct(const char* owner, const optiling::TilingDef& example);
    public:                                    \
     name() : ::optiling::TilingDef(#name) {}
 
-#define TILING_DATA_FIELD_DEF(type, name)     \
-  void set_##name(type value) {               \
-    this->name##_ = value;                    \
-    write_through();                          \
-  }                                           \
-  type get_##name() const { return name##_; } \
-  type name##_{};                             \
+#define TILING_DATA_FIELD_DEF(type, name)                 \
+  void set_##name(type value) {                           \
+    this->name##_ = value;                                \
+    write_through(&this->name##_, sizeof(this->name##_)); \
+  }                                                       \
+  type get_##name() const { return name##_; }             \
+  type name##_{};                                         \
   bool opvet_declared_##name = declare_field(#name, &name##_, 0);
 
 #define TILING_DATA_FIELD_DEF_ARR(type, count, name)                      \
@@ -79,7 +83,7 @@ bool add_tiling_struct(const char* owner, const optiling::TilingDef& example);
     for (size_t index = 0; index < static_cast<size_t>(count); ++index) { \
       name##_[index] = values[index];                                     \
     }                                                                     \
-    write_through();                                                      \
+    write_through(&this->name##_, sizeof(this->name##_));                 \
   }                                                                       \
   type* get_##name() const { return const_cast<type*>(name##_); }         \
   type name##_[count]{};                                                  \

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "host/build_cache.h"
 #include "targets/ascendc/compile/diagnostics.h"
+#include "targets/ascendc/source/source_text.h"
 
 namespace opvet::ascendc {
 namespace {
@@ -77,6 +78,19 @@ std::string runtime_library(const std::string& compiler, const std::string& name
   return file;
 }
 
+// Our headers always bring in <climits>. The vendor's do not, so a source may declare an INT_MAX of its own.
+std::string undefine_own_limits(const fs::path& source) {
+  const std::string text = read_file(source);
+  const std::vector<std::string_view> tokens = tokenize(text);
+  std::string lines;
+  for (std::size_t index = 0; index + 2 < tokens.size(); ++index) {
+    const bool is_limit = tokens[index].ends_with("_MAX") || tokens[index].ends_with("_MIN");
+    if (is_limit && tokens[index + 1] == "=" && tokens[index + 2] != "=")
+      lines += fmt::format("#undef {}\n", tokens[index]);
+  }
+  return lines;
+}
+
 }  // namespace
 
 Compiler::Compiler(const TargetSettings& settings, int thread_count)
@@ -110,6 +124,10 @@ fs::path Compiler::host_object(const fs::path& source, const Includes& includes)
   // The vendor's builds search in either order, so a source may mean the header that its repository's hides.
   if (const Arguments flags = includes.vendor_first_flags(); result.product.empty() && !flags.empty())
     result.product = build_cached(start + flags + rest, "host.o").product;
+  if (const std::string freed = result.product.empty() ? undefine_own_limits(source) : ""; !freed.empty()) {
+    const Arguments flags = {"-include", cached_source(freed, "own_limits.h")};
+    result.product = build_cached(start + flags + rest, "host.o").product;
+  }
   if (result.product.empty()) throw_build_failure(result.messages, &includes);
   return result.product;
 }

@@ -1,0 +1,100 @@
+"""Kernels and tilings that go below, or beside, the calls on tensors."""
+
+import pytest
+from ascend_operators import row, write_operator
+
+
+def run_row(opvet, golden="x * 2", **parts):
+    folder = write_operator(opvet, "twice", golden=golden, **parts)
+    return opvet("run", opvet.table("cases.csv", [row("one", "twice", (64,))]), "--op", folder)
+
+
+INSTRUCTIONS = """
+  __ubuf__ float a[64], b[64], c[64];
+  __ubuf__ half narrow[128];
+  __ubuf__ uint32_t offsets[64];
+  __ubuf__ uint8_t bits[32];
+  for (int i = 0; i < 64; ++i) offsets[i] = 4 * (63 - i);
+  copy_gm_to_ubuf_align_b32(a, x, 0, 1, 256, 0, 0, 0, 0);
+  BARRIER;
+  set_mask_norm();
+  set_vector_mask(0, ~0ULL);
+  vgather(b, offsets, (uint32_t)(uint64_t)a, 8, 1);
+  vcmp_gt(a, b, 1, 1, 1, 1, 8, 8, 8);
+  vsel(c, a, b, 1, 1, 1, 1, 8, 8, 8);
+  vconv_f322f32f(c, c, 1, 1, 1, 8, 8);
+  vmuls(b, b, 2, 1, 1, 1, 8, 8);
+  vsub(c, c, b, 1, 1, 1, 1, 8, 8, 8);
+  vcmax(b, a, 1, 1, 1, 8, ONLY_VALUE);
+  set_mask_count();
+  set_vector_mask(0, 16);
+  vreducev2(c, a, a, 1, 1, 2, 8, 0);
+  set_mask_norm();
+  pipe_barrier(PIPE_ALL);
+  c[8] = b[0];
+  c[9] = get_rsvd_cnt();
+  pipe_barrier(PIPE_ALL);
+  copy_ubuf_to_gm(y, c, 0, 1, 8, 0, 0);
+"""
+PICKED = "np.concatenate([x[1:16:2], [x.max(), 8], (np.floor(np.maximum(x, x[::-1])) - 2 * x[::-1])[10:]])"
+
+C_API = """
+  __ubuf__ float a[64], b[64];
+  asc_init();
+  asc_copy_gm2ub(a, x, 256);
+  BARRIER;
+  asc_abs(b, a, 64);
+  asc_mul_scalar(b, b, 3, 64);
+  asc_add_sync(b, b, a, 64);
+  asc_copy_ub2gm_sync(y, b, 256);
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "golden"), [(INSTRUCTIONS, PICKED), (C_API, "abs(x) * 3 + x")], ids=["instructions", "c_api"]
+)
+@pytest.mark.parametrize("barrier", ["asc_sync()", ""], ids=["ordered", "racing"])
+def test_calls_on_pointers_compute_and_are_checked(opvet, body, golden, barrier):
+    includes = f'#include "c_api/asc_simd.h"\n#define BARRIER {barrier}'
+    run = run_row(opvet, golden, body=body, kernel_includes=includes)
+    assert run.kinds("one") == (set() if barrier else {"race"}), run.said("one")
+    assert run.status("one") == ("pass" if barrier else "fail")
+
+
+def test_a_kernel_may_read_the_clock_and_the_tiling_data_behind_its_arguments(opvet):
+    body = """ENABLE_PRINTF();
+    for (auto start = clock(); AscendC::GetSystemCycle() - start < 5000;) {}
+    for (long i = 0; i < ((long*)get_para_base())[4]; ++i) out.SetValue(i, in.GetValue(i) * 2);"""
+    assert run_row(opvet, body=body).status("one") == "pass"
+
+
+def test_host_classes_behave_as_the_vendors(opvet):
+    run = run_row(
+        opvet,
+        host_includes="BEGIN_TILING_DATA_DEF(Part) TILING_DATA_FIELD_DEF(long, size); END_TILING_DATA_DEF;",
+        tiling="""Part own, lent;
+        { Part gone; gone.set_size(5); lent = gone; }
+        lent.set_size(lent.get_size() + 1);
+        if (lent.get_size() != 6) return ge::GRAPH_FAILED;
+        lent = own;
+        lent.set_size(count);
+        gert::Shape dims = {1, 2};
+        dims.SetDim(2, 7);
+        std::unordered_map<ge::AscendString, uint64_t> rates;
+        platform_ascendc::PlatformAscendC(context->GetPlatformInfo())
+            .GetCoreMemBw(platform_ascendc::CoreMemType::HBM, rates["memory"]);
+        context->GetComputeNodeInfo()->MutableOutputTdInfo(0)->SetDataType(ge::DT_FLOAT);
+        count = dims.GetDimNum() == 2 && rates["memory"] > 0 ? own.get_size() : 0;""",
+    )
+    assert run.status("one") == "pass", run.said("one")
+
+
+def test_host_code_may_declare_a_limit_of_its_own(opvet):
+    run = run_row(opvet, host_includes="constexpr long INT_MAX = 64;", tiling="count = INT_MAX;")
+    assert run.status("one") == "pass", run.said("one")
+
+
+def test_the_kernel_still_runs_after_inference_crashes(opvet):
+    inference = "IMPL_OP_INFERSHAPE(Twice).InferShape([](gert::InferShapeContext* context) {"
+    inference += "return *context->GetInputTensor(0)->GetData<ge::graphStatus>(); });"
+    assert run_row(opvet, "x * 3", host_includes=inference).kinds("one") == {"crash", "value"}
