@@ -95,6 +95,44 @@ std::vector<std::string> doubts_about(const Finding& finding, const Record& reco
   return doubts;
 }
 
+bool hangs(const Record& record) {
+  return std::ranges::count(record.findings, FindingKind::timeout, &Finding::kind) > 0;
+}
+
+// The kernel wrote just the outputs that the operator's author stated, and inference gives others.
+bool only_inference_disagrees(const Record& record, const Guess& guess) {
+  const auto is_of_shape = [](const Finding& finding) { return finding.kind == FindingKind::shape; };
+  const auto has_a_room = [](const TensorSpec& spec) { return spec.shape_from_data || spec.reuses; };
+  return guess.assumes_outputs && record.details.contains("kernel_name") &&
+         std::ranges::all_of(record.findings, is_of_shape) &&
+         std::ranges::none_of(guess.c.tensors, has_a_room);
+}
+
+// What hangs on the guess would only distract from a finding that stands.
+void demote_doubtful_findings(Record& record, const Guess& guess) {
+  if (only_inference_disagrees(record, guess)) return;
+  std::vector<Finding> standing;
+  for (const Finding& finding : record.findings) {
+    if (doubts_about(finding, record, guess).empty()) {
+      standing.push_back(finding);
+    } else {
+      record.warnings.push_back(
+          fmt::format("the guess may be why it also found {}: {}", name(finding.kind), finding.message));
+    }
+  }
+  record.findings = std::move(standing);
+}
+
+// A case that passes tells the author how far a fault reaches. Gives its summary, or nothing.
+std::string first_that_passes(Worker& worker, std::span<const Guess> guesses) {
+  for (const Guess& guess : guesses) {
+    const Record record = run_case(worker, guess.c, false);
+    if (record.status == Status::pass) return case_summary(guess.c);
+    if (hangs(record)) break;
+  }
+  return {};
+}
+
 GuessedRun first_that_tells(Worker& worker, std::vector<Guess> guesses) {
   std::optional<GuessedRun> inconclusive;
   std::string set_aside;
@@ -119,14 +157,21 @@ GuessedRun first_that_tells(Worker& worker, std::vector<Guess> guesses) {
     if (index >= guesses.size())
       record.warnings.push_back("give a table with a valid row; on a guessed one, " + complaint);
     record.details[kGuessedDetail] = case_summary(guess.c);
-    const bool hangs = std::ranges::count(record.findings, FindingKind::timeout, &Finding::kind) > 0;
+    const bool hung = hangs(record);
     const bool doubtful = record.status == Status::fail && skip_if_doubtful(record, guess);
     if (record.status == Status::pass && !set_aside.empty())
       record.warnings.push_back("another guessed case did not pass: " + set_aside);
+    if (record.status == Status::fail) {
+      demote_doubtful_findings(record, guess);
+      const std::size_t next = hung ? guesses.size() : std::min(index + 1, guesses.size());
+      if (const std::string passing = first_that_passes(worker, std::span(guesses).subspan(next));
+          !passing.empty())
+        record.warnings.push_back("another guessed case passes: " + passing);
+    }
     if (record.status != Status::skip && record.status != Status::error) return run;
     if (doubtful && set_aside.empty()) set_aside = record.reason;
     if (!inconclusive) inconclusive = std::move(run);
-    if (hangs) break;
+    if (hung) break;
   }
   return std::move(*inconclusive);
 }
@@ -135,7 +180,7 @@ GuessedRun first_that_tells(Worker& worker, std::vector<Guess> guesses) {
 
 bool skip_if_doubtful(Record& record, const Guess& guess) {
   const auto stands = [&](const Finding& finding) { return doubts_about(finding, record, guess).empty(); };
-  if (std::ranges::any_of(record.findings, stands)) return false;
+  if (std::ranges::any_of(record.findings, stands) || only_inference_disagrees(record, guess)) return false;
   const Finding& first = record.findings.front();
   record.status = Status::skip;
   record.reason = fmt::format("give a table with a valid row, since opvet guessed {}. On {}, it found {}: {}",

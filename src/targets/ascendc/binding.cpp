@@ -80,6 +80,21 @@ const Column& likely_column(const Definition& definition, const std::vector<Memb
   return column != nullptr ? *column : definition.columns.front();
 }
 
+// Tables often repeat the data's dtype for a constant such as an axis, which the operator takes in no such
+// dtype.
+void retype_constants(const Definition& definition, const Case& c, std::vector<Members>& inputs) {
+  for (std::size_t index = 0; index < std::min(inputs.size(), definition.inputs.size()); ++index) {
+    const Parameter& input = definition.inputs[index];
+    if (!input.value_needed || find_override(c, {input.name}) == nullptr) continue;
+    const auto is_integer = [&](const Column& column) { return is_integral(column[index]); };
+    for (TensorSpec& spec : inputs[index]) {
+      if (is_floating(spec.dtype) && !definition.columns.empty() &&
+          std::ranges::all_of(definition.columns, is_integer))
+        spec.dtype = definition.columns.front()[index];
+    }
+  }
+}
+
 Shape read_shape(const Value& dims) {
   if (!dims.is_sequence()) throw Error("expected a shape, found {}", dims.repr());
   Shape shape;
@@ -124,6 +139,7 @@ void match_slots(const Definition& definition, Case& c) {
   match_attributes(definition, c);
   std::vector<Members> inputs = listed_members(c, definition, true);
   std::vector<Members> outputs = listed_members(c, definition, false);
+  retype_constants(definition, c, inputs);
   const Column& column = likely_column(definition, inputs);
   const std::size_t listed_inputs = inputs.size();
   const std::size_t listed_outputs = outputs.size();

@@ -14,7 +14,7 @@ class KernelCall : public SimulatedCall {
   KernelCall(Operator& op, Case& c) : op_(op), case_(c) {
     refuse_expectation(c, "output_shape_ranges", "range inference");
     for (const Parameter& input : op.definition.inputs) {
-      if (std::ranges::count(op.project.mutable_inputs, to_lower(input.name)) > 0)
+      if (std::ranges::count(op.project.mutable_inputs, loose_name(input.name)) > 0)
         c.contract.updates.insert(to_lower(input.name));
     }
     try {
@@ -80,6 +80,8 @@ class KernelCall : public SimulatedCall {
       }
     } catch (const Refusal& refusal) {
       outcome.warnings.emplace_back(refusal.what());
+    } catch (const Fault& fault) {
+      outcome.findings.push_back(fault.finding());
     }
   }
 

@@ -117,6 +117,8 @@ Tiling Operator::tile(const Node& node) {
           reply.at("declared_ub_bytes")};
 }
 
+void Operator::forget_steps() { workspace.native(compiler_.host_process()).restart(); }
+
 KernelBuilder& Operator::kernels() {
   if (!kernels_) kernels_ = std::make_unique<KernelBuilder>(compiler_, source, project, definition, chip);
   return *kernels_;

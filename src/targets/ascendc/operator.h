@@ -37,6 +37,9 @@ class Operator {
   std::vector<std::optional<DType>> infer_dtypes(const Node& node);
   Tiling tile(const Node& node);
 
+  // Gives the next step a fresh process, without what earlier steps have left in the operator's globals.
+  void forget_steps();
+
   KernelBuilder& kernels();
 
   Workspace& workspace;

@@ -1,8 +1,10 @@
 #include <algorithm>
 
+#include "base/files.h"
 #include "inputs/overrides.h"
 #include "targets/ascendc/guess/likely_values.h"
-#include "targets/ascendc/guess/sketch.h"
+#include "targets/ascendc/guess/stated_node.h"
+#include "targets/ascendc/guess/test_script.h"
 
 namespace opvet::ascendc {
 namespace {
@@ -81,6 +83,20 @@ std::vector<Column> likely_columns(const Definition& definition) {
 }
 
 }  // namespace
+
+Definition with_prototype_defaults(const OperatorSource& source, Definition definition) {
+  for (const std::filesystem::path& file : files_in(source.folder / "op_graph", {".h"})) {
+    const std::string text = read_file(file);
+    const std::vector<std::string_view> tokens = tokenize(text);
+    for (const std::vector<Tokens>& declared : calls_of(tokens, "ATTR")) {
+      if (declared.size() != 3 || declared[0].empty()) continue;
+      const auto attribute = std::ranges::find(definition.attributes, declared[0][0], &Attribute::name);
+      if (attribute != definition.attributes.end() && attribute->fallback.is_none())
+        attribute->fallback = as_attribute(read_constant(declared[2]), attribute->kind);
+    }
+  }
+  return definition;
+}
 
 std::vector<Sketch> sketches_from_definition(const Definition& definition) {
   std::vector<Spread> spreads = {Spread::per_axis, Spread::single, Spread::spatial};

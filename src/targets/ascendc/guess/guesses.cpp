@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <set>
 
 #include "inputs/overrides.h"
@@ -16,6 +17,7 @@ namespace {
 constexpr double kMostOutputElements = 1 << 22;
 // Each may cost a compilation of the kernel.
 constexpr std::size_t kMostOfEachOrigin = 4;
+constexpr std::size_t kMostOtherDtypes = 2;
 // Each costs a new host process.
 constexpr std::size_t kMostFaults = 12;
 constexpr std::size_t kMostRepairs = 1500;
@@ -48,12 +50,15 @@ bool keep_indices_in_range(Case& c) {
   return has_indices;
 }
 
+bool is_coefficient(const Case& c, std::size_t tensor) {
+  return holds_data(c, tensor) && is_floating(c.tensors[tensor].dtype) &&
+         element_count(c.tensors[tensor].shape) == 1;
+}
+
 // A rate, a penalty or an epsilon is rarely valid below zero.
 void keep_coefficients_positive(Case& c) {
   for (std::size_t tensor = 1; tensor < c.tensors.size(); ++tensor) {
-    TensorSpec& spec = c.tensors[tensor];
-    if (holds_data(c, tensor) && is_floating(spec.dtype) && element_count(spec.shape) == 1)
-      spec.data = {.stated = true, .low = 0.125, .high = 0.875};
+    if (is_coefficient(c, tensor)) c.tensors[tensor].data = {.stated = true, .low = 0.125, .high = 0.875};
   }
 }
 
@@ -188,9 +193,37 @@ std::vector<Guess> variants_of(const Guess& guess) {
     if (holds_data(guess.c, tensor) && !data.stated) data = {.stated = true, .low = 1, .high = 2};
   }
   std::vector<Guess> variants = {std::move(positive)};
+  // An exponent or a count that is held in a float may have to be whole.
+  Guess whole = guess;
+  bool has_coefficients = false;
+  for (std::size_t tensor = 1; tensor < guess.c.tensors.size(); ++tensor) {
+    if (!is_coefficient(guess.c, tensor)) continue;
+    whole.c.tensors[tensor].data = {.stated = true, .low = 2, .high = 2};
+    has_coefficients = true;
+  }
+  if (has_coefficients) variants.push_back(std::move(whole));
   if (has_distinct) variants.push_back(std::move(distinct));
   if (has_scalars) variants.push_back(std::move(scalars));
   return variants;
+}
+
+// Every last dim that equals the first input's grows to whole repeats, for enough data to fill all cores.
+Sketch widened(Sketch sketch) {
+  constexpr std::int64_t kRepeat = 256;
+  constexpr std::int64_t kElements = 1 << 15;
+  const std::vector<Shape> first = sketch.parameters[0].members;
+  if (first.empty() || first[0].empty() || !sketch.parameters[0].constant.is_none()) return sketch;
+  const std::int64_t last = first[0].back();
+  const std::int64_t wide =
+      std::max<std::int64_t>(kElements / kRepeat * last / std::max<std::int64_t>(element_count(first[0]), 1),
+                             1) *
+      kRepeat;
+  for (Sketch::Parameter& parameter : sketch.parameters) {
+    for (Shape& shape : parameter.members) {
+      if (!shape.empty() && shape.back() == last && !parameter.constant.is_sequence()) shape.back() = wide;
+    }
+  }
+  return sketch;
 }
 
 std::string fingerprint(const Case& c) {
@@ -212,15 +245,17 @@ class Guesser {
 
   void try_all(const std::vector<Sketch>& sketches) {
     const std::size_t enough = accepted_.size() + kMostOfEachOrigin;
+    const std::size_t most_faults = faulting_.size() + kMostFaults;
     for (const Sketch& sketch : sketches) {
-      if (accepted_.size() >= enough || faulting_.size() >= kMostFaults) return;
-      const bool inferred =
-          (op_.definition.infers_shapes || !sketch.from_unit_test) && try_one(sketch, false);
-      if (inferred && op_.definition.infers_shapes && may_be_unset(accepted_.back().c)) {
+      if (accepted_.size() >= enough || faulting_.size() >= most_faults || hangs_) return;
+      const bool is_stated = sketch.origin != Sketch::Origin::definition;
+      const bool infers = op_.definition.infers_shapes;
+      const bool inferred = (infers || !is_stated) && try_one(sketch, false);
+      if (inferred && infers && may_be_unset(accepted_.back().c)) {
         accepted_.back().assumes_outputs = true;
         try_one(with_assumed_outputs(sketch), true);
-      } else if (sketch.from_unit_test && !inferred) {
-        try_one(sketch, true);
+      } else if (is_stated) {
+        try_stated_outputs(sketch);
       }
     }
   }
@@ -229,12 +264,25 @@ class Guesser {
   // first.
   void repair() {
     const std::size_t most_tried = tried_.size() + kMostRepairs;
+    const std::size_t most_faults = faulting_.size() + kMostFaults;
     while (accepted_.empty() && !refused_.empty() && tried_.size() < most_tried &&
-           faulting_.size() < kMostFaults) {
+           faulting_.size() < most_faults) {
       const auto [sketch, refusal] = std::move(refused_.back());
       refused_.pop_back();
       try_all(repaired_sketches(sketch, op_.definition, refusal));
     }
+  }
+
+  // A fault may be in the code of one dtype alone, or in that for less than a repeat on each core.
+  void try_relatives() {
+    if (!first_accepted_) return;
+    std::vector<Sketch> sketches = {widened(*first_accepted_)};
+    std::set<DType> seen = {first_accepted_->column.front()};
+    for (const Column& column : op_.definition.columns) {
+      if (seen.size() <= kMostOtherDtypes && seen.insert(column.front()).second)
+        sketches.emplace_back(*first_accepted_).column = column;
+    }
+    try_all(sketches);
   }
 
   std::vector<Guess> take() {
@@ -243,11 +291,15 @@ class Guesser {
       throw Skip("none of {} guessed cases is valid, so give a table with one; the first: {}", tried_.size(),
                  first_refusal_);
     }
+    for (Guess& guess : accepted_) guess.assumes_outputs |= inference_in_doubt_;
     // What needs no guess beyond the sizes is worth most.
     std::ranges::stable_partition(accepted_, &Guess::is_certain);
     const std::vector<Guess> variants = variants_of(accepted_.front());
     accepted_.insert(accepted_.begin() + std::min<std::ptrdiff_t>(std::ssize(accepted_), 2), variants.begin(),
                      variants.end());
+    for (std::size_t added = 0; added < 2 && !against_inference_.empty();
+         ++added, against_inference_.pop_back())
+      accepted_.push_back(std::move(against_inference_.back()));
     return std::move(accepted_);
   }
 
@@ -269,11 +321,34 @@ class Guesser {
     return sketch;
   }
 
+  // Where inference accepts the sketch, they are a last resort, and only if they have other sizes.
+  void try_stated_outputs(const Sketch& sketch) {
+    const auto inferred = inferred_.find(fingerprint(make_case(op_.definition, sketch, blank_, false)));
+    if (inferred == inferred_.end() || !op_.definition.infers_shapes) {
+      try_one(sketch, true);
+      return;
+    }
+    const auto agrees = [](const TensorSpec& own, const TensorSpec& other) {
+      // Tests leave an output that they do not care about as a scalar.
+      return !is_known(own.shape) || own.shape.empty() || own.shape_from_data ||
+             element_count(own.shape) == element_count(other.shape);
+    };
+    const Case stated = make_case(op_.definition, sketch, blank_, true);
+    if (std::ranges::equal(stated.tensors, inferred->second.tensors, agrees) || !try_one(sketch, true))
+      return;
+    against_inference_.push_back(std::move(accepted_.back()));
+    accepted_.pop_back();
+    inference_in_doubt_ |= sketch.origin == Sketch::Origin::own_api;
+  }
+
   bool try_one(const Sketch& sketch, bool with_outputs) {
     Case c = make_case(op_.definition, sketch, blank_, with_outputs);
-    if (!tried_.insert(fingerprint(c)).second) return false;
+    const std::string mark = fingerprint(c);
+    if (!tried_.insert(mark).second) return false;
     try {
       try_case(op_, c);
+      inferred_.emplace(mark, c);
+      if (!first_accepted_) first_accepted_ = sketch;
       accepted_.push_back(with_doubts(op_, std::move(c), with_outputs));
       return true;
     } catch (const Refusal& refusal) {
@@ -288,7 +363,7 @@ class Guesser {
       if (tried_.size() == 1) first_refusal_ = error.what();
     } catch (const Fault& fault) {
       faulting_.push_back(with_doubts(op_, std::move(c), with_outputs));
-      if (fault.finding().kind == FindingKind::timeout) faulting_.resize(kMostFaults);
+      hangs_ |= fault.finding().kind == FindingKind::timeout;
     }
     return false;
   }
@@ -296,11 +371,16 @@ class Guesser {
   Operator& op_;
   const Case& blank_;
   std::set<std::string> tried_;
+  std::map<std::string, Case> inferred_;  // Those of them that were accepted, with their outputs' shapes.
   std::string first_refusal_ = "it has no dtypes that a tensor can hold";
   std::set<std::string> refusals_;                      // Whole, and cut to their places.
   std::deque<std::pair<Sketch, std::string>> refused_;  // The first with each of those.
   std::vector<Guess> accepted_;
   std::vector<Guess> faulting_;
+  std::vector<Guess> against_inference_;
+  std::optional<Sketch> first_accepted_;
+  bool inference_in_doubt_ = false;
+  bool hangs_ = false;
 };
 
 }  // namespace
@@ -309,9 +389,14 @@ std::vector<Guess> guess_cases(Operator& op, const Case& blank) {
   if (op.definition.inputs.empty() && op.definition.outputs.empty())
     throw Skip("{} has no tensors", op.source.type);
   Guesser guesser(op, blank);
-  guesser.try_all(sketches_from_unit_tests(op.source, op.definition, op.chip));
-  guesser.try_all(sketches_from_definition(op.definition));
+  const Definition definition = with_prototype_defaults(op.source, op.definition);
+  guesser.try_all(sketches_from_unit_tests(op.source, definition, op.chip));
+  guesser.try_all(sketches_from_definition(definition));
+  // Last, since most are tiny.
+  guesser.try_all(sketches_from_examples(op.source, definition));
   guesser.repair();
+  guesser.try_relatives();
+  op.forget_steps();
   return guesser.take();
 }
 

@@ -22,6 +22,9 @@ struct Complaint {
     for (std::size_t index = 0; index < tokens.size(); ++index) {
       const std::string word = loose_name(tokens[index]);
       words.push_back(word);
+      spellings.emplace_back(tokens[index].starts_with('\'')
+                                 ? tokens[index].substr(1, tokens[index].size() - 2)
+                                 : unquoted(tokens[index]));
       if (word == "[") read_shape(bracketed(tokens, index));
       const bool is_line_number =
           index >= 2 && tokens[index - 1] == ":" && (tokens[index - 2] == "cpp" || tokens[index - 2] == "h");
@@ -49,6 +52,7 @@ struct Complaint {
   }
 
   std::vector<std::string> words;
+  std::vector<std::string> spellings;  // The words as they are written, without quotes.
   Shape numbers;
   std::vector<Shape> shapes;
 };
@@ -83,6 +87,8 @@ std::vector<Value> other_values(const Attribute& attribute, const Complaint& com
   std::vector<Value> values;
   if (attribute.kind == "bool") values = {Value::boolean(true), Value::boolean(false)};
   if (attribute.kind == "float") values = {Value::real(0.5), Value::real(1)};
+  if (attribute.kind == "string")
+    std::ranges::transform(complaint.spellings, std::back_inserter(values), Value::text);
   for (const std::int64_t number : numbers) {
     if (attribute.kind == "int") values.push_back(Value::integer(number));
     if (attribute.kind != "list of int" || number < 1 || number > 8) continue;

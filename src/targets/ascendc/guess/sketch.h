@@ -16,11 +16,17 @@ struct Sketch {
     Value constant;
   };
 
+  // `own_api` is an example that calls the aclnn function of the operator's own name.
+  enum class Origin : std::uint8_t { definition, unit_test, example, own_api };
+
   Column column;
   std::vector<Parameter> parameters;  // The inputs, then the outputs.
   Value attributes = Value::dict();
-  bool from_unit_test = false;
+  Origin origin = Origin::definition;
 };
+
+// With the defaults that only the operator's prototype in op_graph/ states.
+Definition with_prototype_defaults(const OperatorSource& source, Definition definition);
 
 // From the definition alone: its dtypes, its defaults, and what the parameters' names suggest. The plainest
 // first.
@@ -29,6 +35,9 @@ std::vector<Sketch> sketches_from_definition(const Definition& definition);
 // From the operator's unit tests of tiling and inference, the smallest first. Large ones are scaled down.
 std::vector<Sketch> sketches_from_unit_tests(const OperatorSource& source, const Definition& definition,
                                              const ChipModel& chip);
+
+// From the programs in the operator's examples/ folder, which call it through aclnn or in a graph.
+std::vector<Sketch> sketches_from_examples(const OperatorSource& source, const Definition& definition);
 
 // Each differs from one that the operator refused in a parameter that its message speaks of.
 std::vector<Sketch> repaired_sketches(const Sketch& refused, const Definition& definition,

@@ -70,6 +70,8 @@ Value evaluate(Tokens expression, const Scope& scope, int depth) {
     const std::string_view word = expression.back();
     if (word == "true" || word == "false") return Value::boolean(word == "true");
     if (expression.size() > 1 && scope.contains(word)) return scope.at(word);
+    if (word.starts_with("ACL_"))
+      return Value::text((word.starts_with("ACL_FORMAT_") ? "" : "DT_") + std::string(word.substr(4)));
     return word.starts_with("DT_") || word.starts_with("FORMAT_") ? Value::text(std::string(word)) : Value();
   }
   if (end == expression.size() || !opens(expression[end]) ||
@@ -79,7 +81,7 @@ Value evaluate(Tokens expression, const Scope& scope, int depth) {
   std::vector<Value> items = evaluate_each(bracketed(expression, end), scope, depth);
   // A cast or a wrapper.
   if (expression[end] == "(" && items.size() == 1) return items[0];
-  return Value::sequence(Value::Kind::list, std::move(items));
+  return Value::sequence(expression[end] == "(" ? Value::Kind::tuple : Value::Kind::list, std::move(items));
 }
 
 class Script {
@@ -91,7 +93,6 @@ class Script {
   std::vector<std::vector<ScriptCall>> run_tests() const {
     std::vector<std::vector<ScriptCall>> all;
     for (const Function& test : tests_) {
-      if (std::ranges::count(test.body, "GRAPH_FAILED") > 0) continue;
       for (Scope scope : test.takes_rows ? rows_ : std::vector<Scope>(1)) {
         scope.insert(globals_.begin(), globals_.end());
         run(test.body, scope, all.emplace_back(), 0);
@@ -123,6 +124,8 @@ class Script {
       if (open >= tokens.size() || tokens[open] != "{") continue;
       const Function function{parameters, bracketed(tokens, open), tokens[index] == "TEST_P"};
       if (tokens[index].starts_with("TEST")) {
+        if (std::ranges::count(function.body, "GRAPH_FAILED") == 0) tests_.push_back(function);
+      } else if (tokens[index] == "main") {
         tests_.push_back(function);
       } else {
         helpers_[tokens[index]] = function;
@@ -165,14 +168,15 @@ class Script {
           index + 1 + (body[index + 1] == "[" ? bracketed(body, index + 1).size() + 2 : 0);
       if (next + 1 >= body.size()) continue;
       const bool declares = index > 0 && (is_name(body[index - 1]) || body[index - 1] == ">");
-      if (body[next] == "=" && body[next + 1] != "=" && (declares || next == index + 1)) {
+      if (body[next] == "=" && body[next + 1] != "=" &&
+          (declares || next == index + 1 || (index > 0 && body[index - 1] == "*"))) {
         const auto first = body.begin() + static_cast<std::ptrdiff_t>(next) + 1;
         scope[name] = evaluate({first, std::find(first, body.end(), ";")}, scope);
       }
       if (!opens(body[next])) continue;
       const std::string_view called = declares && is_wanted_(body[index - 1]) ? body[index - 1] : name;
       if (is_wanted_(called)) {
-        calls.push_back({std::string(called), evaluate_each(bracketed(body, next), scope)});
+        record(called, bracketed(body, next), scope, calls);
       } else if (const auto helper = helpers_.find(name); helper != helpers_.end() && depth < kDeepestCall) {
         Scope inner = with_arguments(helper->second, evaluate_each(bracketed(body, next), scope), scope);
         run(helper->second.body, inner, calls, depth + 1);
@@ -180,6 +184,18 @@ class Script {
         scope[name] = evaluate(
             body.subspan(next, std::min(bracketed(body, next).size() + 2, body.size() - next)), scope);
       }
+    }
+  }
+
+  static void record(std::string_view name, Tokens arguments, Scope& scope, std::vector<ScriptCall>& calls) {
+    Value filled = Value::dict();
+    filled.set("call", Value::integer(calls.size()));
+    ScriptCall& call = calls.emplace_back(ScriptCall{std::string(name), evaluate_each(arguments, scope)});
+    for (const Tokens argument : split_arguments(arguments)) {
+      const auto word = std::find_if(argument.rbegin(), argument.rend(), is_name);
+      call.words.emplace_back(word == argument.rend() ? "" : *word);
+      const bool is_address = argument.size() > 1 && argument[0] == "&" && word != argument.rend();
+      if (is_address && !scope[*word].is_number() && !scope[*word].is_sequence()) scope[*word] = filled;
     }
   }
 
@@ -207,6 +223,8 @@ class Script {
 };
 
 }  // namespace
+
+Value read_constant(Tokens expression) { return evaluate(expression, {}); }
 
 std::vector<std::vector<ScriptCall>> read_test_script(
     std::string_view source, const std::function<bool(std::string_view)>& is_wanted) {

@@ -16,7 +16,7 @@ struct Project {
   std::vector<std::string> siblings;  // The names of the folders that it depends on.
   std::string kernel_file;            // Relative to op_kernel/; empty when the build does not name it.
   bool auto_sync = true;
-  std::vector<std::string> mutable_inputs;  // As its prototype describes them.
+  std::vector<std::string> mutable_inputs;  // Loose names, as its prototype or README describes them.
 };
 
 Project read_project(const OperatorSource& source, const ChipModel& chip, const TargetSettings& settings);
