@@ -1,1 +1,1 @@
-opvet_module(cases USES tensor LINKS ${CSV_LIBRARY} pugixml::pugixml)
+opvet_module(cases USES tensor LINKS ${CSV_LIBRARY} pugixml::pugixml yaml-cpp)

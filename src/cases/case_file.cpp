@@ -10,6 +10,7 @@
 #include "cases/json/json_file.h"
 #include "cases/tables/api_table.h"
 #include "cases/tables/table.h"
+#include "cases/tasks/task_files.h"
 #include "cases/ttk/table.h"
 
 namespace opvet {
@@ -57,6 +58,7 @@ std::optional<std::string> swallowed_row(const Table& table) {
 }
 
 std::unique_ptr<CaseFile> open_table(Table table, const ReadOptions& options) {
+  if (!options.kind && tasks::is_task_table(table)) return tasks::open_task_table(table, options);
   const std::optional<std::string> warning = swallowed_row(table);
   auto file = !options.kind && is_api_table(table) ? open_api_table(std::move(table))
                                                    : open_ttk_table(std::move(table), options);
@@ -67,6 +69,7 @@ std::unique_ptr<CaseFile> open_table(Table table, const ReadOptions& options) {
 }  // namespace
 
 std::unique_ptr<CaseFile> open_case_file(const std::filesystem::path& file, const ReadOptions& options) {
+  if (!options.kind && tasks::names_tasks(file)) return tasks::open_tasks(file, options);
   if (to_lower(file.extension().string()) == ".json") return open_json_file(file, options);
   auto joined = std::make_unique<JoinedFiles>();
   for (Table& table : read_tables(file, options, joined->warnings))

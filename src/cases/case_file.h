@@ -14,8 +14,10 @@ namespace opvet {
 struct ReadOptions {
   std::optional<CaseKind> kind;  // Set by the TTK commands; otherwise the content decides.
   std::string sheet;
-  std::string encoding;        // Of text files; empty means UTF-8.
-  bool expand_ranges = false;  // White-box files: make the high set from the low.
+  std::string encoding;                   // Of text files; empty means UTF-8.
+  bool expand_ranges = false;             // White-box files: make the high set from the low.
+  Value task_attributes = Value::dict();  // KernelBench tasks: the sizes and the dtype that flags state.
+  bool tasks_are_kernels = false;         // cann-bench tasks test Ascend C source, not Python.
 };
 
 // The cases of one file. They are built on demand, so that a large run holds only their text.

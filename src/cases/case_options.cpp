@@ -13,6 +13,7 @@ constexpr auto kTextOptions = std::to_array<std::pair<std::string_view, std::str
     {"api", &CaseOptions::api},
     {"op_dir", &CaseOptions::op_dir},
     {"probe", &CaseOptions::probe},
+    {"task", &CaseOptions::task},
     {"api_type", &CaseOptions::api_type},
     {"aclnn_api_type", &CaseOptions::aclnn_api_type},
 });

@@ -21,6 +21,7 @@ struct CaseOptions {
   HostOnly host_only = HostOnly::no;
   bool foreign_table = false;  // A row from ops-blas's or ops-sparse's own tests.
   std::string api, op_dir, probe;
+  std::string task;                      // A benchmark task's file or folder, which holds the reference.
   std::string api_type, aclnn_api_type;  // ATK's plugins.
   Value non_params;                      // ATK's inputs that are not arguments.
   Value describe;                        // The unknown columns of a row that a plugin's `describe` completes.

@@ -9,7 +9,8 @@ namespace {
 class FilesCommand : public Subcommand {
  protected:
   void declare_files(Flags& flags) {
-    flags.value("files", "FILE", files_, "TTK tables (csv, xlsx, zip), white-box or ATK JSON, C API tables");
+    flags.value("files", "FILE", files_,
+                "TTK tables (csv, xlsx, zip), white-box or ATK JSON, C API tables, benchmark tasks");
     shared_.declare_reading(flags);
   }
 

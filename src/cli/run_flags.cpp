@@ -7,6 +7,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "cases/literal/literal.h"
+#include "cases/tasks/task_files.h"
 #include "cli/command.h"
 #include "host/process.h"
 #include "run/probes/probes.h"
@@ -25,6 +27,15 @@ double parse_size(const std::string& text) {
   if (!(number > 0) || power == std::string_view::npos)
     throw Error("'{}' is not a size such as 512M or 16G", text);
   return number * static_cast<double>(std::uint64_t{1} << (10 * power));
+}
+
+void add_task_size(const std::string& item, Value& attributes) {
+  if (to_lower(item) == "full") return attributes.set(tasks::kFullSizeAttribute, Value::boolean(true));
+  const std::vector<std::string> halves = split(item, '=');
+  const Value size = halves.size() == 2 ? parse_literal(halves[1]) : Value();
+  if (size.kind() != Value::Kind::integer || size.as_int64() < 0)
+    throw Error("'{}' is neither full nor a size such as batch_size=8", item);
+  attributes.set(halves[0], size);
 }
 
 // The arguments less the flags that each Slurm task sets for itself.
@@ -86,6 +97,20 @@ void RunFlags::declare_reading(Flags& flags) {
   flags.value("--sheet", "NAME", reading.sheet, "The workbook's sheet (the first)");
   flags.value("--encoding", "NAME", reading.encoding, "Of text files that are not UTF-8, such as GB18030");
   flags.toggle("--expand-ranges", reading.expand_ranges, "White-box files: make the high set from the low");
+  flags.value(
+      "--task-sizes", "LIST",
+      [this](const std::string& list) {
+        for (const std::string& item : split(list, ',')) add_task_size(item, reading.task_attributes);
+      },
+      "KernelBench tasks: full, or sizes such as batch_size=8 (lowered to fit)");
+  const auto set_task_dtype = [this](const std::string& name) {
+    const DType dtype = parse_dtype(name);
+    if (dtype != DType::float32 && dtype != DType::float16 && dtype != DType::bfloat16)
+      throw Error("'{}' is not one of float32, float16, bfloat16", name);
+    reading.task_attributes.set(tasks::kDtypeAttribute, Value::text(name));
+  };
+  flags.value("--task-dtype", "NAME", set_task_dtype,
+              "KernelBench tasks: float32 (the default), float16 or bfloat16");
 }
 
 void RunFlags::declare_additions(Flags& flags) {
@@ -99,7 +124,7 @@ void RunFlags::declare_additions(Flags& flags) {
   };
   flags.value("--plugin", "PATH", add_plugins, "Python references and hooks: a file or folder; repeatable");
   flags.value("--target", "NAME", targets.target,
-              "A Python callable to test, in place of what the file names");
+              "A Python callable to test, in place of what the file names; or a task's solution");
   flags.value("--reference", "NAME", targets.reference, "A Python callable that gives the right answer");
   flags.value("--python", "PROGRAM", targets.python, "The interpreter for plugins and frameworks");
   flags.value("--library", "FILE", targets.library, "The shared library to load in place of the default");
@@ -173,6 +198,8 @@ void RunFlags::declare_running(Flags& flags) {
       },
       "Also judge under torch.compile: static, dynamic");
   flags.toggle("--fullgraph", targets.fullgraph, "With --graph: a graph break is a failure");
+  flags.toggle("--forbid-framework", targets.forbid_framework,
+               "Tasks: a solution that calls PyTorch's compute operators fails");
   declare_additions(flags);
   flags.value("--sim-report", "DIR", targets.sim_report_dir,
               "Write a Perfetto trace of each simulated case there");
@@ -224,6 +251,7 @@ void RunFlags::finish(const Flags& flags) {
   if (!only_checks && settings.command != "check") withdraw_reports(settings.out, flags.arguments());
   settings.rerun_flags = flags.given_under(kVerdictFlags);
   selection.soc = settings.targets.soc;
+  reading.tasks_are_kernels = !settings.targets.op_dirs.empty() && settings.targets.target.empty();
   selection.sample_seed = settings.targets.seed;
   check_api_setting(settings.targets);
   if (!settings.judge.standard.empty()) check_standard_name(settings.judge.standard);

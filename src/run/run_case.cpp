@@ -59,6 +59,21 @@ void judge_plain_run(Trial& trial, const Tensors& inputs, const Execution& execu
   if (!unchecked.empty()) record.warnings.push_back("values are unchecked: " + unchecked);
 }
 
+// A benchmark task's own rule decides nothing. It is recorded, and pointed out where it disagrees.
+void note_task_verdict(Trial& trial, const Tensors& inputs, const Execution& execution, Record& record) {
+  std::string verdict;
+  try {
+    verdict =
+        trial.call->reference().task_verdict(inputs, execution.completed ? execution.outputs : Tensors());
+  } catch (const Error& error) {
+    record.warnings.push_back(fmt::format("the task's own rule could not be applied: {}", error.what()));
+  }
+  if (verdict.empty()) return;
+  if ((verdict == "pass") != record.findings.empty())
+    record.warnings.push_back("by the task's own rule for values it would " + verdict);
+  record.details["task_verdict"] = std::move(verdict);
+}
+
 // Whether a row's output shapes may still give way to the golden's.
 enum class Shapes : std::uint8_t { open, settled };
 
@@ -97,6 +112,7 @@ void run_trial(Trial& trial, bool keep_failure, Shapes shapes, Record& record) {
       return;
     demote_effects_of_overruns(record);
   }
+  note_task_verdict(trial, inputs, execution, record);
   const bool plain_run_failed = !record.findings.empty();
 
   if (!plain_run_failed && execution.completed && !trial.call->traits().expects_refusal &&

@@ -70,6 +70,10 @@ class Reference {
   // What the plugin or description states for outputs of this dtype.
   virtual Tolerance tolerance(DType /*output*/) const { return {}; }
 
+  // What the harness of a benchmark task would say of these outputs: "pass", or "fail: " and why. Empty for
+  // any other case.
+  virtual std::string task_verdict(const Tensors& /*inputs*/, const Tensors& /*actual*/) { return {}; }
+
   // A rival implementation's outputs; empty when none is declared.
   virtual Tensors third_party(const Tensors& /*inputs*/) { return {}; }
   // Microseconds for each of `repeats` calls of that rival; empty when none is declared.

@@ -29,6 +29,7 @@ struct TargetSettings {
   std::vector<std::string> providers;  // Of `third_party`.
   std::string third_party_device;
   bool fullgraph = false;
+  bool forbid_framework = false;  // A task's solution may not call the framework's compute operators.
 
   std::string api;
   std::string library;

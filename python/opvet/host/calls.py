@@ -81,7 +81,10 @@ def on_device(handler: Callable[[Message], Message]) -> Callable[[Message], Mess
 
 @on_device
 def run(request: Message) -> Message:
-    found = subject(request["subject"])
+    return run_subject(subject(request["subject"]), request)
+
+
+def run_subject(found: Subject, request: Message) -> Message:
     target = found.target
     assert target is not None
     owner, device = target.framework, request.get("device", "cpu")

@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::array<std::string_view, 5> kKeyColumns = {"op_name", "api_name", "testcase_name", "function",
                                                          "case_name"};
+// Only cann-bench's tables have it, and they have none of the others.
+constexpr std::string_view kTaskColumn = "value_range";
 
 // What a spreadsheet shows for a formula that failed.
 constexpr std::array<std::string_view, 7> kFormulaErrors = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
@@ -43,7 +45,8 @@ bool TableBuilder::is_header(std::span<const std::string> cells) {
   if (cells.empty() || cells[0].starts_with('#'))
     return cells.size() > 1 && cells[0] == "#" && is_header(cells.subspan(1));
   return std::ranges::any_of(cells, [](const std::string& cell) {
-    return std::ranges::count(kKeyColumns, column_name(trim_cell(cell))) > 0;
+    const std::string name = column_name(trim_cell(cell));
+    return std::ranges::count(kKeyColumns, name) > 0 || name == kTaskColumn;
   });
 }
 

@@ -14,6 +14,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "cases/tasks/task_files.h"
 #include "run/schedule/operator_tables.h"
 
 namespace opvet {
@@ -251,7 +252,10 @@ Case Plan::load(std::size_t item) const {
 
 std::string Plan::fingerprint() const {
   std::string all;
-  for (const std::string& path : paths_) all += path.empty() ? "" : file_hash(path);
+  for (const std::string& path : paths_) {
+    for (const std::filesystem::path& file : tasks::task_files(path))
+      all += exists(file) ? file_hash(file) : "";
+  }
   for (const Entry& entry : entries_) all.append(reinterpret_cast<const char*>(&entry.key), sizeof entry.key);
   return content_hash(all);
 }

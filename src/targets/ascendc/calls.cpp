@@ -28,7 +28,7 @@ void SimulatedCall::find_reference(const Operator& op, Case& c, const std::vecto
   // A TTK table with no golden counts on the NumPy function of the same name, which takes no attributes.
   const bool may_fall_back = !c.source.file.empty() && c.attributes.keys().empty();
   if (plugins.empty() && settings.plugins.empty() && settings.reference.empty() && c.reference.empty() &&
-      !settings.rules.namesake_reference && !may_fall_back) {
+      !settings.rules.namesake_reference && !may_fall_back && c.options.task.empty()) {
     return;
   }
   reference_ = make_plugin_reference(op.workspace, c, plugins, op.chip.name);

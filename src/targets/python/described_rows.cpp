@@ -5,6 +5,7 @@
 #include "cases/ttk/table.h"
 #include "targets/python/python_target.h"
 #include "targets/python/subject.h"
+#include "targets/python/tasks/tasks.h"
 #include "targets/python/value_json.h"
 
 namespace opvet {
@@ -24,6 +25,7 @@ Value ask_plugin(Workspace& workspace, const Case& c, const Value& parameters) {
 }  // namespace
 
 void describe_with_plugin(Workspace& workspace, Case& c) {
+  if (!c.options.task.empty()) return tasks::complete_case(workspace, c);
   if (c.options.describe.is_none()) return;
   const Value cells = ask_plugin(workspace, c, c.options.describe);
 

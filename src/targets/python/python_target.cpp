@@ -7,6 +7,7 @@
 #include "targets/python/hosted_reference.h"
 #include "targets/python/python_call.h"
 #include "targets/python/subject.h"
+#include "targets/python/tasks/tasks.h"
 
 namespace opvet {
 namespace {
@@ -24,6 +25,8 @@ class PythonTarget : public Target {
   explicit PythonTarget(Workspace& workspace) : workspace_(workspace) {}
 
   std::unique_ptr<Call> bind(Case& c) override {
+    if (!c.options.task.empty()) return tasks::bind_solution(workspace_, c);
+    if (workspace_.settings.forbid_framework) throw Error("--forbid-framework is only for benchmark tasks");
     const std::string& target = workspace_.settings.target;
     if (target.empty() && (c.op.empty() || c.options.format != CaseFormat::table)) {
       throw Error("the file does not name a Python callable to test: give --target MODULE.FUNCTION");
@@ -37,6 +40,7 @@ class PythonTarget : public Target {
 
   // A function written with a framework that has no bfloat16 is not asked to take one.
   Space space(const Case& c) override {
+    if (!c.options.task.empty()) return tasks::space_of(c);
     const auto subject = subjects_.find(python::subject_identity(c));
     const auto real = std::ranges::find_if(c.tensors, is_floating, &TensorSpec::dtype);
     if (subject == subjects_.end() || subject->second->target.can.bfloat16 || real == c.tensors.end())
@@ -64,6 +68,7 @@ std::unique_ptr<Target> make_python_target(Workspace& workspace) {
 std::unique_ptr<Reference> make_plugin_reference(Workspace& workspace, Case& c,
                                                  const std::vector<std::string>& extra_plugins,
                                                  std::string_view chip) {
+  if (!c.options.task.empty()) return tasks::make_kernel_reference(workspace, c);
   const std::shared_ptr<python::Subject> subject =
       python::inspect_subject(workspace, c, false, extra_plugins);
   if (subject->soc.empty()) subject->soc = chip;

@@ -9,7 +9,8 @@ namespace opvet {
 // Framework operators, and any callable named by `--target`.
 std::unique_ptr<Target> make_python_target(Workspace& workspace);
 
-// Fills the shapes and dtypes of a row that leaves them to its plugin's `describe`; else does nothing.
+// Fills the shapes and dtypes of a row that leaves them to its plugin's `describe`, and completes a task's
+// case; else does nothing.
 void describe_with_plugin(Workspace& workspace, Case& c);
 
 // The reference of a kernel, graph or aclnn case: `--reference`, a plugin's golden under TTK's or ATK's

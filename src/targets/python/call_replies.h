@@ -1,0 +1,19 @@
+// What every call of a callable under test has in common, on the side of `calls:run`.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "targets/target.h"
+
+namespace opvet::python {
+
+// The byte with which the host's allocator fills new memory.
+int allocator_byte(FillKind fill);
+
+// Throws DeviceUnavailable, or Error when the call that gave this reply fell back to the CPU.
+void require_device(const nlohmann::json& reply, const Workspace& workspace, Host& host);
+
+// Puts a fault or a refusal into the outcome. True when the call returned results instead.
+bool read_ending(const nlohmann::json& reply, FillKind fill, Outcome& outcome);
+
+}  // namespace opvet::python
