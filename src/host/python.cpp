@@ -127,6 +127,9 @@ std::map<std::string, std::string> thread_limits(int threads) {
        {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "TF_NUM_INTRAOP_THREADS"}) {
     if (std::getenv(name) == nullptr) limits[name] = std::to_string(threads);
   }
+  // OpenMP's idle threads otherwise spin for milliseconds, on cores that the next host or another job needs.
+  if (std::getenv("GOMP_SPINCOUNT") == nullptr && std::getenv("OMP_WAIT_POLICY") == nullptr)
+    limits["GOMP_SPINCOUNT"] = "3000";
   return limits;
 }
 
