@@ -1,20 +1,19 @@
 """`opvet explore` on Python callables, with a table written from example inputs."""
 
 import csv
-import inspect
 import os
 import shutil
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from opvet import _native, _portable, _program
+from opvet import _coverage, _native, _portable, _program, _signatures
 from opvet._arrays import device_of, is_torch, view_of
 
 _MODULE = "opvet_checked"
@@ -22,7 +21,7 @@ _SOURCE = """\
 from pathlib import Path
 
 import {imports}
-from opvet._portable import load
+from opvet._portable import Example, keeping_shape, load
 
 _fn, _reference, _constants = load(Path(__file__).with_suffix(".pickle"))
 
@@ -31,8 +30,12 @@ def fn({parameters}):
     return _fn({arguments})
 
 
-def reference({parameters}):
-    return _reference({arguments})
+def reference({reference_parameters}):
+    return {reference_call}
+
+
+fn.opvet_example = Example([_fn], *{example!r})
+reference.opvet_example = Example([_reference, *_constants.values()], None, [], [], [])
 """
 _MOST_SHOWN = 5
 
@@ -46,7 +49,9 @@ def check(
     ranges: Sequence[tuple[float, float] | None] = (),
     contract: str = "",
     probe: str = "all",
-    out: str | os.PathLike[str] | None = None,
+    out: Any = None,
+    kwargs: Mapping[str, Any] | None = None,
+    **example_keywords: Any,
 ) -> None:
     """Raises AssertionError, with the smallest failing case, unless `fn` agrees with `reference`.
 
@@ -55,12 +60,18 @@ def check(
     values. `contract` and `probe` take the words of the table column and the flag. The case files stay in
     `out`; without it, in a temporary folder that is removed after a pass.
 
+    Other keywords are the example's, and so is an `out` that is an array. `kwargs` holds any whose name
+    `check` has taken. The gradient of each tensor with `requires_grad` is checked too.
+
     Raises ValueError when the values could not be checked, as when the reference refuses the example.
     """
     __tracebackhide__ = True
     if _portable.in_worker:
         return
-    call = _Call.of(fn, example_inputs)
+    keywords = {**example_keywords, **(kwargs or {})}
+    if _is_tensor(out) or isinstance(out, list | tuple):
+        keywords["out"], out = out, None
+    call = _Call.of(fn, reference, example_inputs, keywords)
     if len(ranges) > len(call.tensors):
         raise ValueError(f"ranges has {len(ranges)} entries for {len(call.tensors)} array arguments")
     folder = Path(out or tempfile.mkdtemp(prefix="opvet-check-")).resolve()
@@ -83,7 +94,11 @@ def check(
     done = _program.run(["explore", str(table), *flags, *call.device_flags()])
     if done.returncode not in (0, 1):
         raise ValueError(done.stdout.strip() or f"opvet ended with status {done.returncode}")
-    _conclude(list(_program.read_journal(folder).records.values()), done.returncode, done.stdout)
+    records = list(_program.read_journal(folder).records.values())
+    _conclude(records, done.returncode, done.stdout)
+    print(_coverage.summary(records, folder, *call.coverage(ranges, contract)), file=sys.stderr)
+    for warning in _coverage.warnings_of(records):
+        warnings.warn(f"opvet.check: {warning}", stacklevel=2)
     if out is None:
         shutil.rmtree(folder)
 
@@ -105,8 +120,6 @@ def _conclude(records: list[_program.Record], status: int, printed: str) -> None
     checked = [record for record in records if (record["status"], record["values"]) == ("pass", "checked")]
     if status != 0 or not checked:
         raise ValueError(f"the values could not be checked:\n{printed.strip()}")
-    for warning in next((record["warnings"] for record in checked if record["case"] == "example"), []):
-        warnings.warn(f"opvet.check: {warning}", stacklevel=3)
 
 
 def _reference_name(fn: object, reference: object, call: "_Call") -> str:
@@ -115,7 +128,7 @@ def _reference_name(fn: object, reference: object, call: "_Call") -> str:
         return f"{_MODULE}.fn"
     name = getattr(reference, "__name__", "")
     stock = getattr(sys.modules[call.framework], name, None) is reference
-    plain = not call.attributes and not call.constants
+    plain = not call.attributes and not call.constants and not call.keywords
     return f"{call.framework}.{name}" if stock and plain else f"{_MODULE}.reference"
 
 
@@ -129,15 +142,8 @@ def _is_literal(value: object) -> bool:
     return type(value) in (bool, int, float)
 
 
-def _parameter_names(fn: Callable[..., Any], count: int) -> list[str]:
-    """The function's own where it tells them, since `dim` and `eps` are explored by their meaning."""
-    try:
-        parameters = list(inspect.signature(fn).parameters.values())
-    except (TypeError, ValueError):
-        parameters = []
-    own = [one.name for one in parameters if one.kind in (one.POSITIONAL_ONLY, one.POSITIONAL_OR_KEYWORD)]
-    usable = len(own) >= count and not any(name.startswith("_") for name in own)
-    return own[:count] if usable else [f"argument{index}" for index in range(count)]
+def _members(value: Any) -> Sequence[Any]:
+    return [value] if _is_tensor(value) else value
 
 
 def _each(value: Any, read: Callable[[Any], Any]) -> Any:
@@ -161,11 +167,21 @@ class _Call:
     tensors: dict[str, Any]
     attributes: dict[str, Any]
     constants: dict[str, Any]
+    keywords: list[str]  # The names that are passed as keywords.
+    written: list[str]
+    outputs: list[str]  # Written, and not given to the reference, which returns their values.
 
     @staticmethod
-    def of(fn: Callable[..., Any], inputs: Sequence[Any]) -> "_Call":
-        call = _Call(_parameter_names(fn, len(inputs)), {}, {}, {})
-        for name, value in zip(call.names, inputs, strict=True):
+    def of(
+        fn: Callable[..., Any], reference: Callable[..., Any], inputs: Sequence[Any], keywords: dict[str, Any]
+    ) -> "_Call":
+        names = _signatures.positional_names(fn, reference, len(inputs))
+        for name in keywords:
+            if name in names or not _signatures.takes_keyword(fn, name):
+                problem = "is given twice" if name in names else "is neither check's nor the function's"
+                raise TypeError(f"the keyword '{name}' {problem}")
+        call = _Call([*names, *keywords], {}, {}, {}, list(keywords), [], [])
+        for name, value in zip(call.names, [*inputs, *keywords.values()], strict=True):
             is_list = isinstance(value, list | tuple) and value and all(map(_is_tensor, value))
             if _is_tensor(value) or is_list:
                 call.tensors[name] = value
@@ -173,11 +189,38 @@ class _Call:
                 (call.attributes if _is_literal(value) else call.constants)[name] = value
         if len({is_torch(tensor) for tensor in call.flat()}) != 1:
             raise TypeError("check needs example inputs that are all NumPy arrays or all PyTorch tensors")
+        call.written = [name for name in _signatures.written_names(fn, call.names) if name in call.tensors]
+        is_last = "out" in keywords or names[-1:] == ["out"]
+        position = None if "out" in keywords else len(names) - 1
+        if "out" in call.tensors and is_last and not _signatures.needs(reference, "out", position):
+            call.outputs = ["out"]
         return call
 
+    @property
+    def differentiated(self) -> list[str]:
+        def wants_gradient(value: Any) -> bool:
+            return any(getattr(one, "requires_grad", False) for one in _members(value))
+
+        return [name for name, value in self.tensors.items() if wants_gradient(value)]
+
+    def coverage(self, ranges: Sequence[object], contract: str) -> tuple[list[str], list[str]]:
+        """What the example made `check` try, and leave out."""
+        tried, left_out = [], []
+        if self.differentiated:
+            tried.append(f"the gradients of {', '.join(self.differentiated)}")
+            left_out.append("calls without requires_grad")
+        elif self.framework == "torch":
+            left_out.append("gradients, since no example has requires_grad")
+        if self.constants:
+            left_out.append(f"other values of {', '.join(self.constants)}")
+        if bounded := [name for name, stated in zip(self.tensors, ranges, strict=False) if stated]:
+            left_out.append(f"values outside the range of {', '.join(bounded)}")
+        if contract:
+            left_out.append(f"what the contract excuses ({contract})")
+        return tried, left_out
+
     def flat(self) -> list[Any]:
-        groups = ([value] if _is_tensor(value) else value for value in self.tensors.values())
-        return [tensor for group in groups for tensor in group]
+        return [tensor for value in self.tensors.values() for tensor in _members(value)]
 
     @property
     def framework(self) -> str:
@@ -204,11 +247,26 @@ class _Call:
                 else name
             )
 
+        def parameters(names: list[str]) -> str:
+            return ", ".join(f"{name}: {types[name]!r}" for name in names if name in types)
+
+        def arguments(names: list[str]) -> str:
+            return ", ".join(f"{name}=" * (name in self.keywords) + passed(name) for name in names)
+
+        of_reference = [name for name in self.names if name not in self.outputs]
+        reference_call = f"_reference({arguments(of_reference)})"
+        if "out" in of_reference and _is_tensor(self.tensors.get("out")):
+            reference_call = f"keeping_shape(out, lambda: {reference_call})"
+        dtypes = (view_of(tensor).dtype for tensor in self.flat())
+        dtype = next((dtype for dtype in dtypes if "float" in dtype), None)
         return _SOURCE.format(
             # Workers are forked from a process that holds what this module imports.
             imports="numpy, torch" if "torch" in caller else self.framework,
-            parameters=", ".join(f"{name}: {types[name]!r}" for name in self.names if name in types),
-            arguments=", ".join(map(passed, self.names)),
+            parameters=parameters(self.names),
+            arguments=arguments(self.names),
+            reference_parameters=parameters(of_reference),
+            reference_call=reference_call,
+            example=(dtype, self.differentiated, self.written, self.outputs),
         )
 
     def row(self, ranges: Sequence[tuple[float, float] | None]) -> dict[str, object]:
@@ -220,11 +278,12 @@ class _Call:
             drawn[index] = tuple(map(float, stated)) if stated else drawn[index]
         return {
             "testcase_name": "case",
-            "api_name": f"{_MODULE}.fn",
+            "api_name": f"{_MODULE}.fn" + ".backward" * bool(self.differentiated),
             "tensor_view_shapes": cell(lambda tensor: tuple(tensor.shape)),
             "tensor_dtypes": cell(lambda tensor: view_of(tensor).dtype),
             "input_data_ranges": tuple(drawn),
             "attributes": self.attributes,
+            "output_tensor_indexes": tuple(map(list(self.tensors).index, self.outputs)) or "",
         }
 
     def save_tensors(self, folder: Path) -> tuple[str, ...]:

@@ -8,7 +8,8 @@ import os
 import pickle
 import sys
 import types
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,26 @@ import cloudpickle
 
 # True in a worker, where importing the caller's module must not start a check of its own.
 in_worker = False
+
+
+@dataclass
+class Example:
+    """What a worker's host learns of the example, from the `opvet_example` of a function that `check` wrote."""
+
+    used: list[Any]  # The user's function, then the arguments that are passed as they are.
+    dtype: str | None  # Of the first floating tensor.
+    differentiated: list[str]
+    written: list[str]
+    outputs: list[str]
+
+
+def keeping_shape(out: Any, call: Callable[[], Any]) -> Any:
+    """PyTorch would resize an `out` that does not fit, where a kernel could not."""
+    shape = out.shape
+    result = call()
+    if out.shape != shape:
+        raise ValueError(f"the result has the shape {list(out.shape)}, and `out` {list(shape)}")
+    return result
 
 
 def _member(module: str, path: str) -> Any:

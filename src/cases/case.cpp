@@ -39,6 +39,13 @@ void Case::add_slot(std::string slot_name, Slot::Form form, Role slot_role, std:
   }
 }
 
+Case Case::without_implicit_inputs() const {
+  Case own = *this;
+  for (; !own.tensors.empty() && own.tensors.back().is_implicit(); own.tensors.pop_back())
+    own.slots.pop_back();
+  return own;
+}
+
 std::string Case::label(std::size_t tensor) const {
   const std::size_t own = tensors[tensor].slot;
   const Slot& slot = slots[own];

@@ -11,6 +11,7 @@
 #include "cases/case_options.h"
 #include "tensor/contract.h"
 #include "tensor/shape.h"
+#include "tensor/tensor.h"
 
 namespace opvet {
 
@@ -49,6 +50,13 @@ struct TensorSpec {
   // Set by a target: one byte per element, non-zero where the call must neither read nor write.
   std::shared_ptr<const std::vector<std::uint8_t>> unused;
   bool structural = false;  // Set by a target: indices and the like, whose values probes leave alone.
+
+  // A target may add implicit inputs after the row's own, each time that it binds the case: an incoming
+  // gradient, what a module holds, or a module's weight that training would change.
+  enum class Origin : std::uint8_t { row, gradient, module, weight };
+  bool is_implicit() const { return origin != Origin::row; }
+  Origin origin = Origin::row;
+  Tensor values;  // Of an implicit input.
 };
 
 // Whether no dim is left open.
@@ -132,6 +140,8 @@ struct Case {
   Role role(std::size_t tensor) const { return slots[tensors[tensor].slot].role; }
   // Appends a slot and its tensors, keeping `first`, `count` and `slot` right.
   void add_slot(std::string slot_name, Slot::Form form, Role slot_role, std::vector<TensorSpec> members);
+  // The case as its row gave it, and as a table can hold it.
+  Case without_implicit_inputs() const;
   // "input 1 (bias)", "output 0": how messages name a tensor.
   std::string label(std::size_t tensor) const;
   // Per tensor, whether the contract's `updates` names it. Throws Error for a name that no input has.

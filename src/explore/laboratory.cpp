@@ -66,7 +66,7 @@ bool Laboratory::out_of_time() const { return seconds_since(started_) > allowed_
 std::optional<BoundCase> bind_case(Worker& worker, Case c, bool with_path) {
   try {
     const Trial trial(worker, std::move(c));
-    return BoundCase{trial.c, with_path ? trial.call->path() : ""};
+    return BoundCase{trial.c.without_implicit_inputs(), with_path ? trial.call->path() : ""};
   } catch (const DeviceUnavailable&) {
     throw;
   } catch (const Error&) {

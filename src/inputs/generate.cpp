@@ -10,6 +10,7 @@
 #include "inputs/formats.h"
 #include "inputs/overrides.h"
 #include "inputs/random.h"
+#include "tensor/convert.h"
 #include "tensor/tensor_file.h"
 
 namespace opvet {
@@ -78,6 +79,10 @@ Tensor make_input(const Case& c, std::size_t index, std::uint64_t stream,
                   const std::vector<BatchRegion>& regions, const InputSettings& settings, Arena& arena) {
   const TensorSpec& spec = c.tensors[index];
   const auto [values, tensor] = allocate(spec, arena);
+  if (spec.is_implicit()) {
+    convert(spec.values, tensor);
+    return tensor;
+  }
   if (!spec.manual_file.empty()) {
     copy_elements(read_manual_file(c, spec), tensor);
     return tensor;

@@ -113,11 +113,14 @@ std::optional<Finding> Stage::check_unchanged(std::size_t tensor) const {
   const auto value = [&](const Tensor& from) {
     return static_cast<double>(load_element(from.dtype, from.at(first)));
   };
+  const std::string& parameter = case_.slots[case_.tensors[tensor].slot].name;
+  const bool advises = case_.kind == CaseKind::framework && !must_refuse_ && !parameter.empty();
   return Finding{
       FindingKind::input_changed,
-      fmt::format("{}: {}, first at {}: {:.7g} became {:.7g}", case_.label(tensor),
+      fmt::format("{}: {}, first at {}: {:.7g} became {:.7g}{}", case_.label(tensor),
                   must_refuse_ ? "changed by a call that must be refused" : "changed by the call",
-                  shape_text(unravel(first, staged.shape)), value(before_[tensor]), value(staged))};
+                  shape_text(unravel(first, staged.shape)), value(before_[tensor]), value(staged),
+ advises ? fmt::format("; if that is by design, declare `updates={}` in its contract", parameter) : "")};
 }
 
 void Stage::inspect(Execution& execution) const {

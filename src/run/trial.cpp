@@ -70,6 +70,11 @@ Tensor without_unused(const Tensor& values, const std::shared_ptr<const std::vec
   return cleared;
 }
 
+void name_output(const Outcome& outcome, Finding& finding) {
+  if (!finding.output || !outcome.meanings.contains(*finding.output)) return;
+  finding.message.insert(finding.message.find(':'), fmt::format(" ({})", outcome.meanings.at(*finding.output)));
+}
+
 bool same_tensors(const Tensors& left, const Tensors& right) {
   const auto same = [](const Tensor& one, const Tensor& other) { return one.data == other.data; };
   return std::equal(left.begin(), left.end(), right.begin(), right.end(), same);
@@ -169,7 +174,7 @@ Execution Trial::execute(const Tensors& inputs, const Staging& staging) {
   if (!traits.host_only) stage.emplace(worker.workspace.arena, c, traits, inputs, staging);
   Execution execution;
   try {
-    static_cast<Outcome&>(execution) = call->run(stage ? stage->tensors() : Tensors(), staging.fill);
+    static_cast<Outcome&>(execution) = call->scrutinise(stage ? stage->tensors() : Tensors(), staging.fill, staging.scrutiny);
     // A target that reports a fault may have stopped short of its outputs.
     execution.completed =
         execution.refusal.empty() && (execution.findings.empty() || !execution.outputs.empty());
@@ -251,6 +256,7 @@ Verdict Trial::assess(const Tensors& inputs, const Execution& execution, const E
   // A residual need not look at every output, as at a solver's pivots.
   if (verdict.findings.empty() && expected.outputs.size() < execution.outputs.size())
     verdict.findings = find_unwritten(execution);
+  for (Finding& finding : verdict.findings) name_output(execution, finding);
   if (worker.trail && !verdict.findings.empty())
     worker.trail->last_faulty = {inputs, execution.outputs, expected};
   return verdict;

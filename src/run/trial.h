@@ -17,6 +17,7 @@ struct Staging {
   std::map<std::size_t, std::size_t> misalignments;
   Placement::Edge edge = Placement::Edge::padded;
   FillKind fill = FillKind::poison;
+  Scrutiny scrutiny;
 };
 
 // One execution of the thing under test. `findings` includes crashes, broken guards and changed inputs.

@@ -31,6 +31,7 @@ struct Outcome {
   std::vector<Finding> findings;  // What only the target can see: a simulator's checks, a wrong status.
   std::vector<std::string> warnings;
   std::map<std::string, std::string> details;
+  std::map<std::size_t, std::string> meanings;  // Of outputs that the call did not return: "gradient of x".
 };
 
 struct CallTraits {
@@ -44,6 +45,16 @@ struct CallTraits {
   bool reference_optional = false;
   // The right result is a copy or a constant whatever the inputs hold, so that does not make the case weak.
   bool trivial_result = false;
+  // What it can do of a Scrutiny.
+  bool takes_objects = false;
+  bool can_guard_own_memory = false;
+};
+
+// Further checks of one run, which only the target can make.
+struct Scrutiny {
+  // Values for a first call on the same tensor objects, whose results must then outlast the second.
+  Tensors earlier;
+  bool guards_own_memory = false;  // Put a guard behind what the operator allocates for itself.
 };
 
 struct TimingRequest {
@@ -65,6 +76,9 @@ class Call {
   // and its guards there and back. `fill` is for memory that the operator allocates or is lent.
   // HostDied makes the case a `fail`; Error and Skip keep their meaning.
   virtual Outcome run(const Tensors& staged, FillKind fill) = 0;
+  virtual Outcome scrutinise(const Tensors& staged, FillKind fill, const Scrutiny& /*scrutiny*/) {
+    return run(staged, fill);
+  }
 
   // Could `run` pass tensor number `tensor` in this layout? If so it reads the layout off the staged tensor,
   // as a C API derives `ld` or `inc` from the strides.

@@ -108,3 +108,99 @@ print("checked")
     command = [sys.executable, opvet.write("script.py", script)]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.stdout == "checked\n", done.stderr
+
+
+def add_into(total, x):
+    total += x
+    return total
+
+
+def add_and_halve(total, x):
+    total += x
+    return total / 2
+
+
+def test_an_argument_that_the_reference_changes_is_an_output(tmp_path):
+    def loses_a_strided_total(total, x):
+        return add_into(np.ascontiguousarray(total), x)
+
+    def adds_twice(total, x):
+        result = add_and_halve(total, x)
+        total += x
+        return result
+
+    check(lambda total, x: np.add(total, x, out=total), add_into, X, X, cases=4, probe="layout order")
+    check(lambda total, x: np.add(total, x, out=total) * 0.5, add_and_halve, X, X, cases=2, probe="none")
+    with pytest.raises(AssertionError, match="layout:transposed"):
+        check(loses_a_strided_total, add_into, X, X, cases=1, probe="layout:transposed", out=tmp_path)
+    with pytest.raises(AssertionError, match="total after the call"):
+        check(adds_twice, add_and_halve, X, X, cases=1, probe="none", out=tmp_path)
+    with pytest.raises(AssertionError, match="leaves its result in `total`"):
+        check(lambda total, x: total + x, add_into, X, X, cases=1, probe="none", out=tmp_path)
+
+
+def test_a_change_on_one_side_only(tmp_path):
+    with pytest.warns(UserWarning, match="the reference changes `total` and the call does not"):
+        check(lambda total, x: (total + x) * 0.5, add_and_halve, X, X, cases=1, probe="none")
+    with pytest.raises(AssertionError, match="`updates=total`"):
+        check(add_into, lambda total, x: total + x, X, X, cases=1, probe="none", out=tmp_path)
+
+    def add_(total, x):
+        total += x
+
+    check(add_, lambda total, x: total + x, X, X, cases=2, probe="none")
+
+
+def test_out_and_keyword_tensors(tmp_path):
+    def scale(x, *, weight, seed, out):
+        np.multiply(x, weight * seed, out=out)
+
+    def skips_a_row(x, *, weight, seed, out):
+        scale(x[1:], weight=weight, seed=seed, out=out[1:])
+
+    def reference(x, weight, seed):
+        return x * (weight * seed)
+
+    example = {"weight": X[0], "kwargs": {"seed": 2.0}, "cases": 2, "probe": "layout:stepped"}
+    check(scale, reference, X, out=np.zeros_like(X), **example)
+    with pytest.raises(AssertionError, match="unwritten"), pytest.MonkeyPatch.context() as patch:
+        patch.setattr("tempfile.tempdir", str(tmp_path))
+        check(skips_a_row, reference, X, out=np.zeros_like(X), **example)
+    with pytest.raises(TypeError, match="'case' is neither"):
+        check(scale, reference, X, case=2)
+
+
+def test_a_pass_says_what_it_tried_and_raises_the_probes_warnings(capsys):
+    def relu(x, mode):
+        return np.where(x < 0, 0, x)
+
+    with pytest.warns(UserWarning, match="special:zeros.*any_zero_sign") as warned:
+        check(lambda x, mode: np.where(x <= 0, 0, x), relu, X, "fast", cases=6, probe="special:zeros")
+    assert len(warned) == 1
+    said = capsys.readouterr().err
+    assert re.search(r"\d+ cases passed\n  tried: .*float32.*; the probes special\n", said), said
+    assert "not tried: the probes layout, repeat, order; other values of mode" in said
+
+
+def test_requires_grad_checks_the_backward_pass_of_those_inputs(tmp_path, capsys):
+    import torch
+
+    class Product(torch.autograd.Function):
+        """It has no gradient for `weight`, and writes its result into `x`."""
+
+        @staticmethod
+        def forward(ctx, x, weight):
+            ctx.save_for_backward(weight)
+            ctx.mark_dirty(x)
+            return x.mul_(weight)
+
+        @staticmethod
+        def backward(ctx, dy):
+            return dy * ctx.saved_tensors[0], None
+
+    x, weight = torch.from_numpy(X).requires_grad_(), torch.from_numpy(X[0])
+    check(Product.apply, lambda x, weight: x.mul_(weight), x, weight, cases=4, probe="layout order")
+    assert "the gradients of x\n" in capsys.readouterr().err
+    with pytest.raises(AssertionError, match="gradient of weight"):
+        example = x, weight.requires_grad_()
+        check(Product.apply, lambda x, weight: x.mul_(weight), *example, cases=1, probe="none", out=tmp_path)

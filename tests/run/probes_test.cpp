@@ -62,6 +62,32 @@ TEST(Probes, LayoutFindsAKernelThatWritesTheGapsBetweenRows) {
   expect_found(make, "layout:padded", FindingKind::out_of_bounds);
 }
 
+TEST(Probes, LayoutFindsAKernelThatWritesOnToTheEndOfTheStorage) {
+  const auto make = []() -> Kernel {
+    return [](const Tensor& x, const Tensor& y) {
+      std::fill(y.data, y.storage->begin + y.storage->size, std::byte{0});
+      right_kernel(x, y);
+    };
+  };
+  expect_found(make, "layout:offset", FindingKind::out_of_bounds);
+}
+
+TEST(Probes, SpecialFindsAKernelThatSkipsARowAfterARunOfNegatives) {
+  const auto make = []() -> Kernel {
+    return [](const Tensor& x, const Tensor& y) {
+      right_kernel(x, y);
+      for (std::int64_t first = 0; first < x.elements(); first += x.shape[1]) {
+        float* row = &element(x, first);
+        float* end = row + x.shape[1];
+        if (row[0] < 0 && std::is_partitioned(row, end, [](float value) { return value < 0; }))
+          std::fill_n(&element(y, first), x.shape[1], 0.0F);
+      }
+    };
+  };
+  EXPECT_EQ(probed(make(), "special:positive special:negative").status, Status::pass);
+  expect_found(make, "special:sign_runs", FindingKind::value);
+}
+
 TEST(Probes, SpecialFindsAKernelThatDropsNan) {
   const auto make = []() -> Kernel {
     return [](const Tensor& x, const Tensor& y) {

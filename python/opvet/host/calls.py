@@ -1,11 +1,13 @@
 """Runs and times the callable under test."""
 
+import contextlib
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from opvet.host import CaseError, CaseSkip, DeviceLost, allocator, dtypes, failures, frameworks, hooks
 from opvet.host.channel import Message
+from opvet.host.reuse import EarlierCall
 from opvet.host.subjects import Callee, Subject, subject
 
 # An NPU may go on taking work after these, where a GPU refuses all that follows a fault.
@@ -40,15 +42,33 @@ def bound_call(
             args[position] = value
         else:
             kwargs[name] = value
-    return differentiated(functools.partial(function, *args, **kwargs), request, tensors)
+    return completed(callee, functools.partial(function, *args, **kwargs), request, tensors)
 
 
-def differentiated(call: Callable[[], Any], request: Message, tensors: Sequence[Any]) -> Callable[[], Any]:
-    if "gradients" not in request:
+def completed(
+    callee: Callee, call: Callable[[], Any], request: Message, tensors: Sequence[Any]
+) -> Callable[[], Any]:
+    """With the modules' state and the backward pass, where the request has those."""
+    if "gradients" in request:
+        from opvet.host.gradients import with_gradients
+
+        return functools.partial(with_gradients, call, request, tensors, callee.holding)
+    if "state" not in request:
         return call
-    from opvet.host.gradients import with_gradients
 
-    return functools.partial(with_gradients, call, [tensors[index] for index in request["gradients"]])
+    def with_state() -> Any:
+        with callee.holding(request, tensors):
+            return call()
+
+    return with_state
+
+
+def _guards(request: Message) -> Any:
+    if "guard_own_memory" not in request:
+        return None
+    from opvet.host.torch_guards import OwnMemory
+
+    return OwnMemory(request["fill"])
 
 
 def _ready_call(
@@ -95,9 +115,12 @@ def run_subject(found: Subject, request: Message) -> Message:
             if not target.stock or device != "cpu":
                 allocator.release_if_grown()
                 owner.poison_cached_memory(device, list(_small_result_sizes(request)), request["fill"])
+            guards = _guards(request)
             allocator.fill_new_memory(request["fill"])
             try:
-                result = call()
+                with guards or contextlib.nullcontext():
+                    earlier = EarlierCall(call, owner, request, tensors) if "earlier" in request else None
+                    result = call()
                 owner.finish(device)
             except (CaseError, CaseSkip):
                 raise
@@ -113,7 +136,12 @@ def run_subject(found: Subject, request: Message) -> Message:
                 return {"refusal": refusal}
             finally:
                 allocator.fill_new_memory(None)
-            return {"results": frameworks.export_results(result, owner, request, tensors)}
+            reply: Message = {"results": frameworks.export_results(result, owner, request, tensors)}
+            if guards:
+                reply["breaches"] = guards.breaches()
+            if earlier:
+                reply["held"] = earlier.results_then_and_now()
+            return reply
     except DeviceLost:
         if not refusal:
             raise

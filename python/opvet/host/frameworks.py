@@ -32,6 +32,7 @@ class Abilities:
     graphs: bool = False  # `prepared` can compile a callable.
     bfloat16: bool = True
     wide_scalars: bool = False  # Its operators keep scalars in float32 beside narrower tensors.
+    guards_own_memory: bool = False  # See torch_guards.py.
 
 
 class Framework:
@@ -82,6 +83,14 @@ class Framework:
     def is_view_of(self, value: Any, tensor: Any) -> bool:
         """Whether both are the same elements of the same memory."""
         return isinstance(value, np.ndarray) and value.__array_interface__ == tensor.__array_interface__
+
+    def shares_memory(self, value: Any, tensor: Any) -> bool:
+        """Errs towards yes."""
+        return not isinstance(value, np.ndarray) or np.may_share_memory(value, tensor)
+
+    def assign(self, tensor: Any, values: Any) -> None:
+        """In place, and so that the framework knows of the change."""
+        tensor[...] = values
 
     def tensors(self, wires: Sequence[Wire | None]) -> list[Any]:
         return [wire and self.tensor(wire) for wire in wires]

@@ -13,7 +13,7 @@ from opvet.host.channel import Message
 from opvet.host.failures import blamed_on
 from opvet.host.frameworks import Framework
 from opvet.host.one_element import OneElement
-from opvet.host.subjects import Subject, subject
+from opvet.host.subjects import Callee, Subject, subject
 
 
 def _as_in_ttk(array: NDArray[Any], dtype: str) -> NDArray[Any]:
@@ -53,13 +53,14 @@ def _call_hook(found: Subject, hook: Any, arguments: list[hooks.Argument], extra
 
 
 def _golden_call(
-    found: Subject, golden: Any, request: Message, owner: Framework, tensors: list[Any]
+    found: Subject, callee: Callee, request: Message, owner: Framework, tensors: list[Any]
 ) -> Callable[[], Any]:
+    golden = callee.function
     arguments, extras = hook_arguments(found, request, owner, tensors)
     if isinstance(golden, atk.AtkReference):
         return functools.partial(golden, arguments, extras["testcase_name"])
     call = functools.partial(_call_hook, found, golden, arguments, extras)
-    return calls.differentiated(call, request, tensors)
+    return calls.completed(callee, call, request, tensors)
 
 
 def compute(request: Message) -> Message:
@@ -75,7 +76,7 @@ def compute(request: Message) -> Message:
         if "without_out" in request and callee.stock:
             _drop_outs(request)
         if is_hook:
-            call = _golden_call(found, callee.function, request, owner, tensors)
+            call = _golden_call(found, callee, request, owner, tensors)
         else:
             call = calls.bound_call(callee, callee.function, request, tensors)
         if "seed" in request:

@@ -1,9 +1,13 @@
 """What a case names: the callable under test, its reference and its plugin."""
 
+import contextlib
 import functools
 import glob
+import inspect
 import json
 import os
+import sys
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -30,11 +34,38 @@ class Callee:
     framework: Framework
     stock: bool = False
 
+    @property
+    def example(self) -> Any:
+        """The `Example` of a function that `opvet.check` wrote; else None."""
+        return vars(self.function).get("opvet_example") if inspect.isfunction(self.function) else None
+
+    @functools.cached_property
+    def state(self) -> dict[str, Any]:
+        """What its modules hold, from before any call."""
+        if self.framework.name != "torch" or self.stock:
+            return {}
+        from opvet.host import modules
+
+        used = self.example.used if self.example else [self.function]
+        return modules.state_of([module for one in used for module in modules.modules_used_by(one)])
+
+    def holding(self, request: Message, tensors: Sequence[Any]) -> contextlib.AbstractContextManager[None]:
+        if "state" not in request:
+            return contextlib.nullcontext()
+        from opvet.host import modules
+
+        return modules.holding(self.state, request, tensors)
+
     def schemas(self) -> list[signatures.Signature]:
         return self.framework.schemas(self.name, self.function)
 
     def own_signature(self) -> list[signatures.Signature]:
-        signature = signatures.from_function(self.function)
+        torch = sys.modules.get("torch")
+        is_module = isinstance(self.function, getattr(getattr(torch, "nn", None), "Module", ()))
+        signature = signatures.from_function(self.function.forward if is_module else self.function)
+        for parameter in signature.parameters if signature and self.example else ():
+            parameter.out = parameter.name in self.example.outputs
+            parameter.written = parameter.name in self.example.written
         return [signature] if signature else []
 
     def message(self, overloads: list[signatures.Signature] | None = None) -> Message:
@@ -265,7 +296,19 @@ def describe(request: Message) -> Message:
         "tolerance": values.encode(found.hooks.get("tolerance", {})),
         "contract": found.hooks.get("contract", ""),
         "promote": found.hooks.get("promote", True),
+        "differentiated": target.example.differentiated if target and target.example else None,
+        "module_state": _module_state(target, reference) if target and reference and reference.state else [],
+        "always_guarded": "triton" in sys.modules,
     }
+
+
+def _module_state(target: Callee, reference: Callee) -> list[Message]:
+    from opvet.host import modules
+
+    # A function that merely uses a module may also use what was computed from it.
+    function = target.example.used[0] if target.example else target.function
+    own = target.state if modules.module_of(function) is not None else {}
+    return modules.describe(own, reference.state, target.example and target.example.dtype)
 
 
 def _displaces(target: Callee, reference: Callee) -> bool:
@@ -287,8 +330,5 @@ def _operator_name(function: Any) -> str:
     if name := getattr(getattr(overload, "overloadpacket", overload), "_qualified_op_name", None):
         return str(name).rstrip("_")
     module = getattr(getattr(function, "__objclass__", function), "__module__", None) or ""
-    return (
-        f"aten::{getattr(function, '__name__', '').rstrip('_')}"
-        if module.partition(".")[0] == "torch"
-        else ""
-    )
+    name = getattr(function, "__name__", "").rstrip("_")
+    return f"aten::{name}" if name and module.partition(".")[0] == "torch" else ""

@@ -41,6 +41,16 @@ def _view(wire: Wire) -> Any:
     )
 
 
+def is_plain(value: Any) -> bool:
+    """A tensor with elements of its own, of a dtype that opvet knows."""
+    return (
+        type(value) in (torch.Tensor, torch.nn.Parameter)
+        and value.layout == torch.strided
+        and value.dtype in _DTYPE_NAMES
+        and not (value.is_meta or value.is_nested)
+    )
+
+
 def export(value: Any) -> Wire:
     if value.layout != torch.strided:
         value = value.to_dense()
@@ -63,7 +73,7 @@ def _as_python_binding(signature: signatures.Signature) -> signatures.Signature:
 
 class Torch(Framework):
     name = "torch"
-    abilities = Abilities(views=True, gradients=True, graphs=True, wide_scalars=True)
+    abilities = Abilities(views=True, gradients=True, graphs=True, wide_scalars=True, guards_own_memory=True)
 
     def export(self, value: Any) -> Wire:
         return export(value)
@@ -120,6 +130,15 @@ class Torch(Framework):
             == (tensor.data_ptr(), tensor.dtype, tensor.shape)
             and value.numel() > 0
         )
+
+    def shares_memory(self, value: Any, tensor: Any) -> bool:
+        if not is_plain(value):
+            return True  # There is no telling.
+        storage = tensor.untyped_storage()
+        return bool(storage.data_ptr() <= value.data_ptr() < storage.data_ptr() + storage.nbytes())
+
+    def assign(self, tensor: Any, values: Any) -> None:
+        tensor.detach().copy_(values)
 
     def placed(self, wires: Sequence[Wire | None], device: str) -> Any:
         if device == "cpu":

@@ -32,6 +32,7 @@ std::string case_text(const Trial& trial) {
   const Case& c = trial.c;
   std::string text = fmt::format("{} {}", c.op, c.attributes.repr());
   for (const TensorSpec& spec : c.tensors) {
+    if (spec.is_implicit()) continue;
     text += fmt::format("; {} {} {} in {}..{} {}", name(spec.dtype), shape_text(spec.shape), spec.format,
                         spec.data.low, spec.data.high, spec.data.extras);
     if (spec.layout)
@@ -65,7 +66,7 @@ class CaseFolder {
 
   void write_inputs(const Tensors& inputs, std::string_view role) {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      if (inputs[i].present())
+      if (inputs[i].present() && !trial_.c.tensors[i].is_implicit())
         write(role, flat_index(trial_.c, i), as_stored(trial_.c.tensors[i], inputs[i]));
     }
   }
@@ -257,7 +258,7 @@ void use_prepared_data(Trial& trial, Record& record) {
     }
   }
   for (std::size_t i = 0; i < trial.c.tensors.size(); ++i) {
-    if (trial.c.role(i) == Role::output) continue;
+    if (trial.c.role(i) == Role::output || trial.c.tensors[i].is_implicit()) continue;
     const auto file = input_files.find(flat_index(trial.c, i));
     if (file == input_files.end()) throw Error("{} has no file for {}", folder->string(), trial.c.label(i));
     trial.c.tensors[i].manual_file = file->second;

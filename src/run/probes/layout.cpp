@@ -63,8 +63,13 @@ std::vector<Layout> padded(const Shape& shape) {
   return {layout_for(shape, row_major_strides(wider)), layout_for(shape, transposed(wider)[0].strides)};
 }
 
-// A whole number of cache lines in, so that alignment stays as it was.
-std::vector<Layout> offset(const Shape& shape) { return {layout_for(shape, row_major_strides(shape), 64)}; }
+// A whole number of cache lines in, so that alignment stays as it was. The storage goes on past its end.
+std::vector<Layout> offset(const Shape& shape) {
+  constexpr std::int64_t kMargin = 64;
+  Layout inside = layout_for(shape, row_major_strides(shape), kMargin);
+  inside.storage_elements += kMargin;
+  return {inside};
+}
 
 // The last row begins 2^32 elements in, or 2^31 where a stride has to fit an int.
 std::vector<Layout> far(const Shape& shape) {
@@ -100,7 +105,9 @@ std::vector<Operand> operands_of(const ProbeRun& run) {
       return output.reuses == i && (output.shape != operand.shape || output.dtype != operand.dtype);
     };
     const bool has_elements = std::ranges::all_of(operand.shape, [](auto dim) { return dim > 0; });
-    if (has_elements && !c.tensors[i].reuses && is_probed_member(c, i) &&
+    // A module decides how its own tensors lie.
+    const bool is_passed = !c.tensors[i].is_implicit() || c.tensors[i].origin == TensorSpec::Origin::gradient;
+    if (has_elements && is_passed && !c.tensors[i].reuses && is_probed_member(c, i) &&
         std::ranges::none_of(c.tensors, reinterprets)) {
       operands.push_back(operand);
     }
@@ -170,15 +177,15 @@ void misalign(ProbeRun& run) {
 }
 
 // Repeating one slice changes the values, so the same values laid out densely are the yardstick.
-bool fails_broadcast(ProbeRun& run, const Operand& operand, std::size_t axis) {
+bool fails_broadcast(ProbeRun& run, const Operand& operand, const std::vector<std::size_t>& axes) {
   Shape slice = operand.shape;
-  slice[axis] = 1;
+  for (const std::size_t axis : axes) slice[axis] = 1;
   Shape strides = row_major_strides(slice);
-  strides[axis] = 0;
+  for (const std::size_t axis : axes) strides[axis] = 0;
   const Layout layout = layout_for(operand.shape, strides);
   if (!run.trial.call->takes_layout(operand.index, layout)) return false;
   Tensors inputs = run.inputs;
-  inputs[operand.index].strides[axis] = 0;
+  for (const std::size_t axis : axes) inputs[operand.index].strides[axis] = 0;
   inputs[operand.index] = densify(inputs[operand.index]);
   const Execution dense =
       run.trial.execute(inputs, {.layouts = {{operand.index, dense_layout(operand.shape)}}});
@@ -205,8 +212,12 @@ void broadcast(ProbeRun& run) {
       continue;
     }
     for (std::size_t axis = 0; axis < operand.shape.size(); ++axis) {
-      if (operand.shape[axis] > 1 && fails_broadcast(run, operand, axis)) return;
+      if (operand.shape[axis] > 1 && fails_broadcast(run, operand, {axis})) return;
     }
+    // As after `sum().backward()`.
+    if (c.tensors[operand.index].origin == TensorSpec::Origin::gradient && operand.shape.size() > 1 &&
+        fails_broadcast(run, operand, axes_of(operand.shape)))
+      return;
   }
 }
 
@@ -261,6 +272,11 @@ void overlap(ProbeRun& run) {
   }
 }
 
+void guard_own_memory(ProbeRun& run) {
+  if (run.trial.call->traits().can_guard_own_memory)
+    fails_with(run, {.scrutiny = {.guards_own_memory = true}}, "a guard behind each tensor that it allocates");
+}
+
 ProbeStep rearranging(const std::string& name, Arrange arrange) {
   return {name, [arrange](ProbeRun& run) { rearrange(run, arrange); }};
 }
@@ -288,6 +304,7 @@ std::vector<ProbeStep> layout_steps() {
                    "each tensor starting just after an inaccessible page"),
       {"layout:far", spread_far},
       {"layout:in_place", overlap},
+      {"layout:own_memory", guard_own_memory},
   };
 }
 

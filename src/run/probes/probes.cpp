@@ -18,7 +18,7 @@ const std::vector<ProbeStep>& all_steps() {
   static const std::vector<ProbeStep> steps = [] {
     std::vector<ProbeStep> all = {{"repeat", probe_repeat}};
     for (ProbeStep& step : layout_steps()) all.push_back(std::move(step));
-    all.insert(all.end(), {{"order", probe_order}, {"batch", probe_batch}});
+    all.insert(all.end(), {{"order", probe_order}, {"order:reuse", probe_reuse}, {"batch", probe_batch}});
     for (ProbeStep& step : special_steps()) all.push_back(std::move(step));
     return all;
   }();

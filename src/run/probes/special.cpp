@@ -33,6 +33,7 @@ std::vector<std::size_t> open_inputs(const ProbeRun& run, const Recipe& recipe) 
   std::vector<std::size_t> inputs;
   for (std::size_t i = 0; i < c.tensors.size(); ++i) {
     if (!run.inputs[i].present() || has_given_values(c, i) || is_index_like(c, i)) continue;
+    if (c.tensors[i].origin == TensorSpec::Origin::gradient && recipe.reach != Reach::ordinary) continue;
     if (is_integral(c.tensors[i].dtype) != (recipe.reach == Reach::integer)) continue;
     if (recipe.operands == Recipe::Operands::all || is_probed_member(c, i)) inputs.push_back(i);
   }

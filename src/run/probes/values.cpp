@@ -125,6 +125,22 @@ void one_sign(Canvas& canvas, double sign) {
   canvas.transform([&](double) { return scale * static_cast<double>(8 + canvas.random.below(24)) / 16; });
 }
 
+// The sign turns once along the rows and once down the columns, at this share of their length. The sums on the
+// way are then far larger than the total. As sixteenths of `size`, they too are exact in float32.
+void sign_runs(Canvas& canvas, double size, double turn) {
+  const double scale = size * canvas.scale_for(-2 * size, 2 * size);
+  const auto is_past = [&](std::int64_t index, std::int64_t length) {
+    return static_cast<double>(index) >= turn * static_cast<double>(length);
+  };
+  std::int64_t flat = 0;
+  canvas.transform([&](double) {
+    const bool negative =
+        is_past(flat % canvas.columns, canvas.columns) != is_past(flat / canvas.columns, canvas.rows);
+    ++flat;
+    return (negative ? -scale : scale) * static_cast<double>(8 + canvas.random.below(24)) / 16;
+  });
+}
+
 void around_mean(Canvas& canvas, double mean) {
   const double step = std::max(0.125, ulp(canvas.type.dtype, mean));
   const std::int64_t steps = step > 0.125 ? 2 : 12;
@@ -207,6 +223,9 @@ using enum Recipe::Operands;
 constexpr Recipe kRecipes[] = {
     {"positive", "values of one sign", ordinary, all, [](Canvas& canvas) { one_sign(canvas, 1); }},
     {"negative", "only negative values", ordinary, all, [](Canvas& canvas) { one_sign(canvas, -1); }},
+    // Each input turns at its own place, so that products have runs too.
+    {"sign_runs", "long runs of one sign and then the other", ordinary, all,
+     [](Canvas& canvas) { sign_runs(canvas, 1, (1 + 2 * canvas.random.unit()) / 4); }},
     {"ties", "many equal values", ordinary, all, few_levels},
     {"constant", "constant rows", ordinary, each,
      [](Canvas& canvas) { fill_rows(canvas, 3 * canvas.scale_for(3, 3)); }},
@@ -220,9 +239,13 @@ constexpr Recipe kRecipes[] = {
     {"negative_mean", "a large negative mean", large, each,
      [](Canvas& canvas) { around_mean(canvas, -20000); }},
     {"large", "magnitudes from 16 to 1024", large, each, [](Canvas& canvas) { magnitudes(canvas, 4, 10); }},
+    {"large_sign_runs", "long runs of large values that cancel", large, each,
+     [](Canvas& canvas) { sign_runs(canvas, 512, 0.5); }},
     {"sweep", "magnitudes from 2^-20 to 2^20", wide, each,
      [](Canvas& canvas) { magnitudes(canvas, -20, canvas.type.dtype == DType::float16 ? 16 : 20); }},
     {"huge", "values whose squares overflow", huge, each,
+     [](Canvas& canvas) { past_square_root(canvas, 1); }},
+    {"huge_all", "values whose products overflow", huge, all,
      [](Canvas& canvas) { past_square_root(canvas, 1); }},
     {"tiny", "values whose squares underflow", tiny, all,
      [](Canvas& canvas) { past_square_root(canvas, -1); }},

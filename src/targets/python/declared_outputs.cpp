@@ -109,17 +109,6 @@ std::vector<Finding> check_declared_outputs(const Case& c, const Tensors& output
   return findings;
 }
 
-std::vector<std::size_t> gradient_inputs(const Case& c, const std::vector<std::size_t>& marked) {
-  if (!marked.empty()) return marked;
-  std::vector<std::size_t> inputs;
-  for (std::size_t i = 0; i < c.tensors.size(); ++i) {
-    // PyTorch refuses to differentiate a normalisation's running statistics.
-    const bool statistic = c.slots[c.tensors[i].slot].name.starts_with("running_");
-    if (c.role(i) == Role::input && !is_integral(c.tensors[i].dtype) && !statistic) inputs.push_back(i);
-  }
-  return inputs;
-}
-
 std::uint32_t host_seed(const Case& c, const Workspace& workspace) {
   return static_cast<std::uint32_t>(substream(workspace.settings.seed, data_seed_of(c)));
 }

@@ -18,9 +18,6 @@ void narrow_limits(const Case& c, Tensors& outputs);
 // For outputs that the case lists but the callable returns: where count, shape or dtype differ.
 std::vector<Finding> check_declared_outputs(const Case& c, const Tensors& outputs);
 
-// The tensors whose gradients a `.backward` case judges: the marked ones, else every floating input.
-std::vector<std::size_t> gradient_inputs(const Case& c, const std::vector<std::size_t>& marked);
-
 // For the random generators of the host.
 std::uint32_t host_seed(const Case& c, const Workspace& workspace);
 

@@ -11,6 +11,7 @@
 #include "inputs/overrides.h"
 #include "targets/python/declared_outputs.h"
 #include "targets/python/hook_context.h"
+#include "targets/python/implicit_inputs.h"
 #include "targets/python/messages.h"
 #include "targets/python/promotion.h"
 #include "tensor/convert.h"
@@ -207,16 +208,76 @@ json HostedReference::reference_request(const Tensors& passed, const Binding& de
 
   json request = request_for("references:compute", *subject_, host(), passed);
   if (subject_->reference_kind == Kind::hook && !of_target) {
-    add_hook_call(request, case_, binding, golden_context(case_, *subject_, workspace_, precision));
+    add_hook_call(request, case_, binding, golden_context(case_.without_implicit_inputs(), *subject_, workspace_, precision));
   } else {
     add_call(request, case_, binding);
   }
   request["written"] = written_tensors(case_, binding);
   if (of_target) request["of_target"] = true;
   if (precision != Precision::declared) request["wide"] = true;
-  if (subject_->backward) request["gradients"] = gradient_inputs(case_, marked_for_gradients_);
+  if (!of_target) name_module_state(*subject_, case_, false, request);
+  ask_for_gradients(request);
   if (!subject_->reference.stock || case_.contract.random) request["seed"] = host_seed(case_, workspace_);
   return request;
+}
+
+std::vector<std::size_t> HostedReference::ask_for_gradients(json& request) const {
+  if (!subject_->backward) return {};
+  std::vector<std::size_t> inputs = gradient_inputs(*subject_, case_, marked_for_gradients_);
+  request["gradients"] = inputs;
+  request["incoming"] = json::array();
+  std::size_t tensor = case_.tensors.size() - tracked_outputs_.size();
+  for (const std::size_t output : tracked_outputs_) request["incoming"].push_back({output, tensor++});
+  return inputs;
+}
+
+// A call that tells how the reference behaves: in the case's own dtypes, if it takes those.
+json HostedReference::survey(const Tensors& inputs, Tensors& passed, const std::function<void(json&)>& ask) {
+  const Binding& binding = own_binding_ ? *own_binding_ : *target_;
+  const auto call_in = [&](Precision precision) {
+    passed = lend(inputs, binding, precision, false);
+    json request = reference_request(passed, binding, precision, false);
+    ask(request);
+    return host().call(request);
+  };
+  for (const Precision precision : {Precision::declared, Precision::promoted}) {
+    try {
+      return call_in(precision);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a wider call follows.
+    }
+  }
+  return call_in(Precision::widest);
+}
+
+std::vector<HostedReference::Change> HostedReference::changed_inputs(const Tensors& inputs) {
+  Tensors passed;
+  const json reply = survey(inputs, passed, [&](json& request) {
+    request.erase("gradients");
+    request["written"] = json::array();
+    for (std::size_t i = 0; i < passed.size(); ++i) {
+      if (passed[i].present()) request["written"].push_back(i);
+    }
+  });
+  const std::vector<Result> results = read_results(reply, host(), passed);
+  std::vector<Change> changes;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!inputs[i].present() || first_difference(passed[i], cast(inputs[i], passed[i].dtype)) < 0) continue;
+    changes.push_back({i, results.empty() || std::ranges::count(results, i, &Result::argument) > 0});
+  }
+  return changes;
+}
+
+Tensors HostedReference::incoming_gradients(const Tensors& inputs) {
+  Tensors passed;
+  const json reply = survey(inputs, passed, [](json& request) { request["incoming_only"] = true; });
+  const std::vector<Result> results = read_results(reply, host(), passed);
+  Tensors gradients;
+  for (std::size_t output = 0; output < results.size(); ++output) {
+    if (!results[output].tensor.present()) continue;
+    tracked_outputs_.push_back(output);
+    gradients.push_back(results[output].tensor);
+  }
+  return gradients;
 }
 
 Tensors HostedReference::evaluate(const Tensors& inputs, Precision precision, Purpose purpose) {
@@ -236,11 +297,17 @@ Tensors HostedReference::evaluate(const Tensors& inputs, Precision precision, Pu
       if (tensor.elements() == 0) return !results.empty();
       return !trusted && holds_fill(tensor.dtype, tensor.data, fill_pattern(tensor.dtype));
     }
-    if (subject_->reference_kind == Kind::same || (trusted && may_write(binding, case_.tensors[i].slot)))
+    if (subject_->reference_kind == Kind::same || case_.tensors[i].is_implicit() || (subject_->example && results.empty()) || (trusted && may_write(binding, case_.tensors[i].slot)))
       return false;
     return first_difference(tensor, cast(inputs[i], tensor.dtype)) < 0;
   });
-  if (!trusted && returned_substitutes(results, passed, written)) written.clear();
+  // A row says what is written, and a golden may use that as scratch. Elsewhere its changes are its answers.
+  const auto is_copied = [&](const Result& result, std::size_t i) {
+    const bool is_stated = !subject_->example && !case_.tensors[i].is_implicit();
+    return is_stated || first_difference(result.tensor, cast(passed[i], result.tensor.dtype)) < 0;
+  };
+  if (!trusted && returned_substitutes(results, passed, written) && std::ranges::equal(results, written, is_copied))
+    written.clear();
   Tensors outputs = in_output_order(case_, results, passed, written);
   if (purpose == Purpose::values) fit_to_declared_outputs(case_, subject_->convention, target_, outputs);
   if (subject_->convention == Convention::kernel && precision != Precision::declared)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -36,8 +37,17 @@ class HostedReference : public Reference {
   const std::vector<std::int64_t>& result_elements() const { return result_elements_; }
   // Per output, the dtypes that are right where the reference leaves a choice; empty where it does not.
   const std::vector<std::vector<DType>>& dtype_choices() const { return dtype_choices_; }
-  // The inputs that `customize_inputs` marked with requires_grad.
-  const std::vector<std::size_t>& marked_for_gradients() const { return marked_for_gradients_; }
+
+  struct Change {
+    std::size_t tensor;
+    bool is_answer;  // The reference returns it, or returns nothing.
+  };
+  // The inputs that the forward call changes.
+  std::vector<Change> changed_inputs(const Tensors& inputs);
+  // A gradient for each output that autograd tracks. Later requests take the case's last tensors for these.
+  Tensors incoming_gradients(const Tensors& inputs);
+  // Adds what the host needs for a backward pass, and gives the inputs whose gradients it will return.
+  std::vector<std::size_t> ask_for_gradients(nlohmann::json& request) const;
 
  private:
   enum class Purpose : std::uint8_t { values, shapes };
@@ -51,6 +61,7 @@ class HostedReference : public Reference {
   Tensors lend(const Tensors& inputs, const Binding& binding, Precision precision, bool trusted) const;
   nlohmann::json reference_request(const Tensors& passed, const Binding& declared, Precision precision,
                                    bool of_target) const;
+  nlohmann::json survey(const Tensors& inputs, Tensors& passed, const std::function<void(nlohmann::json&)>& ask);
   Tensors evaluate(const Tensors& inputs, Precision precision, Purpose purpose = Purpose::values);
   Tensors evaluate_widest(const Tensors& inputs, Precision& precision);
   const std::vector<DType>* unpromoted_dtypes(const Tensors& inputs);
@@ -70,7 +81,8 @@ class HostedReference : public Reference {
   std::optional<std::size_t> output_count_;
   std::vector<std::int64_t> result_elements_;
   std::vector<std::vector<DType>> dtype_choices_;
-  std::vector<std::size_t> marked_for_gradients_;
+  std::vector<std::size_t> marked_for_gradients_;  // By `customize_inputs`.
+  std::vector<std::size_t> tracked_outputs_;
 };
 
 // Whether framework operators run on the CPU on this worker.

@@ -48,6 +48,7 @@ std::vector<Offer> offers_of(const Case& c, std::uint64_t seed) {
     }
   }
   for (std::size_t slot = 0; slot < c.slots.size(); ++slot) {
+    if (c.slots[slot].count > 0 && c.tensors[c.slots[slot].first].is_implicit()) break;
     if (std::none_of(offers.begin(), offers.end(), [&](const Offer& offer) { return offer.slot == slot; })) {
       offers.push_back({.name = c.slots[slot].name, .slot = slot});
     }
@@ -59,7 +60,7 @@ std::vector<Offer> offers_of(const Case& c, std::uint64_t seed) {
     const std::string& key = c.attributes.keys()[i].as_text();
     // An attribute named like a tensor or scalar is already in it.
     const auto taken = [&](const Offer& offer) { return offer.name == key; };
-    const auto names_slot = [&](const Slot& slot) { return slot.name == key && slot.count > 0; };
+    const auto names_slot = [&](const Slot& slot) { return slot.name == key && slot.count > 0 && !c.tensors[slot.first].is_implicit(); };
     const auto offer = std::find_if(offers.begin(), offers.end(), taken);
     const bool stands_in = offer != offers.end() && offer->slot && c.slots[*offer->slot].count == 0;
     if (is_internal(key) || (offer != offers.end() && !stands_in)) continue;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "tensor/convert.h"
 
@@ -41,10 +42,10 @@ DType widened_for_kernel(DType dtype, Precision precision) {
 
 std::optional<DType> working_dtype(const Case& c) {
   std::optional<DType> widest;
-  std::pair<bool, int> best{false, 0};
+  std::tuple<bool, bool, int> best{false, false, 0};
   for (std::size_t i = 0; i < c.tensors.size(); ++i) {
     const TensorSpec& tensor = c.tensors[i];
-    const std::pair rank{!tensor.shape.empty(), info(tensor.dtype).precision};
+    const std::tuple rank{!tensor.is_implicit(), !tensor.shape.empty(), info(tensor.dtype).precision};
     if (c.role(i) == Role::output || is_integral(tensor.dtype) || rank <= best) continue;
     best = rank;
     widest = tensor.dtype;

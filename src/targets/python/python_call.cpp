@@ -14,8 +14,11 @@
 #include "targets/python/declared_outputs.h"
 #include "targets/python/hook_context.h"
 #include "targets/python/hosted_reference.h"
+#include "targets/python/implicit_inputs.h"
 #include "targets/python/messages.h"
 #include "targets/python/promotion.h"
+#include "targets/python/written_inputs.h"
+#include "tensor/convert.h"
 
 namespace opvet::python {
 namespace {
@@ -80,17 +83,35 @@ class PythonCall : public Call {
  public:
   PythonCall(Workspace& workspace, Case& c, std::shared_ptr<Subject> subject)
       : workspace_(workspace), case_(c), subject_(std::move(subject)) {
+    if (std::ranges::any_of(c.tensors, &TensorSpec::is_implicit)) c = c.without_implicit_inputs();
     binding_ = bind_target(workspace, c, *subject_);
+    // An example's in-place arguments may hang on a switch that `explore` has turned since.
+    WrittenInputs stated;
+    for (std::size_t slot = 0; subject_->example && slot < c.slots.size(); ++slot) {
+      if (c.slots[slot].role != Role::in_out) continue;
+      c.slots[slot].role = Role::input;
+      stated.slots.insert(slot);
+    }
     complete_slots(binding_, *subject_, c);
+    add_module_state(*subject_, c);
     c.contract = case_contract(c, *subject_, offers_of(binding_, /*with_defaults=*/true));
     reference_.emplace(workspace, c, subject_, &binding_);
     check_unused_attributes();
     check_variant();
     infer_output_shapes();
+    const auto kind = subject_->reference_kind;
+    if (kind == Subject::ReferenceKind::none || kind == Subject::ReferenceKind::disabled) return;
+    if (subject_->example || !subject_->module_state.empty()) mark_written_inputs(stated);
+    if (subject_->backward) add_incoming_gradients();
   }
 
   CallTraits traits() const override {
-    return {.may_misalign = subject_->target.can.views, .reference_optional = reference_->optional()};
+    const Callee& target = subject_->target;
+    const bool is_own_eager_code = !target.stock && case_.variant.empty();
+    return {.may_misalign = target.can.views,
+            .reference_optional = reference_->optional(),
+            .takes_objects = is_own_eager_code && target.can.views,
+            .can_guard_own_memory = is_own_eager_code && target.can.guards_own_memory};
   }
 
   Reference& reference() override { return *reference_; }
@@ -100,11 +121,17 @@ class PythonCall : public Call {
     return subject_->target.can.views && (!backwards || subject_->target.can.negative_strides);
   }
 
-  Outcome run(const Tensors& staged, FillKind fill) override {
+  Outcome run(const Tensors& staged, FillKind fill) override { return scrutinise(staged, fill, {}); }
+
+  Outcome scrutinise(const Tensors& staged, FillKind fill, const Scrutiny& scrutiny) override {
     const int fill_byte = fill == FillKind::poison ? kPoisonByte : kOtherByte;
     json request = request_with(staged, "calls:run");
     request["fill"] = fill_byte;
     request["result_elements"] = reference_->result_elements();
+    const std::vector<std::size_t> differentiated = reference_->ask_for_gradients(request);
+    if (traits().can_guard_own_memory && (scrutiny.guards_own_memory || subject_->always_guarded))
+      request["guard_own_memory"] = true;
+    for (const Tensor& earlier : scrutiny.earlier) request["earlier"].push_back(host().send(earlier));
     const json reply = call(request);
 
     Outcome outcome;
@@ -120,11 +147,14 @@ class PythonCall : public Call {
     outcome.own_memory_fill = kEveryByte * fill_byte;
     outcome.outputs = outputs_of(reply, staged);
     check_outputs(outcome);
+    check_own_memory(reply, outcome);
+    name_outputs(reply.at("results").size(), differentiated, staged, outcome);
     return outcome;
   }
 
   std::vector<double> time(const Tensors& staged, const TimingRequest& timing) override {
     json request = request_with(staged, "calls:time");
+    reference_->ask_for_gradients(request);
     request["warmup"] = timing.warmup;
     request["repeats"] = timing.repeats;
     request["cold_cache"] = timing.cold_cache;
@@ -225,6 +255,55 @@ class PythonCall : public Call {
     }
   }
 
+  Tensors sample_inputs() {
+    Tensors inputs = make_inputs(case_, {.seed = workspace_.settings.seed}, workspace_.arena);
+    if (std::ranges::all_of(case_.tensors, &std::string::empty, &TensorSpec::manual_file))
+      reference_->customize(inputs);
+    return inputs;
+  }
+
+  Tensors try_call(const Tensors& inputs) {
+    Tensors copies;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      copies.push_back(workspace_.arena.tensor(case_.tensors[i].dtype, case_.tensors[i].shape));
+      if (inputs[i].present()) convert(inputs[i], copies.back());
+    }
+    json request = request_with(copies, "calls:run");
+    request["fill"] = kPoisonByte;
+    request["result_elements"] = json::array();
+    call(request);
+    return copies;
+  }
+
+  // An empty tensor shows no change, and a reference that fails here will fail the case by itself.
+  void mark_written_inputs(WrittenInputs written) {
+    const std::string key = writing_key(case_);
+    const auto is_empty = [](const TensorSpec& spec) { return std::ranges::count(spec.shape, 0) > 0; };
+    if (subject_->written.contains(key)) {
+      written = subject_->written[key];
+    } else if (std::ranges::none_of(case_.tensors, is_empty)) {
+      try {
+        written = find_written_inputs(*subject_, case_, sample_inputs(), *reference_,
+                                      [&](const Tensors& inputs) { return try_call(inputs); });
+        subject_->written[key] = written;
+      } catch (const DeviceUnavailable&) {
+        throw;
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): as above.
+      }
+    }
+    for (const std::size_t slot : written.slots) case_.slots[slot].role = Role::in_out;
+    warnings_.insert(warnings_.end(), written.warnings.begin(), written.warnings.end());
+  }
+
+  // Where the reference cannot tell their shapes, as beside stored results, the host makes them by itself.
+  void add_incoming_gradients() {
+    try {
+      for (const Tensor& gradient : reference_->incoming_gradients(sample_inputs()))
+        add_incoming_gradient(gradient, case_);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): as above.
+    }
+  }
+
   json request_with(const Tensors& staged, const char* function) {
     // An ATK plugin may have rewritten the values since.
     if (subject_->convention == Convention::atk) binding_ = bind_target(workspace_, case_, *subject_);
@@ -233,7 +312,7 @@ class PythonCall : public Call {
     add_call(request, case_, binding_);
     request["written"] = written_tensors(case_, binding_);
     if (!workspace_.device.empty() && workspace_.device != "sim") request["device"] = workspace_.device;
-    if (subject_->backward) request["gradients"] = gradient_inputs(case_, reference_->marked_for_gradients());
+    name_module_state(*subject_, case_, true, request);
     if (case_.contract.random) request["seed"] = host_seed(case_, workspace_);
     if (const int level = deterministic_level(workspace_.settings, case_)) request["deterministic"] = level;
     if (!case_.variant.empty()) {
@@ -243,7 +322,7 @@ class PythonCall : public Call {
                           {"fullgraph", workspace_.settings.fullgraph}};
     }
     if (subject_->has("npu_preprocess") || subject_->has("torch_graph")) {
-      add_hook_call(request, case_, binding_, input_context(case_, *subject_, workspace_));
+      add_hook_call(request, case_, binding_, input_context(case_.without_implicit_inputs(), *subject_, workspace_));
     }
     return request;
   }
@@ -278,6 +357,37 @@ class PythonCall : public Call {
       outcome.findings.push_back(
           {FindingKind::dtype, fmt::format("output {}: its dtype is {}, not {} or {}", i, name(dtype),
                                            name(choices[i][1]), name(choices[i][0]))});
+    }
+  }
+
+  void check_own_memory(const json& reply, Outcome& outcome) const {
+    for (const json& breach : reply.value("breaches", json::array()))
+      outcome.findings.push_back({FindingKind::out_of_bounds, breach});
+    for (const json& held : reply.value("held", json::array())) {
+      const Tensor before = host().receive(held.at("before"));
+      const Tensor after = host().receive(held.at("after"));
+      if (before.shape == after.shape && first_difference(before, after) < 0) continue;
+      outcome.findings.push_back(
+          {FindingKind::nondeterministic,
+           fmt::format("it overwrote output {} of the first call, which the caller still held",
+                       held.at("output").get<int>())});
+    }
+  }
+
+  void name_outputs(std::size_t results, const std::vector<std::size_t>& differentiated, const Tensors& staged,
+                    Outcome& outcome) const {
+    const auto name_of = [&](std::size_t tensor) {
+      const Slot& slot = case_.slots[case_.tensors[tensor].slot];
+      if (slot.name.empty()) return case_.label(tensor);
+      return slot.form == Slot::Form::list ? fmt::format("{}[{}]", slot.name, tensor - slot.first) : slot.name;
+    };
+    for (std::size_t k = 0; k < differentiated.size(); ++k)
+      outcome.meanings[results - differentiated.size() + k] = "gradient of " + name_of(differentiated[k]);
+    for (std::size_t tensor = 0; tensor < staged.size(); ++tensor) {
+      const auto output = std::ranges::find(outcome.outputs, staged[tensor].data, &Tensor::data);
+      const bool is_unnumbered = subject_->example || case_.tensors[tensor].is_implicit();
+      if (is_unnumbered && case_.role(tensor) == Role::in_out && output != outcome.outputs.end())
+        outcome.meanings.try_emplace(output - outcome.outputs.begin(), name_of(tensor) + " after the call");
     }
   }
 

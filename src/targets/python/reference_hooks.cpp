@@ -71,12 +71,12 @@ void HostedReference::customize(Tensors& inputs) {
   const Binding binding = hook_binding();
   const Tensors passed = lend(inputs, binding, Precision::declared, false);
   json request = request_for("references:customize", *subject_, host(), passed);
-  add_hook_call(request, case_, binding, input_context(case_, *subject_, workspace_));
+  add_hook_call(request, case_, binding, input_context(case_.without_implicit_inputs(), *subject_, workspace_));
   request["seed"] = host_seed(case_, workspace_);
   const json reply = host().call(request);
 
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (!inputs[i].present()) continue;
+    if (!inputs[i].present() || case_.tensors[i].is_implicit()) continue;
     const json& replacement = reply.at("replacements").at(i);
     const Tensor made = replacement.is_null() ? passed[i] : host().receive(replacement);
     if (made.elements() != inputs[i].elements()) {
@@ -94,7 +94,9 @@ void HostedReference::customize(Tensors& inputs) {
 
 json HostedReference::comparison_request(const char* function, const Tensors& inputs, const Tensors& actual,
                                          const Expected& expected) {
-  json request = request_for(function, *subject_, host(), inputs);
+  Tensors own = inputs;
+  own.resize(own.size() - std::ranges::count_if(case_.tensors, &TensorSpec::is_implicit));
+  json request = request_for(function, *subject_, host(), own);
   request["actual"] = request["expected"] = json::array();
   for (std::size_t i = 0; i < actual.size(); ++i) {
     const Tensor values = i < expected.outputs.size() ? expected.outputs[i].values : Tensor();

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "targets/python/value_json.h"
+#include "tensor/convert.h"
 
 namespace opvet::python {
 namespace {
@@ -94,6 +95,19 @@ void read_declarations(const json& reply, Subject& subject) {
   subject.facts.own_dtype |= !reply.at("promote").get<bool>();
 }
 
+void read_module_state(const json& reply, const Host& host, Subject& subject) {
+  for (const json& held : reply.at("module_state")) {
+    const Tensor values = host.receive(held.at("values"));
+    subject.module_state.push_back({.in_reference = held.at("in_reference"),
+                                    .in_target = held.at("in_target"),
+                                    .values = cast(values, values.dtype),
+                                    .follows_dtype = held.at("follows_dtype"),
+                                    .is_wider_in_target = held.at("is_wider_in_target"),
+                                    .is_trainable = held.at("is_trainable"),
+                                    .is_updatable = held.at("is_updatable")});
+  }
+}
+
 // A custom operator's own name says nothing about it, but that of a stock reference does.
 std::string telling_name(const Subject& subject, const Case& c) {
   if (subject.target.stock) return subject.target.name;
@@ -126,7 +140,7 @@ Callee callee_from_json(const json& callee) {
           callee.at("stock"),
           signatures_from_json(callee.at("overloads")),
           {can.at("views"), can.at("negative_strides"), can.at("gradients"), can.at("graphs"),
-           can.at("bfloat16"), can.at("wide_scalars")}};
+           can.at("bfloat16"), can.at("wide_scalars"), can.at("guards_own_memory")}};
 }
 
 std::shared_ptr<Subject> inspect_subject(Workspace& workspace, const Case& c, bool with_target,
@@ -164,6 +178,10 @@ std::shared_ptr<Subject> inspect_subject(Workspace& workspace, const Case& c, bo
     const json reply =
         target_host(workspace, *subject)
             .call({{"call", "subjects:describe"}, {"subject", subject->key}, {"imports", true}});
+    read_module_state(reply, target_host(workspace, *subject), *subject);
+    if (const json& chosen = reply.at("differentiated"); !chosen.is_null())
+      subject->example = {chosen.get<std::set<std::string>>()};
+    subject->always_guarded = reply.at("always_guarded");
     const std::string kind = reply.at("reference_kind");
     subject->reference_kind = static_cast<Subject::ReferenceKind>(
         std::find(kReferenceKinds.begin(), kReferenceKinds.end(), kind) - kReferenceKinds.begin());

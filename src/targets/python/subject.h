@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -20,7 +21,7 @@ enum class Convention : std::uint8_t { e2e, kernel, aclnn, atk };
 // What a framework's host says that it can do: see `Abilities` in python/opvet/host/frameworks.py.
 struct Abilities {
   bool views = false, negative_strides = false, gradients = false, graphs = false;
-  bool bfloat16 = true, wide_scalars = false;
+  bool bfloat16 = true, wide_scalars = false, guards_own_memory = false;
 };
 
 struct Callee {
@@ -29,6 +30,27 @@ struct Callee {
   bool stock = false;  // A framework's own operator.
   std::vector<Signature> overloads;
   Abilities can;
+};
+
+// A parameter or buffer of the reference's module: see python/opvet/host/modules.py.
+struct ModuleTensor {
+  std::string in_reference;
+  std::string in_target;  // Empty where the call under test has no such tensor.
+  Tensor values;
+  bool follows_dtype = false;  // It takes the dtype of the case.
+  bool is_wider_in_target = false;
+  bool is_trainable = false;
+  bool is_updatable = false;  // Both sides would follow a change of its values.
+};
+
+// What `opvet.check` knows of the example that its rows were written from.
+struct Example {
+  std::set<std::string> differentiated;
+};
+
+struct WrittenInputs {
+  std::set<std::size_t> slots;
+  std::vector<std::string> warnings;
 };
 
 // What the host knows about one operator: its callable, its reference and its plugin.
@@ -58,6 +80,12 @@ struct Subject {
   std::map<DType, Tolerance> tolerances;
   OperatorFacts facts;
   Contract declared;  // By the plugin.
+  std::optional<Example> example;
+  std::vector<ModuleTensor> module_state;
+  bool always_guarded = false;  // Its kernels write through pointers, so no run goes without guards.
+
+  std::map<std::string, WrittenInputs> written;  // By writing_key().
+  std::set<std::size_t> written_by_target;       // The tensors that it has been seen to change.
 
   // What unpromoted calls returned, by their dtypes and attributes. Empty where the call failed.
   std::map<std::string, std::vector<DType>> result_dtypes;

@@ -1,0 +1,71 @@
+"""What a passing `check` tried and left out, from its journal."""
+
+import ast
+import csv
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from opvet._program import Record
+
+_PROBES = ("layout", "special", "repeat", "order")
+_GAP = re.compile(r"not explored, since|were not explored|^probe \S+ not run: ")
+_LONGEST_GAP = 200
+
+
+def _first_of_each(warnings: Iterable[str]) -> list[str]:
+    """One probe step warns alike in many cases."""
+    by_subject: dict[str, str] = {}
+    for warning in warnings:
+        by_subject.setdefault(re.sub(r"\d+", "", warning.partition(": ")[0]), warning)
+    return list(by_subject.values())
+
+
+def warnings_of(records: list[Record]) -> list[str]:
+    """The example's own, and those of the probes on any case."""
+    own = [warning for record in records if record["case"] == "example" for warning in record["warnings"]]
+    probed = _first_of_each(w for record in records for w in record["warnings"] if w.startswith("probe "))
+    return [warning for warning in dict.fromkeys([*own, *probed]) if not _GAP.search(warning)]
+
+
+def _shapes(cell: object) -> list[tuple[int, ...]]:
+    if not isinstance(cell, tuple):
+        return []
+    return [cell] if all(type(dim) is int for dim in cell) else [s for item in cell for s in _shapes(item)]
+
+
+def _span(word: str, values: Iterable[int]) -> str:
+    low, *others = sorted(set(values)) or [0]
+    return f"{word}s {low:,} to {others[-1]:,}" if others else f"{word} {low:,}"
+
+
+def summary(records: list[Record], folder: Path, tried: list[str], left_out: list[str]) -> str:
+    """`tried` and `left_out` hold what only the caller knows."""
+    table = max(folder.glob("explored*.csv"), key=lambda file: file.stat().st_mtime_ns)
+    with table.open(newline="", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    shapes = [_shapes(ast.literal_eval(row["tensor_view_shapes"])) for row in rows]
+    probes = {step.partition(":")[0] for row in rows for step in (row.get("probe") or "").split()}
+    varied = {name for row in rows for name, _ in _attributes(row) ^ _attributes(rows[0])}
+    tried = [
+        ", ".join(dict.fromkeys(record["dtype"] for record in records)),
+        _span("rank", (max(map(len, row), default=0) for row in shapes)),
+        _span("size", (dim for row in shapes for shape in row for dim in shape)),
+        *([f"other values of {', '.join(sorted(varied))}"] if varied else []),
+        *([f"the probes {', '.join(sorted(probes))}"] if probes else []),
+        *tried,
+    ]
+    unprobed = [probe for probe in _PROBES if probe not in probes]
+    left_out = [*([f"the probes {', '.join(unprobed)}"] if unprobed else []), *left_out]
+    gaps = _first_of_each(w for record in records for w in record["warnings"] if _GAP.search(w))
+    lines = [f"opvet.check: {len(records)} cases passed", f"  tried: {'; '.join(tried)}"]
+    lines += [f"  not tried: {'; '.join(left_out)}"] if left_out else []
+    return "\n".join(lines + [f"  {gap[:_LONGEST_GAP]}{'...' * (len(gap) > _LONGEST_GAP)}" for gap in gaps])
+
+
+def _attributes(row: dict[str, str]) -> set[tuple[str, str]]:
+    """As text, since `inf` is no literal."""
+    cell = ast.parse(row.get("attributes") or "{}", mode="eval").body
+    assert isinstance(cell, ast.Dict)
+    pairs = zip(cell.keys, cell.values, strict=True)
+    return {(ast.literal_eval(key), ast.unparse(value)) for key, value in pairs if key}

@@ -1,0 +1,112 @@
+"""Gradients, modules, and what outlives a call or lies outside its arguments."""
+
+from pathlib import Path
+
+import pytest
+
+
+def row(name, reference, probe="", shapes=((6, 16),), dtype="float32", **cells):
+    return {
+        "api_name": name if name.startswith("torch.") else f"trained.{name}",
+        "golden_api": f"trained.{reference}",
+        "tensor_view_shapes": shapes,
+        "tensor_dtypes": dtype,
+        "probe": probe,
+        "op_dir": Path(__file__).parent / "operators",
+        **cells,
+    }
+
+
+PAIR = ((6, 16), (6, 16))
+RIGHT = {
+    "gradient": row("right_square.backward", "square", "all"),
+    "declared_overwrite": row("overwrites_gradient.backward", "square", contract="updates=grad_output"),
+    "dense_gradient": row("gradient_as_if_dense.backward", "square"),
+    "own_output": row("stores_inside", "double", "all"),
+    "resized_output": row("grows_its_output", "double", "layout:own_memory"),
+    "view": row("returns_a_view", "transposed", "order:reuse"),
+    "versioned_cache": row("caches_by_version", "double", "order:reuse"),
+    "one_large_factor": row("product_overflows", "scaled_product", "special:positive", PAIR, "float16"),
+    "norm": row("norm.backward", "stock_norm", "layout order repeat"),
+    "norm_in_another_dtype": row("norm", "stock_norm", dtype="bfloat16"),
+    "packs_for_inference": row("packed_norm_for_inference", "stock_norm", "order:reuse"),
+    "wider_module": row("wide_mlp", "half_mlp", dtype="float16"),
+    "module_inside_a_function": row("wide_mlp", "uses_half_mlp", dtype="float16"),
+    "rearranged_weights": row("rearranged", "linear", "order"),
+    "constant_buffer": row("same_table", "table", "order"),
+    "running_statistics": row("same_batch_norm.backward", "batch_norm", "repeat order"),
+}
+# The row, the first finding's kind, and words of it.
+WRONG = {
+    "half_gradient": (row("half_gradient.backward", "square"), "value", "output 1 (gradient of x)"),
+    "transposed_gradient": (
+        row("gradient_as_if_dense.backward", "square", "layout:transposed"),
+        "value",
+        "(grad_output) with strides [1, 6]",
+    ),
+    "expanded_gradient": (
+        row("wrong_after_sum.backward", "square", "layout:broadcast"),
+        "value",
+        "(grad_output) with strides [0, 0]",
+    ),
+    "overwrite": (row("overwrites_gradient.backward", "square"), "input_changed", "`updates=grad_output`"),
+    "past_own_output": (
+        row("stores_one_past", "double", "layout:own_memory"),
+        "out_of_bounds",
+        "float32 [6, 16] tensor that it made with empty_like: 1 element written past its end",
+    ),
+    "past_own_gradient": (
+        row("stores_one_past_in_backward.backward", "square", "layout:own_memory"),
+        "out_of_bounds",
+        "empty_like",
+    ),
+    "past_output_of_operator": (
+        row("torch.ops.trained.stores_one_past", "double", "layout:own_memory"),
+        "out_of_bounds",
+        "empty_like",
+    ),
+    "buffer": (row("returns_its_buffer", "double", "order:reuse"), "nondeterministic", "still held"),
+    "stale_cache": (row("caches_by_object", "double", "order:reuse"), "nondeterministic", "right on new tensors"),
+    "two_large_factors": (
+        row("product_overflows", "scaled_product", "special:huge_all", PAIR, "float16"),
+        "nonfinite",
+        "products overflow",
+    ),
+    "partial_sums": (
+        row("sums_halves_in_own_dtype", "row_sum", "special:large_sign_runs", ((2, 512),), "float16"),
+        "nonfinite",
+        "that cancel",
+    ),
+    "ignored_weight": (row("unweighted_norm", "stock_norm"), "value", "output 0"),
+    "no_weight_gradient": (row("frozen_norm.backward", "stock_norm"), "value", "(gradient of weight)"),
+    "packs_in_training": (row("packed_norm", "stock_norm", "order:reuse"), "value", "module's parameters"),
+    "wider_module_off": (row("wide_mlp_off", "half_mlp", dtype="float16"), "value", "output 0"),
+    "other_constants": (row("other_table", "table"), "value", "output 0"),
+    "other_statistics": (row("other_momentum", "batch_norm"), "value", "(running_mean after the call)"),
+}
+
+
+@pytest.fixture(scope="module")
+def run(module_opvet):
+    rows = RIGHT | {name: cells for name, (cells, _, _) in WRONG.items()}
+    table = module_opvet.table("cases.csv", [{"testcase_name": name, **cells} for name, cells in rows.items()])
+    return module_opvet("run", table)
+
+
+@pytest.mark.parametrize("name", RIGHT)
+def test_a_right_operator_passes(run, name):
+    assert (run.status(name), run.records[name]["values"]) == ("pass", "checked"), run.said(name)
+    assert "not run" not in run.said(name)
+
+
+@pytest.mark.parametrize("name", WRONG)
+def test_a_planted_fault_fails_for_its_reason(run, name):
+    _, kind, words = WRONG[name]
+    assert run.status(name) == "fail", run.said(name)
+    first = run.records[name]["findings"][0]
+    assert first["kind"] == kind and words in first["message"], run.said(name)
+
+
+def test_a_module_s_parameters_get_gradients_and_its_buffers_are_outputs(run):
+    # The result; the gradients of x, weight and bias; the mean, the variance and the count.
+    assert len(run.records["running_statistics"]["metrics"]) == 7
