@@ -120,7 +120,9 @@ std::optional<Finding> Stage::check_unchanged(std::size_t tensor) const {
       fmt::format("{}: {}, first at {}: {:.7g} became {:.7g}{}", case_.label(tensor),
                   must_refuse_ ? "changed by a call that must be refused" : "changed by the call",
                   shape_text(unravel(first, staged.shape)), value(before_[tensor]), value(staged),
- advises ? fmt::format("; if that is by design, declare `updates={}` in its contract", parameter) : "")};
+                  advises
+                      ? fmt::format("; if that is by design, declare `updates={}` in its contract", parameter)
+                      : "")};
 }
 
 void Stage::inspect(Execution& execution) const {

@@ -72,7 +72,8 @@ Tensor without_unused(const Tensor& values, const std::shared_ptr<const std::vec
 
 void name_output(const Outcome& outcome, Finding& finding) {
   if (!finding.output || !outcome.meanings.contains(*finding.output)) return;
-  finding.message.insert(finding.message.find(':'), fmt::format(" ({})", outcome.meanings.at(*finding.output)));
+  finding.message.insert(finding.message.find(':'),
+                         fmt::format(" ({})", outcome.meanings.at(*finding.output)));
 }
 
 bool same_tensors(const Tensors& left, const Tensors& right) {
@@ -174,7 +175,8 @@ Execution Trial::execute(const Tensors& inputs, const Staging& staging) {
   if (!traits.host_only) stage.emplace(worker.workspace.arena, c, traits, inputs, staging);
   Execution execution;
   try {
-    static_cast<Outcome&>(execution) = call->scrutinise(stage ? stage->tensors() : Tensors(), staging.fill, staging.scrutiny);
+    static_cast<Outcome&>(execution) =
+        call->scrutinise(stage ? stage->tensors() : Tensors(), staging.fill, staging.scrutiny);
     // A target that reports a fault may have stopped short of its outputs.
     execution.completed =
         execution.refusal.empty() && (execution.findings.empty() || !execution.outputs.empty());

@@ -66,7 +66,11 @@ WRONG = {
         "empty_like",
     ),
     "buffer": (row("returns_its_buffer", "double", "order:reuse"), "nondeterministic", "still held"),
-    "stale_cache": (row("caches_by_object", "double", "order:reuse"), "nondeterministic", "right on new tensors"),
+    "stale_cache": (
+        row("caches_by_object", "double", "order:reuse"),
+        "nondeterministic",
+        "right on new tensors",
+    ),
     "two_large_factors": (
         row("product_overflows", "scaled_product", "special:huge_all", PAIR, "float16"),
         "nonfinite",
@@ -89,7 +93,9 @@ WRONG = {
 @pytest.fixture(scope="module")
 def run(module_opvet):
     rows = RIGHT | {name: cells for name, (cells, _, _) in WRONG.items()}
-    table = module_opvet.table("cases.csv", [{"testcase_name": name, **cells} for name, cells in rows.items()])
+    table = module_opvet.table(
+        "cases.csv", [{"testcase_name": name, **cells} for name, cells in rows.items()]
+    )
     return module_opvet("run", table)
 
 

@@ -63,7 +63,9 @@ def with_gradients(
 def _backward(outputs: list[Any], leaves: list[Any], request: Message, tensors: Sequence[Any]) -> list[Any]:
     tracked = {number: one for number, one in enumerate(outputs) if getattr(one, "requires_grad", False)}
     if "incoming_only" in request:
-        return [_usual_gradient(one, number) if number in tracked else None for number, one in enumerate(outputs)]
+        return [
+            _usual_gradient(one, number) if number in tracked else None for number, one in enumerate(outputs)
+        ]
     given = {number: tensors[index] for number, index in request["incoming"]}
     # What the reference does not differentiate, such as a saved statistic, gets no gradient on either side.
     tracked = {number: one for number, one in tracked.items() if number in given or not given}

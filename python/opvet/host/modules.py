@@ -169,5 +169,9 @@ def holding(state: Mapping[str, Held], request: Message, tensors: Sequence[Any])
                 vars(layer).update(attributes[layer])
             # A buffer may be updated by assignment, and a wider one was a copy.
             staged = tensors[index]
-            if index in request["written"] and now is not staged and getattr(now, "shape", None) == staged.shape:
+            if (
+                index in request["written"]
+                and now is not staged
+                and getattr(now, "shape", None) == staged.shape
+            ):
                 staged.detach().copy_(now.detach())

@@ -274,7 +274,8 @@ void overlap(ProbeRun& run) {
 
 void guard_own_memory(ProbeRun& run) {
   if (run.trial.call->traits().can_guard_own_memory)
-    fails_with(run, {.scrutiny = {.guards_own_memory = true}}, "a guard behind each tensor that it allocates");
+    fails_with(run, {.scrutiny = {.guards_own_memory = true}},
+               "a guard behind each tensor that it allocates");
 }
 
 ProbeStep rearranging(const std::string& name, Arrange arrange) {

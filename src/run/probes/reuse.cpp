@@ -50,7 +50,8 @@ void probe_reuse(ProbeRun& run) {
   std::vector<Finding> faults = fresh.findings;
   if (faults.empty() && again.checks_values())
     faults = again.assess(next->inputs, fresh, *next->expected).findings;
-  if (again.report(has_weights ? "new values in the inputs and the module's parameters" : "new values", faults))
+  if (again.report(has_weights ? "new values in the inputs and the module's parameters" : "new values",
+                   faults))
     return;
 
   staging.scrutiny.earlier = run.inputs;

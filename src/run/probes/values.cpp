@@ -125,8 +125,8 @@ void one_sign(Canvas& canvas, double sign) {
   canvas.transform([&](double) { return scale * static_cast<double>(8 + canvas.random.below(24)) / 16; });
 }
 
-// The sign turns once along the rows and once down the columns, at this share of their length. The sums on the
-// way are then far larger than the total. As sixteenths of `size`, they too are exact in float32.
+// The sign turns once along the rows and once down the columns, at this share of their length. The sums on
+// the way are then far larger than the total. As sixteenths of `size`, they too are exact in float32.
 void sign_runs(Canvas& canvas, double size, double turn) {
   const double scale = size * canvas.scale_for(-2 * size, 2 * size);
   const auto is_past = [&](std::int64_t index, std::int64_t length) {

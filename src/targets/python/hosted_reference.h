@@ -61,7 +61,8 @@ class HostedReference : public Reference {
   Tensors lend(const Tensors& inputs, const Binding& binding, Precision precision, bool trusted) const;
   nlohmann::json reference_request(const Tensors& passed, const Binding& declared, Precision precision,
                                    bool of_target) const;
-  nlohmann::json survey(const Tensors& inputs, Tensors& passed, const std::function<void(nlohmann::json&)>& ask);
+  nlohmann::json survey(const Tensors& inputs, Tensors& passed,
+                        const std::function<void(nlohmann::json&)>& ask);
   Tensors evaluate(const Tensors& inputs, Precision precision, Purpose purpose = Purpose::values);
   Tensors evaluate_widest(const Tensors& inputs, Precision& precision);
   const std::vector<DType>* unpromoted_dtypes(const Tensors& inputs);

@@ -107,7 +107,8 @@ void add_hook_call(json& request, const Case& c, const Binding& binding, const V
 std::vector<std::size_t> written_tensors(const Case& c, const Binding& binding) {
   std::vector<std::size_t> written;
   for (std::size_t i = 0; i < c.tensors.size(); ++i) {
-    if (c.role(i) != Role::input && (binding.passes(c.tensors[i].slot) || c.tensors[i].is_implicit())) written.push_back(i);
+    if (c.role(i) != Role::input && (binding.passes(c.tensors[i].slot) || c.tensors[i].is_implicit()))
+      written.push_back(i);
   }
   return written;
 }

@@ -60,7 +60,9 @@ std::vector<Offer> offers_of(const Case& c, std::uint64_t seed) {
     const std::string& key = c.attributes.keys()[i].as_text();
     // An attribute named like a tensor or scalar is already in it.
     const auto taken = [&](const Offer& offer) { return offer.name == key; };
-    const auto names_slot = [&](const Slot& slot) { return slot.name == key && slot.count > 0 && !c.tensors[slot.first].is_implicit(); };
+    const auto names_slot = [&](const Slot& slot) {
+      return slot.name == key && slot.count > 0 && !c.tensors[slot.first].is_implicit();
+    };
     const auto offer = std::find_if(offers.begin(), offers.end(), taken);
     const bool stands_in = offer != offers.end() && offer->slot && c.slots[*offer->slot].count == 0;
     if (is_internal(key) || (offer != offers.end() && !stands_in)) continue;
