@@ -1,7 +1,6 @@
 """`opvet explore` on Python callables, with a table written from example inputs."""
 
 import csv
-import os
 import shutil
 import sys
 import tempfile

@@ -21,7 +21,7 @@ in_worker = False
 
 @dataclass
 class Example:
-    """What a worker's host learns of the example, from the `opvet_example` of a function that `check` wrote."""
+    """What a host learns of the example: the `opvet_example` of each function that `check` writes."""
 
     used: list[Any]  # The user's function, then the arguments that are passed as they are.
     dtype: str | None  # Of the first floating tensor.

@@ -197,7 +197,7 @@ class OutputJudge {
     add("max_abs_error", ruling.measures.max_abs_error);
     add("max_rel_error", ruling.measures.max_rel_error);
     for (const std::string& words : ruling.warnings) warn(words);
-    if (ruling.undeclared_zero_signs == 0) return;
+    if (ruling.undeclared_zero_signs == 0 || output_.is_gradient) return;
     warn(
         fmt::format("{} of its zeros have the wrong sign; if that is by design, add `any_zero_sign` to the "
                     "case's contract",

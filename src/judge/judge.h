@@ -21,6 +21,7 @@ struct OutputEvidence {
   Tensor third_party;                   // Optional: a rival's result, for cross_check.
   std::optional<Fill> fill;             // What the output's memory held before the call.
   Tolerance tolerance;                  // What the case and its plugin state.
+  bool is_gradient = false;             // The sign of its zeros means nothing.
 };
 
 struct Evidence {

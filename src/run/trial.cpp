@@ -313,7 +313,8 @@ Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, 
                                                      .expected_dtype = wanted.dtype,
                                                      .magnitudes = wanted.magnitudes,
                                                      .terms = wanted.terms,
-                                                     .tolerance = tolerance(i, actual[i].dtype)});
+                                                     .tolerance = tolerance(i, actual[i].dtype),
+                                                     .is_gradient = execution.gradients.contains(i)});
     if (i < execution.outputs.size() && actual[i].data == execution.outputs[i].data)
       output.fill = execution.fills[i];
     if ((settings.standard.empty() ? output.tolerance.standard : settings.standard) == "cross_check") {

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,7 @@ struct Outcome {
   std::vector<std::string> warnings;
   std::map<std::string, std::string> details;
   std::map<std::size_t, std::string> meanings;  // Of outputs that the call did not return: "gradient of x".
+  std::set<std::size_t> gradients;              // The outputs of a backward pass.
 };
 
 struct CallTraits {

@@ -22,6 +22,8 @@ RIGHT = {
     "gradient": row("right_square.backward", "square", "all"),
     "declared_overwrite": row("overwrites_gradient.backward", "square", contract="updates=grad_output"),
     "dense_gradient": row("gradient_as_if_dense.backward", "square"),
+    "saturated_gradient": row("saturating_sigmoid.backward", "sigmoid", "special:last special:constant"),
+    "gradient_at_nan": row("sigmoid_without_nan.backward", "sigmoid", "special:nan"),
     "own_output": row("stores_inside", "double", "all"),
     "resized_output": row("grows_its_output", "double", "layout:own_memory"),
     "view": row("returns_a_view", "transposed", "order:reuse"),
@@ -48,6 +50,16 @@ WRONG = {
         row("wrong_after_sum.backward", "square", "layout:broadcast"),
         "value",
         "(grad_output) with strides [0, 0]",
+    ),
+    "clamped_gradient": (
+        row("clamped_sigmoid.backward", "sigmoid", "special:last"),
+        "value",
+        "gradient of x",
+    ),
+    "gradient_beside_nan": (
+        row("sigmoid_spreading_nan.backward", "sigmoid", "special:nan"),
+        "nonfinite",
+        "gradient of x",
     ),
     "overwrite": (row("overwrites_gradient.backward", "square"), "input_changed", "`updates=grad_output`"),
     "past_own_output": (

@@ -143,6 +143,7 @@ struct HarshElement {
   Traits& traits;
   std::size_t output;
   bool exact;
+  std::optional<double> gradient_noise;  // Set for a gradient.
   double actual = 0;
   double expected = 0;
   double other_part = 0;  // Of a complex expected value.
@@ -232,12 +233,42 @@ bool gives_the_limit(const HarshElement& element) {
   return far * element.actual > 0 && std::abs(far) > 2 * std::abs(near);
 }
 
+// A backward pass works from rounded results: 1 - y cancels where a sigmoid or a softmax saturates, and what
+// is left is the rounding of an ordinary gradient. No rule says what the gradient at a NaN or an infinity is.
+bool is_gradient_noise(const HarshElement& element) {
+  if (!element.gradient_noise) return false;
+  if (element.reach == Reach::nonfinite && !std::isfinite(element.expected)) return true;
+  return std::abs(element.actual - element.expected) <= *element.gradient_noise;
+}
+
+double largest_magnitude(const Tensors& tensors) {
+  double largest = 0;
+  for (const Tensor& tensor : tensors) {
+    if (!tensor.present() || is_integral(tensor.dtype)) continue;
+    for (const double part : dense_parts(tensor))
+      largest = std::isfinite(part) ? std::max(largest, std::abs(part)) : largest;
+  }
+  return largest;
+}
+
+std::optional<double> gradient_noise(const HarshCall& call, std::size_t output, DType dtype) {
+  constexpr double kUlps = 4;
+  constexpr double kMostGrowth = 1024;
+  const auto plain = call.plain_gradients.find(output);
+  if (plain == call.plain_gradients.end()) return std::nullopt;
+  // Large inputs multiply the roundings of the kernel's own arithmetic on their way to another's gradient.
+  const double growth = largest_magnitude(call.inputs) / std::max(largest_magnitude(call.plain), 1.0);
+  const DType arithmetic = dtype == DType::float64 ? dtype : DType::float32;
+  const double step = std::max(ulp(dtype, 1), ulp(arithmetic, 1) * std::min(growth, kMostGrowth));
+  return kUlps * step * largest_magnitude({plain->second});
+}
+
 bool is_excused(const HarshElement& element) {
   if (same_value(element.actual, element.expected)) return false;
   if (is_integral(element.type.dtype)) return does_not_fit(element) || reference_fares_no_better(element);
   return reference_broke_down(element) || is_zero_for_undefined(element) || underflows_on_the_way(element) ||
          is_normalised(element) || overflows_near_limit(element) || reference_fares_no_better(element) ||
-         ignores_unused_nan(element) || gives_the_limit(element);
+         ignores_unused_nan(element) || gives_the_limit(element) || is_gradient_noise(element);
 }
 
 std::vector<Tensors> further_opinions(const HarshCall& call) {
@@ -284,7 +315,13 @@ std::optional<Tensors> without_excused_errors(const HarshCall& call, const Tenso
       if (parts.size() == actual_parts.size()) opinion_parts.push_back(std::move(parts));
     }
 
-    HarshElement element{info(real_part(output.dtype)), call.reach, harshness, traits, i, call.exact};
+    HarshElement element{info(real_part(output.dtype)),
+                         call.reach,
+                         harshness,
+                         traits,
+                         i,
+                         call.exact,
+                         gradient_noise(call, i, real_part(output.dtype))};
     const Tensor mended = cast(output, output.dtype);
     const Tensor rounded = cast(wanted, output.dtype);
     const std::size_t size = element.type.size;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 
 #include "tensor/tensor.h"
@@ -21,6 +22,8 @@ struct HarshCall {
   const Tensors& inputs;
   Reference promoted;
   Reference unpromoted;
+  // By output, for those of a backward pass: the reference's gradient on the plain inputs.
+  std::map<std::size_t, Tensor> plain_gradients;
 };
 
 // Harsh inputs make correct kernels disagree with a reference in ways that no contract rules out. Returns the

@@ -207,6 +207,9 @@ void broadcast(ProbeRun& run) {
   const Case& c = run.trial.c;
   for (const Operand& operand : operands_of(run)) {
     const auto overwrites = [&](const TensorSpec& output) { return output.reuses == operand.index; };
+    // No caller can update an expanded tensor, but autograd hands one over unasked.
+    const bool is_gradient = c.tensors[operand.index].origin == TensorSpec::Origin::gradient;
+    if (c.updated_inputs()[operand.index] && !is_gradient) continue;
     if (c.role(operand.index) != Role::input || !run.inputs[operand.index].present() ||
         has_given_values(c, operand.index) || std::ranges::any_of(c.tensors, overwrites)) {
       continue;
@@ -215,8 +218,7 @@ void broadcast(ProbeRun& run) {
       if (operand.shape[axis] > 1 && fails_broadcast(run, operand, {axis})) return;
     }
     // As after `sum().backward()`.
-    if (c.tensors[operand.index].origin == TensorSpec::Origin::gradient && operand.shape.size() > 1 &&
-        fails_broadcast(run, operand, axes_of(operand.shape)))
+    if (is_gradient && operand.shape.size() > 1 && fails_broadcast(run, operand, axes_of(operand.shape)))
       return;
   }
 }

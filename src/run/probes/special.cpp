@@ -33,7 +33,9 @@ std::vector<std::size_t> open_inputs(const ProbeRun& run, const Recipe& recipe) 
   std::vector<std::size_t> inputs;
   for (std::size_t i = 0; i < c.tensors.size(); ++i) {
     if (!run.inputs[i].present() || has_given_values(c, i) || is_index_like(c, i)) continue;
-    if (c.tensors[i].origin == TensorSpec::Origin::gradient && recipe.reach != Reach::ordinary) continue;
+    // An incoming gradient keeps its size, which is the measure of the other gradients' roundings.
+    const bool keeps_size = recipe.reach == Reach::ordinary && recipe.name != "small";
+    if (c.tensors[i].origin == TensorSpec::Origin::gradient && !keeps_size) continue;
     if (is_integral(c.tensors[i].dtype) != (recipe.reach == Reach::integer)) continue;
     if (recipe.operands == Recipe::Operands::all || is_probed_member(c, i)) inputs.push_back(i);
   }
@@ -88,7 +90,10 @@ HarshCall harsh_call(const ProbeRun& run, Reach reach, const Tensors& inputs) {
       return std::nullopt;
     }
   };
-  return {reach, run.trial.c.contract.exact, run.inputs, inputs, promoted, unpromoted};
+  HarshCall call{reach, run.trial.c.contract.exact, run.inputs, inputs, promoted, unpromoted};
+  for (const std::size_t output : run.plain.gradients)
+    call.plain_gradients[output] = run.expected->outputs.at(output).values;
+  return call;
 }
 
 std::vector<Finding> value_faults(ProbeRun& run, const Recipe& recipe, const Tensors& inputs,

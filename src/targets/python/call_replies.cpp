@@ -31,7 +31,21 @@ bool read_ending(const nlohmann::json& reply, FillKind fill, Outcome& outcome) {
     return false;
   }
   outcome.own_memory_fill = Fill{0x0101010101010101} * allocator_byte(fill);
+  for (const nlohmann::json& breach : reply.value("breaches", nlohmann::json::array()))
+    outcome.findings.push_back({FindingKind::out_of_bounds, breach});
   return true;
+}
+
+void check_held_results(const nlohmann::json& reply, const Host& host, Outcome& outcome) {
+  for (const nlohmann::json& held : reply.value("held", nlohmann::json::array())) {
+    const Tensor before = host.receive(held.at("before"));
+    const Tensor after = host.receive(held.at("after"));
+    if (before.shape == after.shape && first_difference(before, after) < 0) continue;
+    outcome.findings.push_back(
+        {FindingKind::nondeterministic,
+         fmt::format("it overwrote output {} of the first call, which the caller still held",
+                     held.at("output").get<int>())});
+  }
 }
 
 }  // namespace opvet::python

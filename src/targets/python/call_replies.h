@@ -13,7 +13,10 @@ int allocator_byte(FillKind fill);
 // Throws DeviceUnavailable, or Error when the call that gave this reply fell back to the CPU.
 void require_device(const nlohmann::json& reply, const Workspace& workspace, Host& host);
 
-// Puts a fault or a refusal into the outcome. True when the call returned results instead.
+// Puts a fault, a refusal or a broken guard into the outcome. True when the call returned results instead.
 bool read_ending(const nlohmann::json& reply, FillKind fill, Outcome& outcome);
+
+// After two calls on the same tensors: a finding for each result of the first that the second changed.
+void check_held_results(const nlohmann::json& reply, const Host& host, Outcome& outcome);
 
 }  // namespace opvet::python

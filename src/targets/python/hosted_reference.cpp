@@ -208,7 +208,8 @@ json HostedReference::reference_request(const Tensors& passed, const Binding& de
 
   json request = request_for("references:compute", *subject_, host(), passed);
   if (subject_->reference_kind == Kind::hook && !of_target) {
-    add_hook_call(request, case_, binding, golden_context(case_.without_implicit_inputs(), *subject_, workspace_, precision));
+    add_hook_call(request, case_, binding,
+                  golden_context(case_.without_implicit_inputs(), *subject_, workspace_, precision));
   } else {
     add_call(request, case_, binding);
   }
@@ -297,7 +298,8 @@ Tensors HostedReference::evaluate(const Tensors& inputs, Precision precision, Pu
       if (tensor.elements() == 0) return !results.empty();
       return !trusted && holds_fill(tensor.dtype, tensor.data, fill_pattern(tensor.dtype));
     }
-    if (subject_->reference_kind == Kind::same || case_.tensors[i].is_implicit() || (subject_->example && results.empty()) || (trusted && may_write(binding, case_.tensors[i].slot)))
+    if (subject_->reference_kind == Kind::same || case_.tensors[i].is_implicit() ||
+        (subject_->example && results.empty()) || (trusted && may_write(binding, case_.tensors[i].slot)))
       return false;
     return first_difference(tensor, cast(inputs[i], tensor.dtype)) < 0;
   });
@@ -306,7 +308,8 @@ Tensors HostedReference::evaluate(const Tensors& inputs, Precision precision, Pu
     const bool is_stated = !subject_->example && !case_.tensors[i].is_implicit();
     return is_stated || first_difference(result.tensor, cast(passed[i], result.tensor.dtype)) < 0;
   };
-  if (!trusted && returned_substitutes(results, passed, written) && std::ranges::equal(results, written, is_copied))
+  if (!trusted && returned_substitutes(results, passed, written) &&
+      std::ranges::equal(results, written, is_copied))
     written.clear();
   Tensors outputs = in_output_order(case_, results, passed, written);
   if (purpose == Purpose::values) fit_to_declared_outputs(case_, subject_->convention, target_, outputs);

@@ -1,5 +1,7 @@
 #include "targets/python/implicit_inputs.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -11,6 +13,12 @@ namespace {
 
 std::size_t first_implicit(const Case& c) {
   return std::ranges::find_if(c.tensors, &TensorSpec::is_implicit) - c.tensors.begin();
+}
+
+std::string parameter_text(const Case& c, std::size_t tensor) {
+  const Slot& slot = c.slots[c.tensors[tensor].slot];
+  if (slot.name.empty()) return c.label(tensor);
+  return slot.form == Slot::Form::list ? fmt::format("{}[{}]", slot.name, tensor - slot.first) : slot.name;
 }
 
 }  // namespace
@@ -69,6 +77,23 @@ std::vector<std::size_t> gradient_inputs(const Subject& subject, const Case& c,
     ++tensor;
   }
   return inputs;
+}
+
+void name_outputs(const Case& c, const Subject& subject, const Tensors& staged,
+                  const std::vector<std::size_t>& differentiated, std::size_t results, Outcome& outcome) {
+  std::size_t position = results - differentiated.size();
+  for (const std::size_t tensor : differentiated) {
+    outcome.gradients.insert(position);
+    outcome.meanings[position++] = "gradient of " + parameter_text(c, tensor);
+  }
+  for (std::size_t tensor = 0; tensor < staged.size(); ++tensor) {
+    // The author of a row has listed its own in-place tensors.
+    if (c.role(tensor) != Role::in_out || !(subject.example || c.tensors[tensor].is_implicit())) continue;
+    const auto output = std::ranges::find(outcome.outputs, staged[tensor].data, &Tensor::data);
+    if (output != outcome.outputs.end())
+      outcome.meanings.try_emplace(output - outcome.outputs.begin(),
+                                   parameter_text(c, tensor) + " after the call");
+  }
 }
 
 }  // namespace opvet::python

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
-#include <string>
 #include <vector>
 
 #include "targets/python/subject.h"
+#include "targets/target.h"
 
 // The inputs of a call that no row lists: its modules' parameters and buffers, and its incoming gradients.
 // They follow the row's own tensors, in that order.
@@ -21,5 +21,9 @@ void add_incoming_gradient(const Tensor& values, Case& c);
 // floating one; then the trainable parameters that both sides have.
 std::vector<std::size_t> gradient_inputs(const Subject& subject, const Case& c,
                                          const std::vector<std::size_t>& marked);
+
+// Says which outputs are gradients, the last of the call's `results`, and which are changed inputs.
+void name_outputs(const Case& c, const Subject& subject, const Tensors& staged,
+                  const std::vector<std::size_t>& differentiated, std::size_t results, Outcome& outcome);
 
 }  // namespace opvet::python

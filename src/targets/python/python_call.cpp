@@ -7,9 +7,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/spelling.h"
-#include "base/text.h"
 #include "inputs/generate.h"
 #include "targets/determinism.h"
+#include "targets/python/call_replies.h"
 #include "targets/python/case_contract.h"
 #include "targets/python/declared_outputs.h"
 #include "targets/python/hook_context.h"
@@ -24,11 +24,6 @@ namespace opvet::python {
 namespace {
 
 using nlohmann::json;
-
-// The allocator fills with one byte. All ones is a NaN in every floating type; the other is large and finite.
-constexpr int kPoisonByte = 0xFF;
-constexpr int kOtherByte = 0x7B;
-constexpr Fill kEveryByte = 0x0101010101010101;
 
 // TTK reads these itself.
 constexpr std::array<std::string_view, 3> kReservedAttributes = {"batch_deterministic_level", "impl_mode",
@@ -124,9 +119,8 @@ class PythonCall : public Call {
   Outcome run(const Tensors& staged, FillKind fill) override { return scrutinise(staged, fill, {}); }
 
   Outcome scrutinise(const Tensors& staged, FillKind fill, const Scrutiny& scrutiny) override {
-    const int fill_byte = fill == FillKind::poison ? kPoisonByte : kOtherByte;
     json request = request_with(staged, "calls:run");
-    request["fill"] = fill_byte;
+    request["fill"] = allocator_byte(fill);
     request["result_elements"] = reference_->result_elements();
     const std::vector<std::size_t> differentiated = reference_->ask_for_gradients(request);
     if (traits().can_guard_own_memory && (scrutiny.guards_own_memory || subject_->always_guarded))
@@ -136,19 +130,12 @@ class PythonCall : public Call {
 
     Outcome outcome;
     outcome.warnings = warnings_;
-    if (reply.contains("fault")) {
-      outcome.findings.push_back({FindingKind::crash, reply["fault"]});
-      return outcome;
-    }
-    if (reply.contains("refusal")) {
-      outcome.refusal = reply["refusal"];
-      return outcome;
-    }
-    outcome.own_memory_fill = kEveryByte * fill_byte;
-    outcome.outputs = outputs_of(reply, staged);
+    if (!read_ending(reply, fill, outcome)) return outcome;
+    const std::vector<Result> results = results_of(reply, staged, differentiated.size());
+    outcome.outputs = outputs_of(results, staged);
     check_outputs(outcome);
-    check_own_memory(reply, outcome);
-    name_outputs(reply.at("results").size(), differentiated, staged, outcome);
+    check_held_results(reply, host(), outcome);
+    name_outputs(case_, *subject_, staged, differentiated, results.size(), outcome);
     return outcome;
   }
 
@@ -166,21 +153,8 @@ class PythonCall : public Call {
 
   json call(const json& request) const {
     json reply = host().call(request);
-    if (reply.contains("unavailable")) throw DeviceUnavailable("{}", reply["unavailable"].get<std::string>());
-    refuse_cpu_fallback();
+    require_device(reply, workspace_, host());
     return reply;
-  }
-
-  // A backend only warns of this, and once for each operator, so the next case needs a new process.
-  void refuse_cpu_fallback() const {
-    if (workspace_.device.empty() || workspace_.device == "cpu") return;
-    for (const std::string& line : split(host().last_output(), '\n')) {
-      const std::size_t start = line.find("The operator '");
-      if (start == std::string::npos || line.find("fall back to run on the CPU") == std::string::npos)
-        continue;
-      host().restart();
-      throw Error("it did not run on {}: {}", workspace_.device, line.substr(start));
-    }
   }
 
   // A misspelt attribute would otherwise pass a call that nobody meant to test.
@@ -269,7 +243,7 @@ class PythonCall : public Call {
       if (inputs[i].present()) convert(inputs[i], copies.back());
     }
     json request = request_with(copies, "calls:run");
-    request["fill"] = kPoisonByte;
+    request["fill"] = allocator_byte(FillKind::poison);
     request["result_elements"] = json::array();
     call(request);
     return copies;
@@ -322,16 +296,24 @@ class PythonCall : public Call {
                           {"fullgraph", workspace_.settings.fullgraph}};
     }
     if (subject_->has("npu_preprocess") || subject_->has("torch_graph")) {
-      add_hook_call(request, case_, binding_, input_context(case_.without_implicit_inputs(), *subject_, workspace_));
+      add_hook_call(request, case_, binding_,
+                    input_context(case_.without_implicit_inputs(), *subject_, workspace_));
     }
     return request;
   }
 
-  Tensors outputs_of(const json& reply, const Tensors& staged) const {
+  // Less the Nones that the call returns after all that its reference has. The gradients come last.
+  std::vector<Result> results_of(const json& reply, const Tensors& staged, std::size_t gradients) const {
     std::vector<Result> results = read_results(reply, host(), staged);
-    while (results.size() > reference_->output_count().value_or(0) && !results.back().tensor.present()) {
-      results.pop_back();
+    while (results.size() > std::max(reference_->output_count().value_or(0), gradients)) {
+      const auto last = results.end() - 1 - static_cast<std::ptrdiff_t>(gradients);
+      if (last->tensor.present()) break;
+      results.erase(last);
     }
+    return results;
+  }
+
+  Tensors outputs_of(std::vector<Result> results, const Tensors& staged) const {
     const std::vector<std::size_t> written = written_tensors(case_, binding_);
     // Returning a right copy does not excuse leaving the argument unwritten.
     if (returned_substitutes(results, staged, written) && !subject_->target.stock &&
@@ -357,37 +339,6 @@ class PythonCall : public Call {
       outcome.findings.push_back(
           {FindingKind::dtype, fmt::format("output {}: its dtype is {}, not {} or {}", i, name(dtype),
                                            name(choices[i][1]), name(choices[i][0]))});
-    }
-  }
-
-  void check_own_memory(const json& reply, Outcome& outcome) const {
-    for (const json& breach : reply.value("breaches", json::array()))
-      outcome.findings.push_back({FindingKind::out_of_bounds, breach});
-    for (const json& held : reply.value("held", json::array())) {
-      const Tensor before = host().receive(held.at("before"));
-      const Tensor after = host().receive(held.at("after"));
-      if (before.shape == after.shape && first_difference(before, after) < 0) continue;
-      outcome.findings.push_back(
-          {FindingKind::nondeterministic,
-           fmt::format("it overwrote output {} of the first call, which the caller still held",
-                       held.at("output").get<int>())});
-    }
-  }
-
-  void name_outputs(std::size_t results, const std::vector<std::size_t>& differentiated, const Tensors& staged,
-                    Outcome& outcome) const {
-    const auto name_of = [&](std::size_t tensor) {
-      const Slot& slot = case_.slots[case_.tensors[tensor].slot];
-      if (slot.name.empty()) return case_.label(tensor);
-      return slot.form == Slot::Form::list ? fmt::format("{}[{}]", slot.name, tensor - slot.first) : slot.name;
-    };
-    for (std::size_t k = 0; k < differentiated.size(); ++k)
-      outcome.meanings[results - differentiated.size() + k] = "gradient of " + name_of(differentiated[k]);
-    for (std::size_t tensor = 0; tensor < staged.size(); ++tensor) {
-      const auto output = std::ranges::find(outcome.outputs, staged[tensor].data, &Tensor::data);
-      const bool is_unnumbered = subject_->example || case_.tensors[tensor].is_implicit();
-      if (is_unnumbered && case_.role(tensor) == Role::in_out && output != outcome.outputs.end())
-        outcome.meanings.try_emplace(output - outcome.outputs.begin(), name_of(tensor) + " after the call");
     }
   }
 

@@ -71,7 +71,8 @@ void HostedReference::customize(Tensors& inputs) {
   const Binding binding = hook_binding();
   const Tensors passed = lend(inputs, binding, Precision::declared, false);
   json request = request_for("references:customize", *subject_, host(), passed);
-  add_hook_call(request, case_, binding, input_context(case_.without_implicit_inputs(), *subject_, workspace_));
+  add_hook_call(request, case_, binding,
+                input_context(case_.without_implicit_inputs(), *subject_, workspace_));
   request["seed"] = host_seed(case_, workspace_);
   const json reply = host().call(request);
 

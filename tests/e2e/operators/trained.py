@@ -39,6 +39,30 @@ wrong_after_sum = with_backward(lambda x, dy: 2 * x * _first_only_if_expanded(dy
 overwrites_gradient = with_backward(lambda x, dy: dy.mul_(2 * x))
 
 
+def sigmoid(x: torch.Tensor):
+    return 1 / (1 + torch.exp(-x))
+
+
+def _sigmoid_with(slope):
+    class Sigmoid(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x):
+            ctx.save_for_backward(y := torch.sigmoid(x))
+            return y, None
+
+        @staticmethod
+        def backward(ctx, dy, _):
+            return dy * slope(*ctx.saved_tensors)
+
+    return lambda x: Sigmoid.apply(x)
+
+
+saturating_sigmoid = _sigmoid_with(lambda y: y * (1 - y))
+clamped_sigmoid = _sigmoid_with(lambda y: (y * (1 - y)).clamp(min=3.4e-4))
+sigmoid_without_nan = _sigmoid_with(lambda y: (y * (1 - y)).nan_to_num())
+sigmoid_spreading_nan = _sigmoid_with(lambda y: y * (1 - y) + 0 * y.sum())
+
+
 def double(x: torch.Tensor):
     return x + x
 

@@ -27,11 +27,16 @@ class SolutionCall : public Call {
 
   Reference& reference() override { return *reference_; }
 
-  Outcome run(const Tensors& staged, FillKind fill) override {
+  CallTraits traits() const override { return {.can_guard_own_memory = true}; }
+
+  Outcome run(const Tensors& staged, FillKind fill) override { return scrutinise(staged, fill, {}); }
+
+  Outcome scrutinise(const Tensors& staged, FillKind fill, const Scrutiny& scrutiny) override {
     Outcome outcome;
     json asked = request("solutions:run", staged, outcome);
     asked["fill"] = python::allocator_byte(fill);
     asked["result_elements"] = reference_->result_elements();
+    if (scrutiny.guards_own_memory) asked["guard_own_memory"] = true;
     asked["calls_twice"] = !has_run_;
     const json reply = std::exchange(has_run_, true) ? call(asked) : call_twice(asked, staged);
     if (!python::read_ending(reply, fill, outcome)) return outcome;
