@@ -6,13 +6,13 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from opvet import _coverage, _native, _portable, _program, _signatures
+from opvet import _coverage, _maker, _native, _portable, _program, _search, _signatures
 from opvet._arrays import device_of, is_torch, view_of
 
 _MODULE = "opvet_checked"
@@ -48,6 +48,9 @@ def check(
     ranges: Sequence[tuple[float, float] | None] = (),
     contract: str = "",
     probe: str = "all",
+    inputs: Callable[..., Any] | None = None,
+    vary: str | Sequence[str] | None = None,
+    dtypes: Any = None,
     out: Any = None,
     kwargs: Mapping[str, Any] | None = None,
     **example_keywords: Any,
@@ -58,6 +61,9 @@ def check(
     The reference gets float64. `ranges` has an entry for each array or list of arrays, and bounds its
     values. `contract` and `probe` take the words of the table column and the flag. The case files stay in
     `out`; without it, in a temporary folder that is removed after a pass.
+
+    `inputs` builds the arguments from named sizes, a `dtype` and a `generator`, in place of an example.
+    `vary` and `dtypes` narrow the search, as in `vary="-ranks"` and `dtypes=[torch.float16]`.
 
     Other keywords are the example's, and so is an `out` that is an array. `kwargs` holds any whose name
     `check` has taken. The gradient of each tensor with `requires_grad` is checked too.
@@ -70,6 +76,9 @@ def check(
     keywords = {**example_keywords, **(kwargs or {})}
     if _is_tensor(out) or isinstance(out, list | tuple):
         keywords["out"], out = out, None
+    if inputs is not None:
+        made, made_keywords = _maker.first_arguments(inputs, seed)
+        example_inputs, keywords = example_inputs or made, made_keywords | keywords
     call = _Call.of(fn, reference, example_inputs, keywords)
     if len(ranges) > len(call.tensors):
         raise ValueError(f"ranges has {len(ranges)} entries for {len(call.tensors)} array arguments")
@@ -82,6 +91,12 @@ def check(
     row = call.row(ranges) | {"golden_api": _reference_name(fn, reference, call), "contract": contract}
     row["op_dir"] = str(folder)  # Absolute, so that a replay works from any folder.
     example = {**row, "testcase_name": "example", "manual_tensor_binaries": call.save_tensors(folder)}
+    search = _search.flags(vary, dtypes)
+    if inputs is not None:
+        row["attributes"] = call.attributes | _maker.attributes(inputs)
+        kept = [name for name in call.names if name not in call.constants]
+        plugin = _maker.write_plugin(inputs, f"{_MODULE}.fn", call.names, kept, caller, folder)
+        search.append(f"--plugin={plugin}")
     table = folder / "cases.csv"
     with table.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(example))
@@ -90,12 +105,15 @@ def check(
 
     # The two rows share the budget, and the example cannot use its half.
     flags = [f"--cases={2 * cases}", f"--seed={seed}", f"--probe={probe}", f"--out={folder}"]
-    done = _program.run(["explore", str(table), *flags, *call.device_flags()])
+    done = _program.run(["explore", str(table), *flags, *search, *call.device_flags()])
     if done.returncode not in (0, 1):
         raise ValueError(done.stdout.strip() or f"opvet ended with status {done.returncode}")
     records = list(_program.read_journal(folder).records.values())
     _conclude(records, done.returncode, done.stdout)
-    print(_coverage.summary(records, folder, *call.coverage(ranges, contract)), file=sys.stderr)
+    tried, left_out = call.coverage(ranges, contract)
+    left_out += _search.narrowings(inputs, vary)
+    defaulted = _search.left_at_default(fn, call.names)
+    print(_coverage.summary(records, folder, tried, left_out, defaulted), file=sys.stderr)
     for warning in _coverage.warnings_of(records):
         warnings.warn(f"opvet.check: {warning}", stacklevel=2)
     if out is None:
@@ -169,6 +187,8 @@ class _Call:
     keywords: list[str]  # The names that are passed as keywords.
     written: list[str]
     outputs: list[str]  # Written, and not given to the reference, which returns their values.
+    defaults: dict[str, Any] = field(default_factory=dict)  # Left out of the example, and open to vary.
+    optional: set[str] = field(default_factory=set)
 
     @staticmethod
     def of(
@@ -193,6 +213,8 @@ class _Call:
         position = None if "out" in keywords else len(names) - 1
         if "out" in call.tensors and is_last and not _signatures.needs(reference, "out", position):
             call.outputs = ["out"]
+        call.defaults = _search.shared_defaults(fn, reference, call.names, len(inputs))
+        call.optional = _search.optional_names(fn) & set(call.tensors) - set(call.written)
         return call
 
     @property
@@ -237,6 +259,8 @@ class _Call:
         for name, value in self.attributes.items():
             types[name] = "list[int]" if isinstance(value, list | tuple) else type(value).__name__
 
+        types |= {name: f"{types[name]} | None" for name in self.optional}
+
         def passed(name: str) -> str:
             if name in self.constants:
                 return f"_constants[{name!r}]"
@@ -247,10 +271,12 @@ class _Call:
             )
 
         def parameters(names: list[str]) -> str:
-            return ", ".join(f"{name}: {types[name]!r}" for name in names if name in types)
+            own = [f"{name}: {types[name]!r}" for name in names if name in types]
+            return ", ".join(own + [f"{name}={value!r}" for name, value in self.defaults.items()])
 
         def arguments(names: list[str]) -> str:
-            return ", ".join(f"{name}=" * (name in self.keywords) + passed(name) for name in names)
+            own = [f"{name}=" * (name in self.keywords) + passed(name) for name in names]
+            return ", ".join(own + [f"{name}={name}" for name in self.defaults])
 
         of_reference = [name for name in self.names if name not in self.outputs]
         reference_call = f"_reference({arguments(of_reference)})"

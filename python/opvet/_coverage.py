@@ -39,14 +39,16 @@ def _span(word: str, values: Iterable[int]) -> str:
     return f"{word}s {low:,} to {others[-1]:,}" if others else f"{word} {low:,}"
 
 
-def summary(records: list[Record], folder: Path, tried: list[str], left_out: list[str]) -> str:
-    """`tried` and `left_out` hold what only the caller knows."""
+def summary(
+    records: list[Record], folder: Path, tried: list[str], left_out: list[str], defaulted: list[str]
+) -> str:
+    """`tried` and `left_out` hold what only the caller knows. The example left out `defaulted`."""
     table = max(folder.glob("explored*.csv"), key=lambda file: file.stat().st_mtime_ns)
     with table.open(newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     shapes = [_shapes(ast.literal_eval(row["tensor_view_shapes"])) for row in rows]
     probes = {step.partition(":")[0] for row in rows for step in (row.get("probe") or "").split()}
-    varied = {name for row in rows for name, _ in _attributes(row) ^ _attributes(rows[0])}
+    varied = {name.removeprefix("@") for row in rows for name, _ in _attributes(row) ^ _attributes(rows[0])}
     tried = [
         ", ".join(dict.fromkeys(record["dtype"] for record in records)),
         _span("rank", (max(map(len, row), default=0) for row in shapes)),
@@ -55,6 +57,8 @@ def summary(records: list[Record], folder: Path, tried: list[str], left_out: lis
         *([f"the probes {', '.join(sorted(probes))}"] if probes else []),
         *tried,
     ]
+    if untried := [name for name in defaulted if name not in varied]:
+        left_out = [*left_out, f"other values than the default of {', '.join(untried)}"]
     unprobed = [probe for probe in _PROBES if probe not in probes]
     left_out = [*([f"the probes {', '.join(unprobed)}"] if unprobed else []), *left_out]
     gaps = _first_of_each(w for record in records for w in record["warnings"] if _GAP.search(w))

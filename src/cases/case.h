@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cases/case_options.h"
+#include "cases/structure.h"
 #include "tensor/contract.h"
 #include "tensor/shape.h"
 #include "tensor/tensor.h"
@@ -46,7 +47,8 @@ struct TensorSpec {
   bool shape_from_data = false;       // An output whose size only the run can tell; `shape` is its capacity.
   std::optional<std::size_t> reuses;  // An output that occupies this input tensor's memory.
   DataSpec data;
-  std::string manual_file;  // Replaces generation.
+  std::optional<Structure> structure;  // Imposed on the drawn values.
+  std::string manual_file;             // Replaces generation.
   // Set by a target: one byte per element, non-zero where the call must neither read nor write.
   std::shared_ptr<const std::vector<std::uint8_t>> unused;
   bool structural = false;  // Set by a target: indices and the like, whose values probes leave alone.
@@ -75,6 +77,9 @@ struct Slot {
   std::size_t first = 0;  // Its tensors are Case::tensors[first, first + count).
   std::size_t count = 0;
 };
+
+// Attributes that start with this are parameters of a plugin's `make_inputs`, not arguments of the call.
+inline constexpr char kMakerPrefix = '@';
 
 // What a case calls, which decides the target that runs it.
 enum class CaseKind : std::uint8_t { framework, aclnn, kernel, graph, c_api };

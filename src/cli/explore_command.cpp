@@ -20,6 +20,13 @@ class ExploreCommand : public Subcommand {
     flags.heading("Options");
     flags.value("--cases", "N", cases_, "For each operator (200; no limit with --time)");
     flags.value("--time", "SECONDS", seconds_, "For each operator; a failure is still shrunk after it");
+    flags.value(
+        "--vary", "LIST", [this](const std::string& list) { scope_.read_vary(list); },
+        "Only these, or all but those after a minus: sizes, empty, dtypes, ranks, broadcasts, attributes, "
+        "optional, edges");
+    flags.value(
+        "--dtypes", "LIST", [this](const std::string& list) { scope_.read_dtypes(list); },
+        "The dtypes to try beside each row's own");
     shared_.declare_reading(flags);
     shared_.declare_running(flags);
   }
@@ -30,7 +37,7 @@ class ExploreCommand : public Subcommand {
     if (!(seconds_ >= 0)) throw Error("--time must be a number of seconds");
     catch_interrupts();
     if (cases_ == kCasesUnset) cases_ = seconds_ > 0 ? 0 : kDefaultCases;
-    explore(rows(), shared_.settings, {cases_, seconds_}, arguments);
+    explore(rows(), shared_.settings, {cases_, seconds_, scope_}, arguments);
     return report_run(shared_.settings.out, shared_.settings.allow_unchecked);
   }
 
@@ -53,6 +60,7 @@ class ExploreCommand : public Subcommand {
   std::vector<std::string> files_;
   std::uint64_t cases_ = kCasesUnset;
   double seconds_ = 0;
+  Scope scope_;
 };
 
 }  // namespace

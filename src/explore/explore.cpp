@@ -8,9 +8,11 @@
 #include <mutex>
 
 #include "base/progress.h"
+#include "explore/example.h"
 #include "explore/explore_row.h"
 #include "explore/results.h"
 #include "host/process.h"
+#include "run/case_parts.h"
 #include "run/guessed_case.h"
 #include "run/probes/probes.h"
 #include "run/schedule/plan.h"
@@ -31,12 +33,17 @@ std::vector<RowBudget> shares_of(const std::vector<Case>& rows, const ExploreBud
   std::map<std::string, std::size_t> totals;
   for (const Case& row : rows) ++totals[row.op];
   std::map<std::string, std::size_t> seen;
+  std::vector<const Case*> examples;
+  for (const Case& row : rows) {
+    if (has_input_files(row)) examples.push_back(&row);
+  }
   std::vector<RowBudget> shares;
   for (const Case& row : rows) {
     const std::size_t total = totals[row.op];
     const std::size_t cases = budget.cases / total + (seen[row.op]++ < budget.cases % total ? 1 : 0);
     shares.push_back({budget.cases == 0 ? std::numeric_limits<std::size_t>::max() : cases,
-                      budget.seconds / static_cast<double>(total), steps});
+                      budget.seconds / static_cast<double>(total), steps, budget.scope,
+                      example_for(row, examples)});
   }
   return shares;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cases/case.h"
+#include "explore/scope.h"
 #include "run/settings.h"
 
 namespace opvet {
@@ -12,6 +13,7 @@ namespace opvet {
 struct ExploreBudget {
   std::size_t cases = 0;
   double seconds = 0;
+  Scope scope;
 };
 
 // A plain case for each function of `--api`, or each operator of `--op`, that matches one of `patterns`.

@@ -6,10 +6,13 @@
 #include <set>
 
 #include "base/hash.h"
+#include "explore/advice.h"
+#include "explore/example.h"
 #include "explore/extremes.h"
 #include "explore/free_sizes.h"
 #include "explore/knobs.h"
 #include "explore/schedule.h"
+#include "explore/survey.h"
 #include "host/process.h"
 #include "inputs/generate.h"
 #include "run/case_parts.h"
@@ -24,7 +27,6 @@ constexpr double kLeastCaseLimitBytes = 1 << 30;
 constexpr double kMostGrowth = 4;
 constexpr std::size_t kMostRejectedInARow = 400;
 constexpr std::size_t kMostDeclinedShown = 6;
-constexpr const char* kNanStep = "special:nan_rows";
 
 // Its values or its verdict come with the row, and would not fit another case.
 bool is_fixed(const Case& c) {
@@ -35,7 +37,7 @@ bool is_fixed(const Case& c) {
 // The row with the names, roles and defaults that its target gives it.
 Case completed_row(const Case& row, Case bound, const Space& space) {
   bound.contract = row.contract;
-  if (!space.tensors_follow_parameters) return bound;
+  if (!space.tensors_follow_parameters || has_maker(bound)) return bound;
   bound.slots.clear();
   bound.tensors.clear();
   return bound;
@@ -43,7 +45,8 @@ Case completed_row(const Case& row, Case bound, const Space& space) {
 
 std::vector<std::string> derived_parameters(const Space& space, const Case& row) {
   std::vector<std::string> derived;
-  for (std::size_t i = 0; i < row.attributes.keys().size() && space.tensors_follow_parameters; ++i) {
+  for (std::size_t i = 0;
+       i < row.attributes.keys().size() && space.tensors_follow_parameters && !has_maker(row); ++i) {
     const std::string& parameter = row.attributes.keys()[i].as_text();
     if (row.attributes.items()[i].kind() == Value::Kind::integer && !parameter.ends_with("_fill") &&
         std::ranges::count(space.parameters, parameter, &Space::Parameter::name) == 0) {
@@ -77,7 +80,10 @@ class RowExplorer {
 
   void explore() {
     Worker& worker = laboratory_.worker;
-    const std::optional<BoundCase> bound = bind_case(worker, family_.row);
+    std::optional<BoundCase> bound = bind_case(worker, family_.row);
+    if (bound && budget_.example != nullptr && !has_maker(bound->c) &&
+        adopt_structures(worker, *budget_.example, bound->c))
+      family_.row = completed_row(family_.row, bound->c, {});
     Point own = family_.stated_point();
     const bool alone = !bound || is_fixed(bound->c) || budget_.cases < 2;
     const bool is_small = alone || bound->c.tensor_bytes() <= kMostBytesForAllSteps;
@@ -85,12 +91,16 @@ class RowExplorer {
     Attempt first = laboratory_.run(own);
     if (!bound) first.record = run_case(worker, family_.row);
     ++cases_;
+    if (first.record.status == Status::error && budget_.example != nullptr && bound && !has_maker(bound->c))
+      first.record.reason +=
+          "; if these made-up values are not valid, build them with inputs= or a plugin's make_inputs";
     if (first.rejected()) return report_(std::move(first));
     // Small inputs can have a vast result, as a column times a row has.
     const double need = bound ? memory_need(bound->c).likely : 0;
     worker.workspace.memory.case_limit = std::max(kLeastCaseLimitBytes, kMostGrowth * need);
     row_is_checked_ = first.failed() || first.record.values_checked;
     const bool hangs = first.failed() && first.kind() == FindingKind::timeout;
+    if (!alone && !first.failed()) free_spelt_out_inputs(worker, bound->c);
     if (bound && !is_fixed(bound->c) && !hangs && (!alone || first.failed())) learn_family(bound->c);
 
     if (first.failed()) {
@@ -99,14 +109,21 @@ class RowExplorer {
       faults_.add(stated, first);
     }
     // Whatever fails as it stands fails with every option too.
-    if (!alone && !(first.failed() && first.step().empty())) survey_options();
-    if (!first.failed()) report_(with_declined(std::move(first)));
+    if (!alone && !(first.failed() && first.step().empty())) survey_options(first);
+    if (!first.failed()) report_(with_notes(std::move(first)));
     if (alone) return;
     try_extremes();
     run_schedule();
+    for (Fault& fault : faults_.distinct) find_refused_sizes(fault);
   }
 
-  std::vector<Fault> take_faults() { return faults_.take(); }
+  std::vector<Fault> take_faults() {
+    std::vector<Fault> faults = faults_.take();
+    for (Fault& fault : faults) {
+      fault.found.record.findings.at(0).message += advice_on(family_, fault);
+    }
+    return faults;
+  }
 
  private:
   bool is_over() const { return laboratory_.out_of_time() || faults_.enough(); }
@@ -116,52 +133,80 @@ class RowExplorer {
     const Space space = laboratory_.worker.target(bound.kind).space(bound);
     family_.row = completed_row(family_.row, bound, space);
     family_.derived = derived_parameters(space, family_.row);
-    find_free_sizes(laboratory_, space, family_, declined_);
-    family_.knobs = knobs_of(family_, space);
+    const Scope& scope = budget_.scope;
+    family_.may_be_empty = scope.varies(Aspect::empty);
+    own_reference_ = space.own_reference;
+    if (scope.varies(Aspect::sizes)) find_free_sizes(laboratory_, space, family_, declined_);
+    family_.knobs = knobs_of(laboratory_, space, scope);
+    for (const std::string& held : scope.held) hold(held);
   }
 
-  // Tries each option alone. One that the operator declines cleanly is something that it does not offer.
-  void survey_options() {
-    for (std::size_t i = 0; i < family_.knobs.size(); ++i) {
-      std::vector<Option>& options = family_.knobs[i].options;
-      for (std::size_t chosen = 1; chosen < options.size() && !is_over(); ++chosen) {
-        Option& option = options[chosen];
-        if (option.declared) continue;
-        Point point = family_.usual_point();
-        point.options[i] = chosen;
-        // A factor of zero is often a shortcut past an operand, or wrongly not one.
-        if (option.is_zero && std::ranges::count(steps_, kNanStep) > 0) point.steps = {kNanStep};
-        Attempt attempt = laboratory_.run(point, next_name());
-        option.usable = !attempt.rejected() && !attempt.failed();
-        if (option.usable && option.foreign) survey_promotion(point, i);
-        if (!attempt.failed()) continue;
-        const bool promised = option.promised_by && options[*option.promised_by].usable;
-        if ((attempt.refused() && !promised) || (option.foreign && attempt.kind() == FindingKind::dtype)) {
-          declined_.push_back(fmt::format("{} ({})", option.text, attempt.record.findings[0].message));
-          continue;
-        }
-        ++cases_;
-        faults_.add(point, std::move(attempt));
-      }
+  void hold(const std::string& held) {
+    const auto is_it = [&](const SizePlace& place) { return place_name(family_.row, place) == held; };
+    const std::size_t erased =
+        std::erase_if(family_.sizes,
+                      [&](const FreeSize& size) { return std::ranges::any_of(size.places, is_it); }) +
+        std::erase_if(family_.knobs, [&](const Knob& knob) {
+          return knob.argument == held || knob.argument == kMakerPrefix + held;
+        });
+    if (erased == 0)
+      notes_.push_back(fmt::format("vary leaves out '{}', but nothing of that name would have varied", held));
+  }
+
+  // A reference in PyTorch or NumPy broadcasts whether or not its author meant it to. Of two like operands
+  // and a like result, that is the custom.
+  bool is_broadcasting_optional(const Attempt& first) const {
+    const std::vector<std::size_t> inputs = free_inputs(family_.row);
+    const auto is_like_result = [&](std::size_t input) {
+      return !first.record.metrics.empty() &&
+             family_.row.tensors[input].shape == first.record.metrics[0].shape;
+    };
+    return own_reference_ && (inputs.size() != 2 || !std::ranges::all_of(inputs, is_like_result));
+  }
+
+  void survey_options(const Attempt& first) {
+    const auto fail = [this](const Point& point, Attempt attempt) {
+      ++cases_;
+      faults_.add(point, std::move(attempt));
+    };
+    OptionSurvey{laboratory_,
+                 family_,
+                 steps_,
+                 is_broadcasting_optional(first),
+                 [this] { return next_name(); },
+                 [this] { return is_over(); },
+                 fail,
+                 declined_}
+        .run();
+  }
+
+  // An exception that goes away at the row's own dtypes and ranks only says that these are not offered.
+  bool is_not_offered(Point& point, Attempt& attempt) {
+    Point own = point;
+    for (std::size_t i = 0; i < own.options.size(); ++i) {
+      const Aspect aspect = family_.knobs[i].aspect;
+      if (aspect == Aspect::dtypes || aspect == Aspect::ranks || aspect == Aspect::broadcasts)
+        own.options[i] = 0;
+    }
+    if (!attempt.raised() || own.options == point.options) return false;
+    Attempt again = laboratory_.run(own, attempt.c.name);
+    if (!again.failed()) return true;
+    point = std::move(own);
+    attempt = std::move(again);
+    return false;
+  }
+
+  void find_refused_sizes(Fault& fault) const {
+    for (std::size_t i = 0; i < fault.point.sizes.size() && fault.smallest.refused(); ++i) {
+      Point point = family_.usual_point();
+      point.sizes[i] = fault.point.sizes[i];
+      if (point.sizes[i] != family_.sizes[i].usual && laboratory_.run(point).refused())
+        fault.refused_sizes.push_back(i);
     }
   }
 
-  // How an integer tensor is promoted depends on the scalar beside it. Attributes come before dtypes.
-  void survey_promotion(const Point& with_dtypes, std::size_t dtype_knob) {
-    for (std::size_t i = 0; i < dtype_knob; ++i) {
-      for (std::size_t chosen = 1; chosen < family_.knobs[i].options.size() && !is_over(); ++chosen) {
-        if (!family_.knobs[i].options[chosen].usable) continue;
-        Point point = with_dtypes;
-        point.options[i] = chosen;
-        Attempt attempt = laboratory_.run(point, next_name());
-        if (!attempt.failed() || attempt.refused()) continue;
-        ++cases_;
-        return faults_.add(point, std::move(attempt));
-      }
-    }
-  }
-
-  Attempt with_declined(Attempt attempt) {
+  Attempt with_notes(Attempt attempt) {
+    std::ranges::copy(notes_, std::back_inserter(attempt.record.warnings));
     if (declined_.empty()) return attempt;
     const std::size_t more = declined_.size() - std::min(declined_.size(), kMostDeclinedShown);
     declined_.resize(declined_.size() - more);
@@ -208,8 +253,8 @@ class RowExplorer {
       }
       // A made case that cannot be checked where its row can, as in a dtype that has no wider one, is left
       // out.
-      const bool dropped =
-          attempt.rejected() || (row_is_checked_ && !attempt.failed() && !attempt.record.values_checked);
+      const bool dropped = attempt.rejected() || is_not_offered(point, attempt) ||
+                           (row_is_checked_ && !attempt.failed() && !attempt.record.values_checked);
       rejected = dropped ? rejected + 1 : 0;
       if (dropped) continue;
       ++cases_;
@@ -230,7 +275,9 @@ class RowExplorer {
   const std::function<void(Attempt)>& report_;
   std::size_t cases_ = 0;
   bool row_is_checked_ = false;
+  bool own_reference_ = false;
   std::vector<std::string> declined_;
+  std::vector<std::string> notes_;
   std::set<std::string> probed_keys_;
 };
 

@@ -11,6 +11,8 @@ struct RowBudget {
   std::size_t cases = 0;  // The row itself included.
   double seconds = 0;     // 0: no limit.
   std::vector<std::string> steps;
+  Scope scope;
+  const Case* example = nullptr;  // A row whose values show the structure of this one's inputs.
 };
 
 // Runs a row and the cases made from it. `report` gets each one that is no failure, and the row when it

@@ -38,7 +38,7 @@ std::vector<Point> at_size(const Family& family, std::int64_t value) {
   Point all = family.usual_point();
   for (std::size_t size = 0; size < family.sizes.size(); ++size) {
     const auto fits = [&](const SizePlace& place) {
-      return value <= std::numeric_limits<std::int64_t>::max() / place.factor;
+      return value <= (std::numeric_limits<std::int64_t>::max() - place.plus) / place.factor;
     };
     if (!std::ranges::all_of(family.sizes[size].places, fits)) continue;
     for (Point point : {smallest_point(family), family.usual_point()}) {
@@ -54,8 +54,8 @@ std::vector<Point> at_size(const Family& family, std::int64_t value) {
 
 std::vector<std::vector<Point>> extreme_points(const Family& family) {
   if (family.row.kind != CaseKind::kernel) return {};
-  return {long_at_each_rank(family), at_size(family, 0), at_size(family, kPast32Bits),
-          at_size(family, std::numeric_limits<std::int64_t>::max())};
+  return {long_at_each_rank(family), family.may_be_empty ? at_size(family, 0) : std::vector<Point>(),
+          at_size(family, kPast32Bits), at_size(family, std::numeric_limits<std::int64_t>::max())};
 }
 
 }  // namespace opvet

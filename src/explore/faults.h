@@ -13,6 +13,7 @@ struct Fault {
   Attempt smallest;  // The one to rerun.
   Point point;       // Of `smallest`.
   std::size_t duplicates = 0;
+  std::vector<std::size_t> refused_sizes;  // Of a refusal: the sizes that cause it alone.
 };
 
 // Confirms and shrinks each failure, or folds it into one that is known.

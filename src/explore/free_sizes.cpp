@@ -5,6 +5,8 @@
 #include <map>
 #include <numeric>
 
+#include "explore/oracle.h"
+
 namespace opvet {
 namespace {
 
@@ -39,8 +41,12 @@ std::vector<FreeSize> equal_dims(const Case& row) {
   for (std::size_t i = 0; i < row.tensors.size(); ++i) {
     const Shape& shape = row.tensors[i].shape;
     for (int axis = 0; axis < std::ssize(shape) && is_free_input(row, i); ++axis) {
-      if (of_value(shape[axis]) == sizes.end()) sizes.push_back({{}, shape[axis], shape[axis]});
-      of_value(shape[axis])->places.push_back({.tensor = i, .position = axis});
+      const std::optional<Structure>& structure = row.tensors[i].structure;
+      const bool ends_segments = structure && structure->kind == Structure::Kind::offsets &&
+                                 axis + 1 == std::ssize(shape) && shape[axis] > 0;
+      const std::int64_t value = shape[axis] - (ends_segments ? 1 : 0);
+      if (of_value(value) == sizes.end()) sizes.push_back({{}, value, value});
+      of_value(value)->places.push_back({.tensor = i, .position = axis, .plus = shape[axis] - value});
     }
   }
   for (std::size_t i = 0; i < row.attributes.keys().size(); ++i) {
@@ -52,7 +58,7 @@ std::vector<FreeSize> equal_dims(const Case& row) {
         size->places.push_back({.attribute = attribute, .position = member});
     };
     const Value& value = row.attributes.items()[i];
-    if (is_axis_attribute(attribute)) continue;
+    if (is_axis_attribute(attribute) || is_ceiling(row, attribute)) continue;
     add(value, -1);
     for (int member = 0; value.is_sequence() && member < std::ssize(value.items()); ++member)
       add(value.items()[member], member);
@@ -71,10 +77,12 @@ class SizeSurvey {
       std::erase_if(axes, std::not_fn(is_axis));
       if (axes != family_.sizes[i].places && moves_alone(i, axes)) family_.sizes[i].places = axes;
     }
+    tie_quotients();
     make_usual_small();
     keep_movable(declined);
     for (std::size_t i = 0, tied = family_.sizes.size(); i < tied; ++i) untie(i);
     for (FreeSize& size : family_.sizes) size.degree = most_in_one_tensor(size.places);
+    for (std::size_t i = 0; i < family_.sizes.size(); ++i) allow_partial_groups(i, declined);
   }
 
   void from_parameters(const Space& space) {
@@ -174,31 +182,114 @@ class SizeSurvey {
     for (std::size_t i = 0; i < small.sizes.size(); ++i) adopt_if_taken(with_size(i, small.sizes[i]));
   }
 
+  // The sizes as multiples of one.
+  static FreeSize joined(const std::vector<FreeSize>& parts) {
+    FreeSize joint;
+    for (const FreeSize& size : parts) joint.usual = joint.stated = std::gcd(joint.stated, size.stated);
+    for (const FreeSize& size : parts) {
+      for (const SizePlace& place : size.places)
+        joint.places.emplace_back(place).factor *= size.stated / joint.stated;
+    }
+    return joint;
+  }
+
+  bool reference_takes(const Point& point) const {
+    return !laboratory_.out_of_time() && Oracle(laboratory_.worker, family_.make_case(point)).answer();
+  }
+
+  // A reference may take more scales than there are groups, where a kernel counts on the number.
+  bool counts_groups_of(std::size_t count, std::size_t whole) const {
+    const std::int64_t groups = family_.sizes[count].stated;
+    const std::int64_t length = family_.sizes[whole].stated;
+    if (groups < 2 || length <= groups || length % groups != 0) return false;
+    Point fewer = with_size(count, groups / 2);
+    fewer.sizes[whole] = length / groups * (groups / 2);
+    return reference_takes(fewer) && !reference_takes(with_size(whole, length + length / groups));
+  }
+
+  void tie_quotients() {
+    std::vector<FreeSize>& sizes = family_.sizes;
+    for (std::size_t count = 0; count < sizes.size(); ++count) {
+      const std::int64_t groups = sizes[count].stated;
+      const auto is_multiple = [&](const FreeSize& size) {
+        return size.stated > groups && size.stated % groups == 0;
+      };
+      if (groups < 2 || std::ranges::none_of(sizes, is_multiple) ||
+          reference_takes(with_size(count, groups / 2)))
+        continue;
+      for (std::size_t whole = 0; whole < sizes.size(); ++whole) {
+        if (!counts_groups_of(count, whole)) continue;
+        sizes[count] = joined({sizes[count], sizes[whole]});
+        sizes.erase(sizes.begin() + static_cast<std::ptrdiff_t>(whole));
+        count -= whole < count ? 1 : 0;
+        break;
+      }
+    }
+  }
+
+  bool adopt_if_it_moves(FreeSize size) {
+    family_.sizes.push_back(std::move(size));
+    const bool moved = moves(family_.sizes.size() - 1);
+    if (!moved) family_.sizes.pop_back();
+    return moved;
+  }
+
   // Sizes that cannot move alone may move in proportion, as a gate's input and output do.
+  void join_stuck(std::vector<FreeSize>& stuck) {
+    if (stuck.size() > 2 && adopt_if_it_moves(joined(stuck))) return stuck.clear();
+    for (std::size_t first = 0; first < stuck.size(); ++first) {
+      for (std::size_t second = first + 1; second < stuck.size(); ++second) {
+        if (!adopt_if_it_moves(joined({stuck[first], stuck[second]}))) continue;
+        stuck.erase(stuck.begin() + static_cast<std::ptrdiff_t>(second));
+        stuck.erase(stuck.begin() + static_cast<std::ptrdiff_t>(first));
+        return join_stuck(stuck);
+      }
+    }
+  }
+
   void keep_movable(std::vector<std::string>& declined) {
     const std::vector<FreeSize> all = family_.sizes;
     std::vector<FreeSize> movable;
     std::vector<FreeSize> stuck;
+    std::map<std::int64_t, std::string> refusals;
     for (std::size_t i = 0; i < all.size(); ++i) {
       refusal_.clear();
       if (moves(i)) {
         movable.push_back(all[i]);
-      } else if (!refusal_.empty()) {
-        declined.push_back(fmt::format("another size than {} ({})", all[i].stated, refusal_));
       } else if (all[i].stated > 1) {
         stuck.push_back(all[i]);
+        refusals[all[i].stated] = refusal_;
+      } else if (!refusal_.empty()) {
+        declined.push_back(fmt::format("another size than {} ({})", all[i].stated, refusal_));
       }
     }
     family_.sizes = movable;
-    if (stuck.size() < 2) return;
-    FreeSize joint;
-    for (const FreeSize& size : stuck) joint.usual = joint.stated = std::gcd(joint.stated, size.stated);
+    join_stuck(stuck);
     for (const FreeSize& size : stuck) {
-      for (const SizePlace& place : size.places)
-        joint.places.emplace_back(place).factor = size.stated / joint.stated;
+      const std::string& refusal = refusals[size.stated];
+      declined.push_back(fmt::format("another size than {} ({})", size.stated,
+                                     refusal.empty() ? "the reference rejects it" : refusal));
     }
-    family_.sizes.push_back(std::move(joint));
-    if (!moves(movable.size())) family_.sizes.pop_back();
+  }
+
+  // Sizes in proportion become a length and its count of groups, if the last group may be a partial one.
+  void allow_partial_groups(std::size_t index, std::vector<std::string>& declined) {
+    const FreeSize whole_groups = family_.sizes[index];
+    const std::int64_t group = std::ranges::max(whole_groups.places, {}, &SizePlace::factor).factor;
+    if (group == 1 || std::ranges::any_of(whole_groups.places,
+                                          [&](const SizePlace& place) { return group % place.factor != 0; }))
+      return;
+    FreeSize& size = family_.sizes[index];
+    size.stated *= group;
+    size.usual *= group;
+    for (SizePlace& place : size.places) place.divisor = group / std::exchange(place.factor, 1);
+    refusal_.clear();
+    for (const bool rounds_up : {true, false}) {
+      for (SizePlace& place : size.places) place.rounds_up = rounds_up;
+      if (is_taken(with_size(index, size.usual + 1))) return;
+    }
+    size = whole_groups;
+    if (!refusal_.empty()) declined.push_back(fmt::format("a partial group of {} ({})", group, refusal_));
   }
 
   // The same axis of every tensor, counted from the last; then each place, and each pair.

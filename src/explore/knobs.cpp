@@ -3,9 +3,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "base/text.h"
+#include "explore/attribute_knobs.h"
+#include "explore/edges.h"
 #include "operators/contract_for.h"
 #include "run/case_parts.h"
 
@@ -13,97 +13,6 @@ namespace opvet {
 namespace {
 
 constexpr std::int64_t kAddedDim = 3;
-constexpr std::size_t kMostMembers = 6;
-
-std::vector<std::size_t> free_inputs(const Case& c) {
-  std::vector<std::size_t> inputs;
-  for (std::size_t i = 0; i < c.tensors.size(); ++i) {
-    if (is_free_input(c, i)) inputs.push_back(i);
-  }
-  return inputs;
-}
-
-int greatest_rank(const Case& c) {
-  std::size_t rank = 0;
-  for (const std::size_t i : free_inputs(c)) rank = std::max(rank, c.tensors[i].shape.size());
-  return static_cast<int>(rank);
-}
-
-bool is_all_integers(const Case& c) {
-  return std::ranges::all_of(c.tensors, is_integral, &TensorSpec::dtype);
-}
-
-std::vector<Value> other_reals(const std::string& attribute, double value) {
-  const auto names = [word = to_lower(attribute)](const char* part) {
-    return word.find(part) != std::string::npos;
-  };
-  std::vector<double> reals = {0, 1, -1, 0.3, -2.5, 7};
-  if (value > 0 && (names("scale") || names("temp"))) reals = {1, 0.5, 0.013, 0.3, 3.7};
-  if (value > 0 && names("eps")) reals = {1e-6, 1e-3, 0.3};
-  std::vector<Value> values(reals.size());
-  std::ranges::transform(reals, values.begin(), Value::real);
-  return values;
-}
-
-std::vector<Value> other_values(const Case& row, const std::string& attribute, const Value& value) {
-  if (value.kind() == Value::Kind::boolean) return {Value::boolean(value.as_integer() == 0)};
-  if (value.kind() == Value::Kind::real)
-    return other_reals(attribute, static_cast<double>(value.as_number()));
-  const std::string word = to_lower(attribute);
-  if (value.kind() != Value::Kind::integer || word.ends_with("type") || word.ends_with("level")) return {};
-  std::vector<Value> values;
-  if (is_axis_attribute(attribute)) {
-    for (int axis = -1; axis < greatest_rank(row); ++axis) values.push_back(Value::integer(axis));
-    values.push_back(Value::integer(-2));
-    return values;
-  }
-  for (const int whole : {0, 1, 2, 3, 7, -1, -3}) values.push_back(Value::integer(whole));
-  values.push_back(Value::integer(value.as_integer() + 1));
-  if (is_all_integers(row)) values.push_back(Value::real(2.5));
-  return values;
-}
-
-Knob attribute_knob(const std::string& attribute, int member, const Value& own,
-                    const std::vector<Value>& values, bool declared) {
-  Knob knob;
-  for (const Value& value : values) {
-    const std::string text =
-        fmt::format("{}{}={}", attribute, member < 0 ? "" : fmt::format("[{}]", member), value.repr());
-    if (value == own || std::ranges::count(knob.options, text, &Option::text) > 0) continue;
-    knob.options.push_back({.text = text,
-                            .apply = [=](Case& c) { set_attribute(c, attribute, member, value); },
-                            .declared = declared,
-                            .is_zero = value.kind() == Value::Kind::real && value.as_number() == 0});
-  }
-  knob.chance = declared ? 1 - 1.0 / static_cast<double>(knob.options.size()) : 0.4;
-  return knob;
-}
-
-void add_attribute_knobs(const Family& family, const Space& space, std::vector<Knob>& knobs) {
-  const Case& row = family.row;
-  for (const Space::Parameter& parameter : space.parameters) {
-    if (parameter.kind == Space::Parameter::Kind::size) continue;
-    const Value* own = row.attributes.find(parameter.name);
-    knobs.push_back(attribute_knob(parameter.name, -1, own == nullptr ? Value() : *own, parameter.values,
-                                   space.tensors_follow_parameters));
-  }
-  for (std::size_t i = 0; i < row.attributes.keys().size() && !space.tensors_follow_parameters; ++i) {
-    const std::string& attribute = row.attributes.keys()[i].as_text();
-    const auto add = [&](const Value& own, int member) {
-      const auto is_here = [&](const SizePlace& place) {
-        return place.attribute == attribute && place.position == member;
-      };
-      const auto sets_it = [&](const FreeSize& size) { return std::ranges::any_of(size.places, is_here); };
-      if (std::ranges::none_of(family.sizes, sets_it))
-        knobs.push_back(attribute_knob(attribute, member, own, other_values(row, attribute, own), false));
-    };
-    const Value& value = row.attributes.items()[i];
-    if (std::ranges::count(space.parameters, attribute, &Space::Parameter::name) > 0) continue;
-    add(value, -1);
-    if (!value.is_sequence() || value.items().size() > kMostMembers) continue;
-    for (int member = 0; member < std::ssize(value.items()); ++member) add(value.items()[member], member);
-  }
-}
 
 // `dtypes` has one for each tensor.
 void add_dtypes(const Case& row, const std::vector<DType>& dtypes, bool foreign, Knob& knob) {
@@ -127,35 +36,57 @@ void add_dtypes(const Case& row, const std::vector<DType>& dtypes, bool foreign,
 }
 
 // A type wider than float32 is left to a row: many a correct kernel takes it and computes in float32.
-void add_likely_dtypes(const Case& row, Knob& knob) {
-  const std::vector<std::size_t> inputs = free_inputs(row);
-  const auto real = std::ranges::find_if(inputs, [&](auto i) { return is_floating(row.tensors[i].dtype); });
-  const DType main = row.tensors[real == inputs.end() ? inputs[0] : *real].dtype;
-  if (main == DType::boolean || is_complex(main)) return;
-  const auto replace = [&](DType dtype, bool foreign, std::optional<std::size_t> only = {}) {
-    std::vector<DType> dtypes;
-    for (std::size_t i = 0; i < row.tensors.size(); ++i) {
-      const bool follows = only ? i == *only : row.tensors[i].dtype == main && !has_given_values(row, i);
-      dtypes.push_back(follows ? dtype : row.tensors[i].dtype);
-    }
-    add_dtypes(row, dtypes, foreign, knob);
-  };
+std::vector<DType> likely_dtypes(DType main, const Space& space, const Scope& scope) {
   using enum DType;
-  for (const DType dtype :
-       is_floating(main) ? std::vector{float32, float16, bfloat16} : std::vector{int32, int64, int16, int8}) {
-    replace(dtype, false);
-  }
-  if (std::ranges::any_of(row.slots, [](const Slot& slot) { return slot.role != Role::input; })) return;
-  if (is_floating(main) && !row.attributes.keys().empty()) replace(int32, true);
-  if (inputs.size() != 2 || row.tensors[inputs[0]].shape != row.tensors[inputs[1]].shape) return;
-  for (const std::size_t input : inputs) replace(main == float32 ? float16 : float32, true, input);
+  if (!scope.dtypes.empty()) return scope.dtypes;
+  if (main == boolean || is_complex(main)) return {};
+  std::vector<DType> dtypes =
+      is_floating(main) ? std::vector{float32, float16, bfloat16} : std::vector{int32, int64, int16, int8};
+  std::erase_if(dtypes, [&](DType dtype) { return std::ranges::count(space.lacking_dtypes, dtype) > 0; });
+  return dtypes;
 }
 
-Knob dtype_knob(const Case& row, const Space& space) {
-  Knob knob{.chance = 0.5};
-  if (space.dtype_sets.empty()) add_likely_dtypes(row, knob);
+void add_likely_dtypes(const Case& row, const Space& space, const Scope& scope, Knob& knob) {
+  const DType main = main_dtype(row);
+  const auto replace = [&](DType dtype, std::optional<std::size_t> only = {}) {
+    std::vector<DType> dtypes;
+    for (std::size_t i = 0; i < row.tensors.size(); ++i) {
+      const bool is_data = !has_fixed_values(row, i) && (is_floating(main) || !row.tensors[i].structure);
+      const bool follows = only ? i == *only : row.tensors[i].dtype == main && is_data;
+      dtypes.push_back(follows ? dtype : row.tensors[i].dtype);
+    }
+    add_dtypes(row, dtypes, only.has_value(), knob);
+  };
+  for (const DType dtype : likely_dtypes(main, space, scope)) replace(dtype);
+  const std::vector<std::size_t> inputs = free_inputs(row);
+  if (!scope.dtypes.empty() || !is_floating(main) || inputs.size() != 2 || lists_outputs(row)) return;
+  const TensorSpec& first = row.tensors[inputs[0]];
+  const TensorSpec& second = row.tensors[inputs[1]];
+  if (first.shape != second.shape || first.dtype != second.dtype) return;
+  for (const std::size_t input : inputs)
+    replace(main == DType::float32 ? DType::float16 : DType::float32, input);
+}
+
+Knob maker_dtype_knob(const Case& row, const Space& space, const Scope& scope) {
+  Knob knob{.aspect = Aspect::dtypes, .chance = 0.5};
+  const DType own = main_dtype(row);
+  for (const DType dtype : likely_dtypes(own, space, scope)) {
+    const auto apply = [=](Case& c) {
+      c.attributes.set(kMakerDtype, Value::text(std::string(name(dtype))));
+      if (size_of(own) == 2) c.contract = following_dtypes(c.contract, std::vector{dtype});
+    };
+    if (dtype != own) knob.options.push_back({std::string(name(dtype)), apply});
+  }
+  return knob;
+}
+
+Knob dtype_knob(const Case& row, const Space& space, const Scope& scope) {
+  Knob knob{.aspect = Aspect::dtypes, .chance = 0.5};
+  if (space.dtype_sets.empty()) add_likely_dtypes(row, space, scope, knob);
   for (const std::vector<DType>& of_slots : space.dtype_sets) {
-    if (of_slots.size() != row.slots.size()) continue;
+    const bool is_wanted =
+        scope.dtypes.empty() || std::ranges::find_first_of(of_slots, scope.dtypes) != of_slots.end();
+    if (of_slots.size() != row.slots.size() || !is_wanted) continue;
     std::vector<DType> dtypes(row.tensors.size());
     std::ranges::transform(row.tensors, dtypes.begin(),
                            [&](const auto& spec) { return of_slots[spec.slot]; });
@@ -165,16 +96,59 @@ Knob dtype_knob(const Case& row, const Space& space) {
   return knob;
 }
 
-Knob broadcast_knob(const Case& row) {
-  Knob knob{.chance = 0.2};
+// Does a structure count along one of this input's axes, or is it one that does?
+bool is_anchored(const Case& row, std::size_t tensor) {
+  const auto counts_along_it = [&](const TensorSpec& spec) {
+    const auto is_its = [&](const Structure::Factor& factor) {
+      return factor.attribute.empty() && factor.slot == row.tensors[tensor].slot;
+    };
+    return spec.structure && std::ranges::any_of(spec.structure->extent, is_its);
+  };
+  const std::optional<Structure>& own = row.tensors[tensor].structure;
+  return (own && !own->extent.empty()) || std::ranges::any_of(row.tensors, counts_along_it);
+}
+
+// Whether `changed` lacks a dim of this input that another one has.
+bool loses_shared_dim(const Case& row, std::size_t input, const Shape& changed) {
+  const Shape& own = row.tensors[input].shape;
+  return std::ranges::any_of(own, [&](std::int64_t dim) {
+    const auto has_it = [&](std::size_t other) {
+      return other != input && std::ranges::count(row.tensors[other].shape, dim) > 0;
+    };
+    return dim > 1 && std::ranges::count(changed, dim) < std::ranges::count(own, dim) &&
+           std::ranges::any_of(free_inputs(row), has_it);
+  });
+}
+
+// Is one of the axes that `changed` lacks a multiple or a quotient of another dim?
+bool breaks_proportion(const Family& family, std::size_t input, const Shape& changed) {
+  const Shape& own = family.row.tensors[input].shape;
+  const auto is_scaled = [](const SizePlace& place) { return place.factor > 1 || place.divisor > 1; };
+  const auto is_lost = [&](const SizePlace& place) {
+    if (!place.attribute.empty() || place.tensor != input) return false;
+    const std::int64_t axis = place.position + std::ssize(changed) - std::ssize(own);
+    return axis < 0 || changed[axis] != own[place.position];
+  };
+  return std::ranges::any_of(family.sizes, [&](const FreeSize& size) {
+    return std::ranges::any_of(size.places, is_scaled) && std::ranges::any_of(size.places, is_lost);
+  });
+}
+
+Knob broadcast_knob(const Family& family) {
+  const Case& row = family.row;
+  Knob knob{.aspect = Aspect::broadcasts, .chance = 0.2};
   const std::vector<std::size_t> inputs = free_inputs(row);
   for (const std::size_t input : inputs) {
     const Shape& own = row.tensors[input].shape;
-    if (inputs.size() < 2 || row.role(input) != Role::input || !is_probed_member(row, input) || own.empty())
+    if (inputs.size() < 2 || row.role(input) != Role::input || !is_probed_member(row, input) || own.empty() ||
+        is_anchored(row, input))
       continue;
     const auto add = [&](const std::string& text, const std::function<Shape(Shape)>& change) {
+      if (breaks_proportion(family, input, change(own))) return;
       const auto apply = [=](Case& c) { reshape_input(c.tensors[input], change(c.tensors[input].shape)); };
-      knob.options.push_back({fmt::format("{} {}", row.label(input), text), apply});
+      knob.options.push_back({.text = fmt::format("{} {}", row.label(input), text),
+                              .apply = apply,
+                              .is_broadcast = loses_shared_dim(row, input, change(own))});
     };
     for (std::size_t axis = 0; axis < own.size() && own.size() > 1; ++axis) {
       if (own[axis] == 1) continue;
@@ -187,7 +161,6 @@ Knob broadcast_knob(const Case& row) {
       add("less its first axis", [](const Shape& shape) { return Shape(shape.begin() + 1, shape.end()); });
     add("of shape [1]", [](const Shape&) { return Shape{1}; });
     add("of rank 0", [](const Shape&) { return Shape(); });
-    knob.options.back().promised_by = knob.options.size() - 2;
   }
   return knob;
 }
@@ -226,20 +199,19 @@ void change_rank(Case& c, int own, int wanted, bool first_only) {
 }
 
 Knob rank_knob(const Case& row) {
-  Knob knob{.chance = 0.2};
+  Knob knob{.aspect = Aspect::ranks, .chance = 0.2};
+  const std::vector<std::size_t> inputs = free_inputs(row);
+  // Nothing tells which axis would then be the one that is counted along.
+  if (std::ranges::any_of(inputs, [&](std::size_t input) { return is_anchored(row, input); })) return knob;
   const int own = greatest_rank(row);
-  std::size_t rank_one = 0;
   for (const int wanted : {own + 1, own + 2, own - 1, 1, 0}) {
     const std::string text = fmt::format("rank {}", wanted);
     if (wanted < 0 || wanted == own || std::ranges::count(knob.options, text, &Option::text) > 0) continue;
-    if (wanted == 1) rank_one = knob.options.size();
     knob.options.push_back({.text = text,
                             .apply = [=](Case& c) { change_rank(c, own, wanted, false); },
                             .is_flat = (wanted < 2),
                             .adds_axes = (wanted > own)});
-    if (wanted == 0) knob.options.back().promised_by = rank_one;
   }
-  const std::vector<std::size_t> inputs = free_inputs(row);
   if (inputs.size() > 1 && std::ssize(row.tensors[inputs[0]].shape) == own) {
     knob.options.push_back({.text = fmt::format("{} of rank {}", row.label(inputs[0]), own + 1),
                             .apply = [=](Case& c) { change_rank(c, own, own + 1, true); },
@@ -248,15 +220,42 @@ Knob rank_knob(const Case& row) {
   return knob;
 }
 
+void leave_out(Case& c, std::size_t slot) {
+  const Case whole = c;
+  c.slots.clear();
+  c.tensors.clear();
+  for (const Slot& own : whole.slots) {
+    const auto first = whole.tensors.begin() + static_cast<std::ptrdiff_t>(own.first);
+    const bool stays = c.slots.size() != slot;
+    c.add_slot(own.name, stays ? own.form : Slot::Form::absent, own.role,
+               {first, first + static_cast<std::ptrdiff_t>(stays ? own.count : 0)});
+  }
+}
+
+Knob optional_knob(const Case& row, std::size_t slot) {
+  Knob knob{.aspect = Aspect::optional, .argument = row.slots[slot].name, .chance = 0.25};
+  knob.options.push_back({fmt::format("{} left out", row.label(row.slots[slot].first)),
+                          [slot](Case& c) { leave_out(c, slot); }});
+  return knob;
+}
+
 }  // namespace
 
-std::vector<Knob> knobs_of(const Family& family, const Space& space) {
+std::vector<Knob> knobs_of(const Laboratory& laboratory, const Space& space, const Scope& scope) {
+  const Case& row = laboratory.family.row;
   std::vector<Knob> knobs;
-  add_attribute_knobs(family, space, knobs);
-  if (!space.tensors_follow_parameters && !free_inputs(family.row).empty())
+  if (scope.varies(Aspect::attributes)) knobs = attribute_knobs(laboratory, space);
+  if (has_maker(row)) {
+    if (row.attributes.find(kMakerDtype) != nullptr) knobs.push_back(maker_dtype_knob(row, space, scope));
+  } else if (!space.tensors_follow_parameters && !free_inputs(row).empty()) {
+    std::ranges::move(edge_knobs(row, space), std::back_inserter(knobs));
     knobs.insert(knobs.end(),
-                 {dtype_knob(family.row, space), broadcast_knob(family.row), rank_knob(family.row)});
-  std::erase_if(knobs, [](const Knob& knob) { return knob.options.size() < 2; });
+                 {dtype_knob(row, space, scope), broadcast_knob(laboratory.family), rank_knob(row)});
+    // Last, since the others go by the numbers of tensors.
+    for (const std::size_t slot : space.optional_slots) knobs.push_back(optional_knob(row, slot));
+  }
+  std::erase_if(knobs,
+                [&](const Knob& knob) { return knob.options.size() < 2 || !scope.varies(knob.aspect); });
   return knobs;
 }
 

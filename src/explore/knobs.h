@@ -2,13 +2,13 @@
 
 #include <vector>
 
-#include "explore/family.h"
+#include "explore/laboratory.h"
 #include "targets/target.h"
 
 namespace opvet {
 
-// The other attribute values, dtypes, broadcasts and ranks that are worth trying on a family whose sizes are
-// known, in the order in which they are applied.
-std::vector<Knob> knobs_of(const Family& family, const Space& space);
+// The other attribute values, edges, dtypes, broadcasts, ranks and absences that are worth trying on the
+// laboratory's family, whose sizes are known, in the order in which they are applied.
+std::vector<Knob> knobs_of(const Laboratory& laboratory, const Space& space, const Scope& scope);
 
 }  // namespace opvet

@@ -16,20 +16,21 @@ double seconds_since(std::chrono::steady_clock::time_point start) {
 // A table has to state the shapes that were left open. False when the target rejects the case.
 bool infer_open_shapes(Worker& worker, Case& c) {
   const auto is_open = [](const TensorSpec& spec) { return spec.shape == Shape{-2}; };
-  if (std::ranges::none_of(c.tensors, is_open)) return true;
+  if (std::ranges::none_of(c.tensors, is_open) && !has_maker(c)) return true;
   const std::optional<BoundCase> bound = bind_case(worker, c);
   if (!bound) return false;
+  if (has_maker(c)) std::tie(c.slots, c.attributes) = std::tie(bound->c.slots, bound->c.attributes);
   if (std::ranges::none_of(bound->c.tensors, is_open)) c.tensors = bound->c.tensors;
   return true;
 }
 
 }  // namespace
 
-bool Attempt::refused() const {
+bool Attempt::raised() const {
   // A simulated operator declines a made case when it is bound. Any status after that is a broken rule.
   if (c.kind == CaseKind::kernel) return false;
   const auto is_refusal = [](const Finding& finding) { return finding.kind == FindingKind::status; };
-  return failed() && step().empty() && std::ranges::all_of(record.findings, is_refusal);
+  return failed() && std::ranges::all_of(record.findings, is_refusal);
 }
 
 std::string Attempt::step() const {

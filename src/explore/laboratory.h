@@ -15,7 +15,9 @@ struct Attempt {
   bool rejected() const { return record.status == Status::error || record.status == Status::skip; }
   bool failed() const { return record.status == Status::fail; }
   // The call was declined cleanly, and nothing else is wrong.
-  bool refused() const;
+  bool refused() const { return raised() && step().empty(); }
+  // The same, in the plain run or under a probe.
+  bool raised() const;
   // Of a failure: its first finding, and the probe step that made it, if any.
   FindingKind kind() const { return record.findings.front().kind; }
   std::string step() const;

@@ -97,8 +97,6 @@ void ExploreResults::add(Worker& worker, std::size_t row, Fault fault) {
   if (const std::optional<BoundCase> bound = bind_case(worker, smallest)) {
     for (const TensorSpec& spec : bound->c.tensors) shrunk.shapes.push_back(spec.shape);
   }
-  if (fault.smallest.refused())
-    record.findings[0].message += "; if such a case is not valid, have the reference reject it";
   if (fault.duplicates > 0) record.details["duplicates"] = std::to_string(fault.duplicates);
 
   const std::lock_guard lock(mutex_);

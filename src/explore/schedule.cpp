@@ -5,6 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
+
+#include "run/probes/probes.h"
+#include "run/probes/values.h"
 
 namespace opvet {
 namespace {
@@ -31,6 +35,13 @@ constexpr std::size_t kStepsPerCase = 2;
 // Past this, an axis is split into blocks. Ordinary values look alike in all of them; these do not.
 constexpr std::int64_t kSplitSize = 4096;
 constexpr std::array<std::string_view, 2> kStepsAcrossBlocks = {"special:last", "special:sweep"};
+// Past the limit of a launch grid's second and third axes.
+constexpr std::int64_t kPastGridSize = 65537;
+constexpr std::array<std::string_view, 8> kStepsForLongCrossing = {
+    "layout:transposed", "layout:stepped", "layout:padded",    "layout:broadcast",
+    "layout:in_place",   "special:large",  "special:nan_last", "special:zeros"};
+constexpr std::size_t kCasesPerCrossing = 4;
+constexpr std::int64_t kCrossingSize = 3;
 
 }  // namespace
 
@@ -48,6 +59,9 @@ Schedule::Schedule(const Laboratory& laboratory, std::vector<std::string> steps,
       aims_.push_back({i, kTellingSizes[round]});
       if (round < family_.sizes[i].edges.size()) aims_.push_back({i, family_.sizes[i].edges[round]});
     }
+    for (std::size_t i = 0;
+         i < family_.sizes.size() && kTellingSizes[round] == kPastGridSize && !steps_.empty(); ++i)
+      aims_.push_back({.size = i, .value = kPastGridSize, .crosses = true});
     if (round == 1) aims_.push_back({std::nullopt, 1});
     // Blocked and threaded code needs several sizes to be large at once.
     if (round % 20 == 5 && degrees > 1) {
@@ -55,20 +69,35 @@ Schedule::Schedule(const Laboratory& laboratory, std::vector<std::string> steps,
       aims_.push_back({std::nullopt, static_cast<std::int64_t>(std::llround(side) + round / 2) | 1});
     }
   }
+  for (std::size_t knob = 0; knob < family_.knobs.size() && !steps_.empty(); ++knob) {
+    const Knob& own = family_.knobs[knob];
+    for (std::size_t option = 1; option < own.options.size(); ++option) {
+      if (own.options[option].usable && own.aspect != Aspect::attributes && own.aspect != Aspect::dtypes)
+        crossings_.push_back({.value = kCrossingSize, .crosses = true, .option = std::pair(knob, option)});
+    }
+  }
+  random_.shuffle(crossings_);
 }
 
 Schedule::Aim Schedule::next_aim() {
+  if (++turn_ % kCasesPerCrossing == 0 && !crossings_.empty()) {
+    const Aim aim = crossings_.back();
+    crossings_.pop_back();
+    return aim;
+  }
   while (!aims_.empty()) {
     const Aim aim = aims_.front();
     aims_.pop_front();
-    if (!aim.size || aim.value <= longest_[*aim.size]) return aim;
+    if (aim.value == 0 && !family_.may_be_empty) continue;
+    // A size that was just slow enough to be the longest is not run many times over.
+    if (!aim.size || aim.value + (aim.crosses ? 1 : 0) <= longest_[*aim.size]) return aim;
   }
   if (family_.sizes.empty()) return {};
   const std::size_t size = random_.below(std::ssize(family_.sizes));
   if (++drawn_aims_ % kAimsBetweenVeryLong == 0) return {size, longest_[size]};
   const std::int64_t power = std::int64_t{1} << random_.below(random_.chance(0.1) ? 13 : 8);
   const std::int64_t value = power + (random_.chance(0.5) ? random_.below(3) - 1 : random_.below(power));
-  return {size, std::min(value, longest_[size])};
+  return {size, std::clamp<std::int64_t>(value, family_.may_be_empty ? 0 : 1, longest_[size])};
 }
 
 std::int64_t Schedule::drawn_size(std::size_t index) {
@@ -92,11 +121,16 @@ void Schedule::draw_sizes(Point& point) {
     const std::size_t one = random_.below(std::ssize(sizes));
     if (one != aim_.size && random_.chance(0.2)) sizes[one] = random_.pick(sizes);
   }
-  const bool is_large = !aim_.size && !aim_.all_steps;
-  const double most = is_large          ? 2 * kMostWork
-                      : aim_.all_steps  ? kLargeWork
-                      : rejections_ > 2 ? kMostWork
-                                        : kOrdinaryWork;
+  const bool is_large = !aim_.size && !aim_.all_steps && !aim_.crosses;
+  // A layout means nothing unless a second axis has two elements.
+  const bool is_long_crossing = aim_.size && aim_.crosses && rejections_ < 3;
+  for (std::size_t i = 0; i < sizes.size() && is_long_crossing; ++i)
+    sizes[i] = i == aim_.size ? aim_.value : 2;
+  const double most = is_large           ? 2 * kMostWork
+                      : is_long_crossing ? 2 * kPastGridSize
+                      : aim_.all_steps   ? kLargeWork
+                      : rejections_ > 2  ? kMostWork
+                                         : kOrdinaryWork;
   for (const std::int64_t small : {5, 2, 1}) {
     std::vector<std::size_t> order(sizes.size());
     for (std::size_t i = 0; i < order.size(); ++i) order[i] = i;
@@ -110,6 +144,8 @@ void Schedule::draw_sizes(Point& point) {
 }
 
 void Schedule::draw_options(Point& point) {
+  if (aim_.option) point.options[aim_.option->first] = aim_.option->second;
+  if (aim_.crosses) return;
   // The chance fades with rejections, and is nil for the one case that has every step.
   const double boldness = aim_.all_steps ? 0 : 1 - static_cast<double>(rejections_) / (kMostRejections - 1);
   for (std::size_t i = 0; i < family_.knobs.size(); ++i) {
@@ -127,7 +163,26 @@ void Schedule::draw_options(Point& point) {
   }
 }
 
+// Every layout, and one step for each kind of values.
+std::vector<std::string> Schedule::crossing_steps() {
+  std::vector<std::string> steps = steps_;
+  std::erase_if(steps, [&](const std::string& step) {
+    return aim_.size ? std::ranges::count(kStepsForLongCrossing, step) == 0 : probe_of(step) != "layout";
+  });
+  std::map<decltype(Recipe::reach), std::vector<std::string>> kinds;
+  for (const Recipe& recipe : recipes()) {
+    const std::string step = fmt::format("special:{}", recipe.name);
+    if (!aim_.size && std::ranges::count(steps_, step) > 0) kinds[recipe.reach].push_back(step);
+  }
+  for (const auto& kind : kinds) steps.push_back(random_.pick(kind.second));
+  return steps;
+}
+
 void Schedule::draw_steps(Point& point) {
+  if (aim_.crosses) {
+    point.steps = crossing_steps();
+    return;
+  }
   const double work = family_.work(point);
   if (aim_.all_steps) point.steps = steps_;
   const bool is_empty = std::ranges::count(point.sizes, 0) > 0;
@@ -162,7 +217,7 @@ Point Schedule::next() {
 
 // One slow run may be a probe's doing, or a busy moment's, so the case is timed again alone.
 bool Schedule::is_too_slow_to_grow(Point point, double seconds) const {
-  if (!aim_.size || aim_.value <= kLongSize || seconds < kQuickSeconds) return false;
+  if (!aim_.size || aim_.crosses || aim_.value <= kLongSize || seconds < kQuickSeconds) return false;
   if (seconds > 10 * kSlowSeconds) return true;
   point.steps.clear();
   const double alone = laboratory_.run(point).seconds;
@@ -180,7 +235,7 @@ void Schedule::note(const Point& point, Attempt& attempt) {
     attempt.record.warnings.push_back(
         fmt::format("sizes past {} on this axis were not explored, since they would be slow", aim_.value));
   }
-  if (attempt.rejected() && !aim_.all_steps)
+  if (attempt.rejected() && !aim_.all_steps && !aim_.crosses)
     steps_due_.insert(steps_due_.end(), point.steps.begin(), point.steps.end());
 }
 

@@ -26,12 +26,15 @@ class Schedule {
     std::optional<std::size_t> size;  // None: every size.
     std::int64_t value = 0;
     bool all_steps = false;
+    bool crosses = false;  // This kind of shape is to meet each kind of layout and value.
+    std::optional<std::pair<std::size_t, std::size_t>> option;  // A knob, and which of its options.
   };
 
   Aim next_aim();
   std::int64_t drawn_size(std::size_t index);
   void draw_sizes(Point& point);
   void draw_options(Point& point);
+  std::vector<std::string> crossing_steps();
   void draw_steps(Point& point);
   bool is_too_slow_to_grow(Point point, double seconds) const;
 
@@ -41,7 +44,9 @@ class Schedule {
   std::vector<std::string> steps_due_;
   Random random_;
   std::deque<Aim> aims_;
+  std::vector<Aim> crossings_;
   Aim aim_;
+  std::size_t turn_ = 0;
   std::size_t drawn_aims_ = 0;
   int rejections_ = 0;                 // Of the present aim.
   std::vector<std::int64_t> longest_;  // For each size, the most that runs in good time.

@@ -10,6 +10,7 @@
 #include "inputs/formats.h"
 #include "inputs/overrides.h"
 #include "inputs/random.h"
+#include "inputs/structured.h"
 #include "tensor/convert.h"
 #include "tensor/tensor_file.h"
 
@@ -20,6 +21,7 @@ constexpr std::uint64_t kFirstScalarStream = std::uint64_t{1} << 32;
 // Rows with batch regions share these, so that their samples and their other inputs agree.
 constexpr std::uint64_t kBatchCaseSeed = 1;
 constexpr std::uint64_t kBatchSampleSeed = 2;
+constexpr std::uint64_t kFirstStructureStream = std::uint64_t{1} << 33;
 
 // Errs towards yes: it asks whether each axis steps over all that the faster ones span.
 bool may_overlap(const Shape& shape, const Shape& strides) {
@@ -93,6 +95,10 @@ Tensor make_input(const Case& c, std::size_t index, std::uint64_t stream,
     to_physical_format(spec, convolution_groups(c), original, tensor);
   } else {
     draw(spec.data, stream, settings, values);
+  }
+  if (const std::optional<Structure>& structure = spec.structure) {
+    const std::uint64_t own = kFirstStructureStream + structure->like.value_or(spec.slot);
+    impose(*structure, c, Random(substream(substream(data_seed_of(c), settings.seed), own)), tensor);
   }
   for (const BatchRegion& region : regions) {
     if (region.slot != spec.slot) continue;

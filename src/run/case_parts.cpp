@@ -19,10 +19,14 @@ bool lists_outputs(const Case& c) {
   return std::ranges::any_of(c.tensors, is_written);
 }
 
-bool has_given_values(const Case& c, std::size_t tensor) {
+bool has_fixed_values(const Case& c, std::size_t tensor) {
   const TensorSpec& spec = c.tensors[tensor];
   return spec.structural || !spec.manual_file.empty() || changes_format(spec) ||
          find_override(c, c.slots[spec.slot]) != nullptr;
+}
+
+bool has_given_values(const Case& c, std::size_t tensor) {
+  return c.tensors[tensor].structure || has_fixed_values(c, tensor);
 }
 
 bool is_probed_member(const Case& c, std::size_t tensor) {
@@ -69,8 +73,10 @@ std::vector<std::string> data_files(const Case& c) {
 std::string case_summary(const Case& c) {
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < c.tensors.size() && c.kind != CaseKind::c_api; ++i) {
-    if (c.role(i) != Role::output)
-      parts.push_back(fmt::format("{} {}", name(c.tensors[i].dtype), shape_text(c.tensors[i].shape)));
+    const TensorSpec& spec = c.tensors[i];
+    if (c.role(i) == Role::output) continue;
+    parts.push_back(fmt::format("{} {}", name(spec.dtype), shape_text(spec.shape)));
+    if (spec.structure) parts.back() += fmt::format(" ({})", structure_text(*spec.structure));
   }
   for (std::size_t i = 0; i < c.attributes.keys().size(); ++i)
     parts.push_back(fmt::format("{}={}", c.attributes.keys()[i].as_text(), c.attributes.items()[i].brief()));

@@ -7,7 +7,9 @@ namespace opvet {
 
 bool has_input_files(const Case& c);
 bool lists_outputs(const Case& c);
-// Are this input's values set by a file, an attribute or a format, or do they describe a structure?
+// Are this input's values set by a file, an attribute, a format or its target, and so fit no other shape?
+bool has_fixed_values(const Case& c, std::size_t tensor);
+// The same, or they have a structure: probes leave such values alone.
 bool has_given_values(const Case& c, std::size_t tensor);
 // Of a long tensor list, only the first and the last member are probed.
 bool is_probed_member(const Case& c, std::size_t tensor);

@@ -107,6 +107,12 @@ struct Space {
   std::vector<Parameter> parameters;
   std::vector<std::vector<DType>> dtype_sets;  // The supported dtypes, one per slot; empty when not known.
   bool tensors_follow_parameters = false;      // `bind` derives the tensors, as for a C API.
+  // Arguments that the case leaves out, at their defaults. The reference takes them too.
+  Value defaults = Value::dict();
+  std::vector<std::size_t> optional_slots;  // Those that may be absent.
+  std::vector<DType> lacking_dtypes;        // Its framework has none of these.
+  // The reference is its author's own code, which may take more than the operator is meant to.
+  bool own_reference = false;
 };
 
 // A case that a target made up for an operator, with what about it may not be valid.

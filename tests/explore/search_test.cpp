@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 
 #include "explore/schedule.h"
@@ -61,6 +62,30 @@ TEST(Schedule, EveryStepHasItsTurnUnlessItIsDropped) {
     steps.insert(point.steps.begin(), point.steps.end());
   EXPECT_FALSE(steps.contains("order"));
   EXPECT_EQ(steps.size(), probe_steps(parse_probes("all")).size() - 1);
+}
+
+TEST(Schedule, EachKindOfShapeMeetsEveryLayoutAndNonfiniteValues) {
+  Search search(right_kernel);
+  Knob& ranks = search.family.knobs.emplace_back(Knob{.aspect = Aspect::ranks, .chance = 0.2});
+  ranks.options.resize(9);
+  std::map<std::size_t, std::set<std::string>> met;
+  bool long_meets_layout = false;
+  for (const Point& point : search.scheduled(60, 0)) {
+    met[point.options[0]].insert(point.steps.begin(), point.steps.end());
+    long_meets_layout |=
+        point.sizes == Shape{65537, 2} && std::ranges::count(point.steps, "layout:transposed") > 0;
+  }
+  for (std::size_t option = 1; option < ranks.options.size(); ++option) {
+    EXPECT_THAT(met[option], IsSupersetOf(probe_steps({"layout"})));
+    EXPECT_THAT(met[option], testing::Contains(testing::ContainsRegex("nan|inf|masked")));
+  }
+  EXPECT_TRUE(long_meets_layout);
+}
+
+TEST(Schedule, NoSizeIsZeroWhereEmptyCasesAreLeftOut) {
+  Search search(right_kernel);
+  search.family.may_be_empty = false;
+  for (const Point& point : search.scheduled(300, 0)) EXPECT_EQ(std::ranges::count(point.sizes, 0), 0);
 }
 
 TEST(Schedule, TheSeedDecidesTheCases) {

@@ -87,7 +87,7 @@ TORCH_ROWS = {
     "add": ((_X, _X), ("float32",) * 2, {}),
     "layer_norm": ((_X, (64,)), ("float32",) * 2, {}),
     "gelu_out": ((_X, _X), ("float32",) * 2, {}),
-    "scale": ((_X,), ("float32",), {"factor": 2.0}),
+    "scale": ((_X,), ("int32",), {"factor": 2.0}),
     "floor_divide": ((_X,), ("int32",), {"divisor": 4}),
     "quantized_add": ((_X, _X), ("int8",) * 2, {"shift": 0}),
     "masked_sum": ((_X, _X), ("float32", "bool"), {}),

@@ -5,7 +5,17 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from opvet.host import CaseError, CaseSkip, DeviceLost, allocator, dtypes, failures, frameworks, hooks
+from opvet.host import (
+    CaseError,
+    CaseSkip,
+    DeviceLost,
+    allocator,
+    dtypes,
+    failures,
+    frameworks,
+    hooks,
+    triton_interpreter,
+)
 from opvet.host.channel import Message
 from opvet.host.reuse import EarlierCall
 from opvet.host.subjects import Callee, Subject, subject
@@ -118,7 +128,7 @@ def run_subject(found: Subject, request: Message) -> Message:
             guards = _guards(request)
             allocator.fill_new_memory(request["fill"])
             try:
-                with guards or contextlib.nullcontext():
+                with triton_interpreter.watched(), guards or contextlib.nullcontext():
                     earlier = EarlierCall(call, owner, request, tensors) if "earlier" in request else None
                     result = call()
                 owner.finish(device)

@@ -24,6 +24,7 @@ _IMPLEMENTATION: _Check = (
 _HOOKS: dict[str, _Check] = {
     "golden": _IMPLEMENTATION,
     "customize_inputs": _FUNCTION,
+    "make_inputs": _FUNCTION,
     "tolerance": (
         lambda value: isinstance(value, dict) and all(isinstance(entry, dict) for entry in value.values()),
         "a dict of dicts",

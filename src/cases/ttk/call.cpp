@@ -128,6 +128,7 @@ void read_call_tensors(const Row& row, Case& c) {
   call.fill_formats("tensor_formats", &TensorSpec::format);
   for (TensorSpec& tensor : call.tensors) tensor.original_format = tensor.format;
   call.fill_ranges("input_data_ranges");
+  call.fill_structures();
   read_views(row, call);
   read_roles(row, call, c);
   const std::vector<std::string> files = call.paths("manual_tensor_binaries", "MANUAL_BINARIES_INVALID");

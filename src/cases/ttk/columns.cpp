@@ -16,7 +16,8 @@ constexpr std::string_view kCommonColumns =
     "attributes3 attributes4 attributes5 attributes6 attributes7 attributes8 attributes9 is_enabled priority "
     "soc_series device_ids batch_axis batch_slice_info batch_seed remark dump_file_prefix "
     "output_inplace_indexes "
-    "manual_golden_binaries manual_xpu_binaries data_seed contract standard expect probe op_dir details ";
+    "manual_golden_binaries manual_xpu_binaries input_structures data_seed contract standard expect probe "
+    "op_dir details ";
 constexpr std::string_view kKernelColumns =
     "op_name input_shapes input_dtypes input_formats input_ori_shapes input_ori_formats output_shapes "
     "output_dtypes "

@@ -35,6 +35,7 @@ SlotColumns read_inputs(const Row& row, Dims dims) {
       "dyn_input_shapes", row.value("dyn_input_shapes"), Leaf::tuple, Padding::none,
       [](TensorSpec& tensor, const Value& value) { tensor.dynamic_shape = to_shape(value, Dims::any); });
   inputs.fill_ranges("input_data_ranges");
+  inputs.fill_structures();
   const std::vector<std::string> files = inputs.paths("manual_input_binaries", "MANUAL_BINARIES_INVALID");
   for (std::size_t index = 0; index < files.size(); ++index) {
     if (files[index].empty()) {

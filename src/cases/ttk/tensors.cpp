@@ -129,6 +129,11 @@ void SlotColumns::fill_ranges(std::string_view column) {
        [](TensorSpec& tensor, const Value& value) { tensor.data = to_range(value); });
 }
 
+void SlotColumns::fill_structures() {
+  fill("input_structures", row_.names("input_structures"), Leaf::plain, Padding::defaults,
+       [](TensorSpec& tensor, const Value& value) { tensor.structure = structure_from(value); });
+}
+
 std::vector<std::optional<std::size_t>> flat_order(std::span<const Slot> slots) {
   std::vector<std::optional<std::size_t>> order;
   for (const Slot& slot : slots) {

@@ -42,6 +42,7 @@ class SlotColumns {
   void fill_dtypes(std::string_view column, std::string_view word);
   void fill_formats(std::string_view column, std::string TensorSpec::* format);
   void fill_ranges(std::string_view column);
+  void fill_structures();
 
   // A path for each tensor; empty text where the column gives none.
   std::vector<std::string> paths(std::string_view column, std::string_view word) const;

@@ -37,6 +37,10 @@ Value range_cell(const TensorSpec& tensor) {
   return Value::sequence(Value::Kind::tuple, std::move(items));
 }
 
+Value structure_cell(const TensorSpec& tensor) {
+  return tensor.structure ? structure_value(*tensor.structure) : Value();
+}
+
 // TTK's columns cannot hold a negative stride.
 TensorValue of_view(Value (*value)(const TensorSpec&)) {
   return [value](const TensorSpec& tensor) {
@@ -133,6 +137,7 @@ void write_kernel_tensors(const Case& c, SourceRow& row) {
   const SlotWriter inputs(row, input_slots, c.tensors);
   inputs.put_kernel_side("input");
   inputs.put("input_data_ranges", range_cell);
+  inputs.put("input_structures", structure_cell);
   inputs.put("dyn_input_shapes",
              [](const TensorSpec& tensor) { return optional_shape(tensor.dynamic_shape); });
   inputs.put_files("manual_input_binaries");
@@ -163,6 +168,7 @@ void write_call_tensors(const Case& c, SourceRow& row) {
   call.put_dtypes("tensor_dtypes");
   call.put("tensor_formats", [](const TensorSpec& tensor) { return text_unless(tensor.format, "ND"); });
   call.put("input_data_ranges", range_cell);
+  call.put("input_structures", structure_cell);
   call.put("tensor_storage_shapes", of_view(storage_cell));
   call.put("tensor_view_strides",
            of_view([](const TensorSpec& tensor) { return shape_value(tensor.layout->strides); }));

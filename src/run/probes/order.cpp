@@ -66,7 +66,7 @@ Neighbour with_sizes_swapped(const Case& c, std::int64_t one, std::int64_t other
   for (std::size_t i = 0; i < c.tensors.size(); ++i) {
     Shape shape = c.tensors[i].shape;
     for (std::int64_t& dim : shape) dim = dim == one ? other : dim == other ? one : dim;
-    if (!has_given_values(c, i)) reshape_input(neighbour.c.tensors[i], shape);
+    if (!has_fixed_values(c, i)) reshape_input(neighbour.c.tensors[i], shape);
   }
   open_output_shapes(neighbour.c);
   return neighbour;

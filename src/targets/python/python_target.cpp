@@ -5,7 +5,9 @@
 
 #include "targets/python/case_contract.h"
 #include "targets/python/hosted_reference.h"
+#include "targets/python/input_maker.h"
 #include "targets/python/python_call.h"
+#include "targets/python/python_space.h"
 #include "targets/python/subject.h"
 #include "targets/python/tasks/tasks.h"
 
@@ -35,23 +37,14 @@ class PythonTarget : public Target {
     std::shared_ptr<python::Subject>& subject = subjects_[python::subject_identity(c)];
     if (!subject) subject = python::inspect_subject(workspace_, c, true);
     name_inputs(*subject, c);
+    python::take_made_arguments(workspace_, *subject, c);
     return python::bind_python_call(workspace_, c, subject);
   }
 
-  // A function written with a framework that has no bfloat16 is not asked to take one.
   Space space(const Case& c) override {
     if (!c.options.task.empty()) return tasks::space_of(c);
     const auto subject = subjects_.find(python::subject_identity(c));
-    const auto real = std::ranges::find_if(c.tensors, is_floating, &TensorSpec::dtype);
-    if (subject == subjects_.end() || subject->second->target.can.bfloat16 || real == c.tensors.end())
-      return {};
-    Space space;
-    for (const DType other : {DType::float32, DType::float16}) {
-      std::vector<DType>& dtypes = space.dtype_sets.emplace_back(c.slots.size());
-      for (const TensorSpec& spec : c.tensors)
-        dtypes[spec.slot] = spec.dtype == real->dtype ? other : spec.dtype;
-    }
-    return space;
+    return subject == subjects_.end() || !subject->second ? Space() : python::space_of(*subject->second, c);
   }
 
  private:

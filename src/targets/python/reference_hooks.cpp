@@ -9,6 +9,7 @@
 #include "targets/python/declared_outputs.h"
 #include "targets/python/hook_context.h"
 #include "targets/python/hosted_reference.h"
+#include "targets/python/input_maker.h"
 #include "targets/python/messages.h"
 #include "targets/python/value_json.h"
 #include "tensor/convert.h"
@@ -66,7 +67,7 @@ json output_groups(const Case& c, std::size_t outputs) {
 }  // namespace
 
 void HostedReference::customize(Tensors& inputs) {
-  if (!subject_->has("customize_inputs")) return;
+  if (fill_made_inputs(workspace_, *subject_, case_, inputs) || !subject_->has("customize_inputs")) return;
 
   const Binding binding = hook_binding();
   const Tensors passed = lend(inputs, binding, Precision::declared, false);

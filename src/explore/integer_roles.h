@@ -1,0 +1,14 @@
+#pragma once
+
+#include "explore/oracle.h"
+
+namespace opvet {
+
+// What input number `tensor` is to the others: indices, lengths, offsets and so on. Where its values leave
+// that open, the reference is shown others. `example` holds the values, and `c` is the case that they fit.
+std::optional<Structure> integer_role(const Case& c, std::size_t tensor, const Oracle& example);
+
+// Whether an attribute gives the index that stands for none, as `ignore_index` does.
+bool names_sentinel(const std::string& attribute, const Value& value);
+
+}  // namespace opvet

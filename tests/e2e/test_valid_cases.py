@@ -1,0 +1,275 @@
+"""Made-up cases keep the example's structure, and stay within what the operator offers."""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from opvet import check
+
+sys.path.insert(0, str(Path(__file__).parent / "operators"))
+import structured as ops
+from structured import normal
+
+SLOTS = np.random.default_rng(0).permutation(128)[:12]
+LABELS = normal(6, 50), np.array([3, -100, 41, 7, 7, 0])
+CACHE = normal(128, 5), normal(12, 5), SLOTS
+PACKED = normal(40, 3), np.array([0, 10, 15, 40], np.int32), 25
+PAGED = normal(20, 8, 5), SLOTS.argsort().reshape(3, 4), np.array([30, 9, 17])
+POSITIONS = normal(6, 5), normal(40, 5), np.arange(6)
+PADDED = normal(3, 16), np.arange(16) < np.array([[16], [5], [9]])
+CAUSAL = normal(16, 16), np.tril(np.ones((16, 16), bool))
+GROUPS = normal(3, 128), normal(3, 4)
+X = normal(4, 8)
+
+
+@pytest.fixture
+def failure(tmp_path):
+    def message(*arguments, **keywords):
+        with pytest.raises(AssertionError) as caught:
+            check(*arguments, **{"cases": 30, "probe": "none", "out": tmp_path / "out"} | keywords)
+        return str(caught.value)
+
+    return message
+
+
+@pytest.mark.parametrize(
+    ("kernel", "reference", "example", "structure"),
+    [
+        (ops.pick_kernel, ops.pick, LABELS, "'is': 'indices', 'of': (0, 1), 'sentinel': -100"),
+        (ops.store_last_first, ops.store, CACHE, "'is': 'distinct', 'of': (0, 0)"),
+        (ops.segment_sums_kernel, ops.segment_sums, PACKED, "'is': 'offsets', 'of': (0, 0)"),
+        (ops.paged_sum_kernel, ops.paged_sum, PAGED, "'is': 'lengths', 'of': [(1, 1), (0, 1)]"),
+        (ops.shift_by_slice, ops.shift, POSITIONS, "'is': 'positions', 'of': (1, 0)"),
+        (ops.masked_by_count, ops.masked, PADDED, "'padding'"),
+        (ops.dequantise_kernel, ops.dequantise, GROUPS, ", 33)"),
+        (ops.rotate_by_first_half, ops.rotate, (X, np.tile(normal(4, 4), 2)), "'equal_halves'"),
+    ],
+)
+def test_a_kernel_may_count_on_its_example_s_structure(kernel, reference, example, structure, tmp_path):
+    check(kernel, reference, *example, cases=25, probe="layout:broadcast,special:ties", out=tmp_path)
+    assert structure in (tmp_path / "explored.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("kernel", "reference", "example", "smallest"),
+    [
+        (ops.pick_in_a_byte, ops.pick, LABELS, r"\d{3}\], int64 \[\d+\] \(indices"),
+        (ops.accumulate_without_atomics, ops.accumulate, CACHE, r"int64 \[2\] \(indices"),
+        (ops.segment_sums_never_empty, ops.segment_sums, PACKED, r"\(offsets, edge empty\)"),
+        (ops.paged_sum_of_four_pages, ops.paged_sum, PAGED, r"\(lengths"),
+        (ops.shift_from_zero, ops.shift, POSITIONS, r"\(positions, edge"),
+        (ops.masked_but_for_a_first_tile, ops.masked, CAUSAL, r"65\] \(causal, edge"),
+        (ops.dequantise_whole_groups, ops.dequantise, GROUPS, r"float32 \[1, 1\], float32 \[1, 1\]"),
+    ],
+)
+def test_a_fault_within_the_structure_is_shrunk_and_replays(
+    kernel, reference, example, smallest, failure, opvet
+):
+    message = failure(kernel, reference, *example)
+    assert re.search(f"smallest: .*{smallest}", message), message
+    again = opvet(*shlex.split(re.search("replay: (.*)", message)[1])[1:])
+    assert again.code == 1 and "1 failed" in again.text
+
+
+def test_an_edge_is_left_out_where_the_reference_gives_nan():
+    def mean(x, lengths):
+        return np.array(
+            [row[:length].sum() / np.float32(length) for row, length in zip(x, lengths, strict=True)], x.dtype
+        )
+
+    def kernel(x, lengths):
+        return ops.wide(mean, x, np.maximum(lengths, 1))
+
+    check(kernel, mean, X, np.array([8, 3, 5, 1]), cases=15, probe="none", vary="edges")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"input_structures": (None, {"is": "offsets", "of": (0, 0)}), "attributes": {"max_seqlen": 40}},
+        {"attributes": {"max_seqlen": 25, "cu_seqlens": [0, 10, 15, 40]}},
+    ],
+)
+def test_a_table_states_offsets_or_spells_them_out(opvet, cells):
+    opvet.write("structured.py", Path(ops.__file__).read_text())
+    row = {
+        "testcase_name": "row",
+        "api_name": "structured.segment_sums_kernel",
+        "golden_api": "structured.segment_sums",
+    }
+    row |= {"tensor_view_shapes": ((40, 3), (4,)), "tensor_dtypes": ("float32", "int32")}
+    run = opvet("explore", opvet.table("cases.csv", [row | cells]), "--cases", 20, "--probe", "none")
+    assert (run.code, len(run.records)) == (0, 20)
+    assert "((129, " in (run.out / "explored.csv").read_text()
+
+
+def affine(x, weight=None, bias=None, floor=0.0):
+    return np.maximum(x * (1 if weight is None else weight) + (0 if bias is None else bias), floor)
+
+
+def test_optional_tensors_are_left_out_and_defaults_are_varied(failure):
+    def needs_weight(x, weight=None, bias=None):
+        return affine(x, weight, None if weight is None else bias)
+
+    def ignores_floor(x, weight=None, floor=0.0):
+        return affine(x, weight)
+
+    assert "input 1 (weight) left out" in failure(
+        needs_weight, affine, X, normal(8), normal(8), vary="optional"
+    )
+    assert 'vary="-floor"' in failure(ignores_floor, affine, X, vary="attributes")
+    check(ignores_floor, affine, X, cases=5, probe="none", vary="-floor")
+
+
+def test_a_flag_keeps_to_the_values_that_mean_something(failure):
+    def reference(x, negated, power):
+        return (-x if negated else x) * 2.0**power
+
+    def kernel(x, negated, power):
+        return reference(x, negated == 1, power)
+
+    check(kernel, reference, X, 0, 0, cases=5, probe="none", vary="attributes")
+    assert "power=" in failure(
+        lambda x, negated, power: kernel(x, negated, power % 2), reference, X, 0, 0, vary="attributes"
+    )
+
+
+def test_a_failure_outside_the_example_names_the_keyword_that_ends_it(failure):
+    def kernel(x):
+        return x * (2 if x.ndim == 2 and x.dtype == np.float32 else 3)
+
+    message = failure(kernel, lambda x: x + x, X, cases=12)
+    assert 'vary="-ranks"' in message and 'dtypes="float32"' in message
+    check(kernel, lambda x: x + x, X, cases=12, probe="none", vary="-ranks", dtypes=[np.float32])
+    with pytest.raises(ValueError, match="did you mean 'ranks'"):
+        check(kernel, lambda x: x + x, X, vary="rank")
+
+
+def test_what_either_side_refuses_is_not_offered():
+    def kernel(x, factor):
+        assert x.dtype.kind == "f"
+        if x.ndim != 2 and x.size < 30:
+            raise ValueError("a small case must be a matrix")
+        return x * factor + (x.dtype == np.float16)
+
+    def reference(x, factor):
+        if x.dtype == np.float16:
+            raise TypeError("unsupported dtype")
+        return x * factor
+
+    check(kernel, reference, X, 2.0, cases=40, probe="none")
+
+
+def test_broadcasting_is_not_offered_only_where_most_of_it_is_wrong(failure):
+    def reference(x, weight, bias):
+        return x * weight + bias
+
+    def kernel(wrong):
+        return lambda x, weight, bias: (
+            reference(x, weight, bias) + wrong(x.shape[-1:], weight.shape, bias.shape)
+        )
+
+    example = X, normal(8), normal(8)
+    check(
+        kernel(lambda *shapes: len(set(shapes)) > 1),
+        reference,
+        *example,
+        cases=5,
+        probe="none",
+        vary="broadcasts",
+    )
+    assert "(bias) of rank 0" in failure(
+        kernel(lambda x, weight, bias: bias == ()), reference, *example, vary="broadcasts"
+    )
+
+
+def triangular(size=8, columns=3, *, dtype, generator):
+    matrix = np.tril(generator.uniform(-1, 1, (size, size))) / max(size, 1) + 2 * np.eye(size)
+    return matrix.astype(dtype), generator.standard_normal((size, columns)).astype(dtype), size
+
+
+def product(matrix, x, size):
+    return matrix @ x
+
+
+def test_inputs_builds_the_arguments_and_still_shrinks(failure, opvet):
+    def kernel(matrix, x, size):
+        assert size == len(matrix) and (np.diag(matrix) >= 1).all()
+        return ops.wide(product, np.tril(matrix), x, size)
+
+    def faulty(matrix, x, size):
+        return kernel(matrix, x, size) * (1 + (size > 20))
+
+    check(kernel, product, inputs=triangular, cases=12, probe="special:large,order")
+    message = failure(faulty, product, inputs=triangular)
+    assert "float32 [21, 21], float32 [21, 1]" in message
+    assert "1 failed" in opvet(*shlex.split(re.search("replay: (.*)", message)[1])[1:]).text
+
+
+def test_a_plugin_makes_the_inputs_of_a_row_that_has_none(opvet):
+    source = """
+import numpy as np
+__spec__ = {"made.root": "Root"}
+def root(x, scale):
+    return np.sqrt(x) * scale * (1 + (x.size > 40))
+class Root:
+    def golden(x, scale):
+        return np.sqrt(x) * scale
+    def make_inputs(count=8, *, generator):
+        return generator.uniform(1, 2, count).astype(np.float32), 0.5
+"""
+    flags = (
+        opvet.table("cases.csv", [{"testcase_name": "row", "api_name": "made.root"}]),
+        "--plugin",
+        opvet.write("made.py", source),
+    )
+    assert opvet("run", *flags).code == 0
+    run = opvet("explore", *flags, "--cases", 10)
+    assert [one["shrunk"]["shapes"] for one in run.records.values() if one["status"] == "fail"] == [[[41]]]
+
+
+def test_the_interpreter_s_limits_are_not_blamed_on_a_triton_kernel(opvet):
+    kernel = """
+import torch, triton, triton.language as tl
+from triton.language.extra import libdevice
+
+@triton.autotune([triton.Config({}, num_warps=4), triton.Config({}, num_warps=8)], ["count"])
+@triton.jit
+def _scale(x, y, count, EXTERNAL: tl.constexpr):
+    at = tl.arange(0, 1024)
+    values = tl.load(x + at, mask=at < count).to(tl.float32)
+    if EXTERNAL:
+        values = libdevice.tanh(values)
+    tl.store(y + at, values * 1.3, mask=at < count)
+
+def scale(x: torch.Tensor, external: bool, short: int):
+    y = torch.empty_like(x)
+    _scale[(1,)](x, y, x.numel() - short, external)
+    return y
+
+def reference(x, external, short):
+    return x * 1.3
+"""
+    opvet.write("kernel.py", kernel)
+    rows = [
+        ("right", "float32", False, 0),
+        ("wrong", "float32", False, 1),
+        ("narrow", "bfloat16", False, 0),
+        ("external", "float32", True, 0),
+    ]
+    common = {"api_name": "kernel.scale", "golden_api": "kernel.reference", "tensor_view_shapes": ((1000,),)}
+    table = [
+        common
+        | {
+            "testcase_name": name,
+            "tensor_dtypes": dtype,
+            "attributes": {"external": external, "short": short},
+        }
+        for name, dtype, external, short in rows
+    ]
+    run = opvet("run", opvet.table("cases.csv", table), "-j", 1, env={"TRITON_INTERPRET": "1"})
+    assert [run.status(name) for name, *_ in rows] == ["pass", "fail", "skip", "skip"]
