@@ -106,7 +106,8 @@ bool free_spelt_out_inputs(Worker& worker, Case& row) {
     if (!oracle.ready() || !is_spelt_out(slot) || !oracle.inputs[slot.first].present() ||
         oracle.inputs[slot.first].elements() == 0)
       continue;
-    if (!(row.tensors[slot.first].structure = integer_role(row, slot.first, oracle))) continue;
+    row.tensors[slot.first].structure = integer_role(row, slot.first, oracle);
+    if (!row.tensors[slot.first].structure) continue;
     tie_to_equal_input(oracle.inputs, slot.first, row);
     row.attributes.erase(slot.name);
     changed = true;
