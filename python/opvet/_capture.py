@@ -1,29 +1,35 @@
 """`opvet.capture`: dumps a PyTorch model's calls, forward and backward."""
 
+import bisect
 import collections
 import contextlib
+import fnmatch
 import functools
 import os
-from collections.abc import Iterator, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import torch
 from torch.overrides import TorchFunctionMode
-from torch.utils._pytree import tree_leaves
+from torch.utils._python_dispatch import TorchDispatchMode
 
-from opvet._capture_files import DumpWriter
+from opvet import _capture_operators as dispatched
+from opvet._capture_files import DumpWriter, Stack, current_stack, tensors_in
 
-# These only move, cast or look at data, and differ between devices and precisions to no purpose.
+# These only move or look at data, and differ between devices to no purpose. The dispatcher shows their casts.
 _LEFT_OUT = frozenset(
-    """to type type_as float half bfloat16 double cpu cuda npu contiguous clone reshape reshape_as flatten
-    detach requires_grad_ backward grad register_hook item tolist numpy size dim numel stride
+    """to _to_copy type type_as float half bfloat16 double cpu cuda npu contiguous clone reshape reshape_as
+    flatten detach requires_grad_ backward grad register_hook item tolist numpy size dim numel stride
     __get__ __set__ __int__ __index__ __iter__""".split()  # noqa: SIM905
 )
+_next_node_number = torch._C._autograd._get_sequence_nr
 
 
 def _tensors(value: Any) -> list[torch.Tensor]:
-    return [leaf for leaf in tree_leaves(value) if isinstance(leaf, torch.Tensor)]
+    return [tensor for _, tensor in tensors_in(value)]
 
 
 def _as_list(result: Any) -> list[Any]:
@@ -45,17 +51,104 @@ def _api_name(function: Any) -> str:
     return f"Functional.{name}" if getattr(torch.nn.functional, name, None) is function else f"Torch.{name}"
 
 
+@dataclass(frozen=True)
+class _Filter:
+    modules: Sequence[str] | None
+    operators: Sequence[str] | None
+    calls: range | None
+
+    def takes_module(self, path: str) -> bool:
+        return self.modules is None or any(
+            fnmatch.fnmatchcase(path, pattern) or fnmatch.fnmatchcase(path, f"{pattern}.*")
+            for pattern in self.modules
+        )
+
+    def takes_operator(self, api: str) -> bool:
+        return self.operators is None or any(
+            fnmatch.fnmatchcase(name, pattern)
+            for name in (api, api.partition(".")[2])
+            for pattern in self.operators
+        )
+
+    def takes_position(self, position: int) -> bool:
+        return self.calls is None or position in self.calls
+
+
+class _Place(NamedTuple):
+    """Where a call is made. Its backward operators are filed there too."""
+
+    module: str | None  # The name of that module's record.
+    stack: Stack
+    wanted: bool  # By the filters for modules and for calls.
+
+
+class _Maker(NamedTuple):
+    """A forward call, with the numbers of the autograd nodes that it made."""
+
+    nodes: range
+    api: str
+    record: str | None
+    place: _Place
+
+
+class _Running(NamedTuple):
+    name: str
+    path: str
+    record: dict[str, Any]
+    incoming: dict[str, Any]
+    aliases: dict[int, Any]  # The autograd node of each alias that stands for an argument, by its id.
+
+
+class _Call:
+    """A call in hand. Its inputs are described as late as can be, since a view needs no record."""
+
+    def __init__(self, describe: Callable[[], dict[str, Any]], args: Any, kwargs: Mapping[str, Any]) -> None:
+        self.inputs = functools.cache(describe)
+        self.given = [*tensors_in(args, "input"), *tensors_in(kwargs, "input")]
+        self.written: dict[str, torch.Tensor] = {}
+
+    def before_writing(self, tensors: Sequence[torch.Tensor]) -> None:
+        paths = collections.defaultdict(list)
+        for path, tensor in self.given:
+            paths[id(tensor)].append(path)
+        hit = {paths[id(tensor)][0] for tensor in tensors if id(tensor) in paths}
+        if hit:
+            self.inputs()
+            self.written |= {path: tensor for path, tensor in self.given if path in hit}
+
+
+class _Thread(threading.local):
+    call: _Call | None = None  # The forward call that is running.
+    in_operator = False
+
+
+class _Dispatcher(TorchDispatchMode):
+    supports_higher_order_operators = True
+
+    def __init__(self, run: Callable[[Any, Any, Any], Any]) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._run = run
+
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return self._run(func, args, kwargs or {})
+
+
 class _Recorder(TorchFunctionMode):
-    def __init__(
-        self, writer: DumpWriter, hooks: contextlib.ExitStack, operators: bool, modules: bool
-    ) -> None:
+    """Forward calls go by their Python names, as msprobe's do. The dispatcher shows what those leave out."""
+
+    def __init__(self, writer: DumpWriter, hooks: contextlib.ExitStack, level: str, wanted: _Filter) -> None:
         super().__init__()
+        self.dispatcher = _Dispatcher(self._dispatch)
         self._writer = writer
         self._hooks = hooks
-        self._operators = operators
-        self._modules = modules
+        self._operators = level != "L0"
+        self._modules = level != "L1"
+        self._filter = wanted
         self._counts: collections.Counter[str] = collections.Counter()
-        self._running: list[tuple[str, dict[str, Any], dict[str, Any]]] = []
+        self._position = 0
+        self._running: list[_Running] = []
+        self._makers: list[_Maker] = []
+        self._thread = _Thread()
 
     def _number(self, api: str) -> int:
         self._counts[api] += 1
@@ -64,67 +157,162 @@ class _Recorder(TorchFunctionMode):
     def _keep(self, handle: Any) -> None:
         self._hooks.callback(handle.remove)
 
+    def _is_wanted_here(self) -> bool:
+        path = self._running[-1].path if self._running else ""
+        return self._filter.takes_module(path) and self._filter.takes_position(self._position)
+
+    def _here(self) -> _Place:
+        module = self._running[-1].name if self._running else None
+        return _Place(module, current_stack(), self._is_wanted_here())
+
     def _inputs(self, name: str, args: Any, kwargs: Mapping[str, Any]) -> dict[str, Any]:
         describe = functools.partial(self._writer.describe, name=f"{name}.input")
         return {"input_args": describe(list(args)), "input_kwargs": describe(kwargs)}
 
-    def _finish(self, name: str, record: dict[str, Any], result: Any) -> None:
-        self._writer.records[name] = record | {
-            "output": self._writer.describe(_as_list(result), f"{name}.output")
+    def _finish(
+        self, name: str, record: dict[str, Any], result: Any, place: _Place, call: _Call | None = None
+    ) -> None:
+        """What the call wrote and did not return follows what it returned."""
+        returned = {id(tensor) for tensor in _tensors(result)}
+        written = {
+            path: old for path, old in (call.written if call else {}).items() if id(old) not in returned
         }
-        self._writer.parents[name] = self._running[-1][0] if self._running else None
-        self._writer.note_stack(name)
+        outputs = self._writer.describe(
+            [] if written and result is None else _as_list(result), f"{name}.output"
+        )
+        for path, tensor in written.items():
+            leaf = self._writer.describe(tensor, f"{name}.output.{len(outputs)}")
+            outputs.append(leaf and leaf | {"argument": path})
+        self._writer.add(name, record | {"output": outputs}, place.module, place.stack)
 
-    def _gradients(self, name: str, produced: Any, incoming: Any) -> None:
+    def _gradients(self, name: str, about: dict[str, str], produced: Any, incoming: Any) -> None:
         self._writer.records[name] = {
             "input": self._writer.describe(incoming, f"{name}.input"),
             "output": self._writer.describe(produced, f"{name}.output"),
+            **about,
         }
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
+        if not self._operators or self._thread.in_operator:
+            return func(*args, **kwargs)
         api = _api_name(func)
         operator = api.partition(".")[2]
-        if not self._operators or operator in _LEFT_OUT:
-            return func(*args, **kwargs)
-        call = f"{api}.{self._counts[api]}"
-        name = f"{call}.forward"
+        if operator in ("backward", "grad"):
+            # On top, so as to see the results of any mode that was entered since.
+            with self.dispatcher:
+                return func(*args, **kwargs)
+        first_node = _next_node_number()
+        if operator in _LEFT_OUT:
+            result, record, place = func(*args, **kwargs), None, None
+        else:
+            result, record, place = self._forward(api, func, args, kwargs)
+        nodes = range(first_node, _next_node_number())
+        # An autograd.Function's node is made before the calls in it, and is filed where the first is.
+        if not self._makers or nodes.stop != self._makers[-1].nodes.stop:
+            self._makers.append(_Maker(nodes, api, record, place or self._here()))
+        return result
+
+    def _forward(
+        self, api: str, func: Any, args: Any, kwargs: Mapping[str, Any]
+    ) -> tuple[Any, str | None, _Place | None]:
+        """Its result, and its record's name and place if it has one."""
+        operator = api.partition(".")[2]
+        numbered = f"{api}.{self._counts[api]}"
+        name = f"{numbered}.forward"
+        wanted = self._is_wanted_here() and self._filter.takes_operator(api)
+        call = _Call(lambda: self._inputs(name, args, kwargs) if wanted else {}, args, kwargs)
         collective = api.startswith("Distributed.")
         in_place = operator.endswith("_") and (
             not operator.endswith("__") or operator.startswith(("__i", "__set"))
         )
         writes = collective or in_place or kwargs.get("inplace") or kwargs.get("out") is not None
         # Running statistics are updated by the call too.
-        record = (
-            self._inputs(name, args, kwargs)
-            if writes or operator in ("batch_norm", "instance_norm")
-            else None
-        )
-        result = output = func(*args, **kwargs)
+        if writes or operator in ("batch_norm", "instance_norm"):
+            call.inputs()
+        outer, self._thread.call = self._thread.call, call
+        try:
+            result = output = func(*args, **kwargs)
+        finally:
+            self._thread.call = outer
         if collective and hasattr(result, "wait"):
             result.wait()
         if (collective or operator == "__setitem__") and args:
             output = args[0]
+            call.written.clear()
         made = _tensors(output)
-        given = _tensors((args, kwargs))
-        if not made or (
-            not writes and all(any(torch._C._is_alias_of(new, old) for old in given) for new in made)
-        ):
-            return result
+        computes = made and (
+            writes or not all(any(torch._C._is_alias_of(new, old) for _, old in call.given) for new in made)
+        )
+        if not computes and not call.written:
+            return result, None, None
+        place = self._here()
         self._number(api)
-        self._finish(name, record or self._inputs(name, args, kwargs), output)
+        self._position += 1
+        if not wanted:
+            return result, None, place
+        self._finish(name, call.inputs(), output, place, call)
         if node := next((tensor.grad_fn for tensor in made if tensor.grad_fn), None):
-            self._keep(node.register_hook(functools.partial(self._gradients, f"{call}.backward")))
+            hook = functools.partial(self._gradients, f"{numbered}.backward", {"node": node.name()})
+            self._keep(node.register_hook(hook))
+        return result, name, place
+
+    def _dispatch(self, func: Any, args: Any, kwargs: Mapping[str, Any]) -> Any:
+        if self._thread.in_operator:
+            return func(*args, **kwargs)
+        role = dispatched.role_of(func)
+        forward = self._thread.call
+        if forward and role.writes:
+            forward.before_writing(role.written(args, kwargs))
+        if not role.casts and (forward or not role.computes):
+            return func(*args, **kwargs)
+        self._thread.in_operator = True
+        try:
+            return self._operator(role, func, args, kwargs)
+        finally:
+            self._thread.in_operator = False
+
+    def _maker_of(self, node: Any) -> _Maker | None:
+        number = node._sequence_nr()
+        index = bisect.bisect_right(self._makers, number, key=lambda maker: maker.nodes.stop)
+        if index == len(self._makers):
+            return None
+        maker = self._makers[index]
+        return maker if number in maker.nodes else maker._replace(api="", record=None)
+
+    def _operator(self, role: dispatched.Role, func: Any, args: Any, kwargs: Mapping[str, Any]) -> Any:
+        node = torch._C._current_autograd_node()
+        maker = node and self._maker_of(node)
+        name = f"{role.api}.{self._counts[role.api]}.{'backward' if node else 'forward'}"
+        wanted = (maker.place.wanted if maker else self._is_wanted_here()) and (
+            self._filter.takes_operator(role.api) or (maker and self._filter.takes_operator(maker.api))
+        )
+        call = _Call(lambda: self._inputs(name, args, kwargs) if wanted else {}, args, kwargs)
+        if role.writes:
+            call.before_writing(role.written(args, kwargs))
+        result = func(*args, **kwargs)
+        if role.casts:
+            if result.dtype == args[0].dtype:
+                return result
+            args, kwargs = args[:1], {"dtype": result.dtype}
+        if not call.given or not (call.written or _tensors(result)):
+            return result
+        self._number(role.api)
+        if wanted:
+            about = {"gradient_of": maker and maker.record, "node": node.name()} if node else {}
+            self._finish(name, call.inputs() | about, result, maker.place if maker else self._here(), call)
         return result
 
     def watch(self, path: str, module: torch.nn.Module) -> None:
         api = f"Module.{path}.{type(module).__name__}"
-        self._keep(module.register_forward_pre_hook(functools.partial(self._enter, api), with_kwargs=True))
+        self._keep(
+            module.register_forward_pre_hook(functools.partial(self._enter, api, path), with_kwargs=True)
+        )
         self._keep(module.register_forward_hook(self._leave, always_call=True))
         owned = {
             name: weight for name, weight in module.named_parameters(recurse=False) if weight.requires_grad
         }
-        if self._modules and owned:
+        if self._modules and owned and self._filter.takes_module(path):
             self._watch_parameters(api, owned)
 
     def _watch_parameters(self, api: str, owned: Mapping[str, torch.Tensor]) -> None:
@@ -137,14 +325,13 @@ class _Recorder(TorchFunctionMode):
 
         self._keep(torch.autograd.graph.register_multi_grad_hook(list(owned.values()), record))
 
-    def _enter(self, api: str, module: torch.nn.Module, args: Any, kwargs: Any) -> Any:
+    def _enter(self, api: str, path: str, module: torch.nn.Module, args: Any, kwargs: Any) -> Any:
         number = self._number(api)
-        name = f"{api}.forward.{number}"
-        record: dict[str, Any] = {}
-        incoming: dict[str, Any] = {}
-        self._running.append((name, record, incoming))
-        if not self._modules:
+        running = _Running(f"{api}.forward.{number}", path, {}, {}, {})
+        self._running.append(running)
+        if not self._modules or not self._filter.takes_module(path):
             return None
+        name, _, record, incoming, _ = running
         with torch._C.DisableTorchFunction():
             record |= self._inputs(name, args, kwargs)
             if parameters := dict(module.named_parameters(recurse=False)):
@@ -156,25 +343,34 @@ class _Recorder(TorchFunctionMode):
             aliases = {
                 id(item): item.view_as(item) for item, wanted in zip(args, tracked, strict=True) if wanted
             }
+            running.aliases.update({id(alias): alias.grad_fn for alias in aliases.values()})
             if aliases:
 
                 def finish(gradients: Any) -> None:
-                    self._gradients(f"{api}.backward.{number}", gradients, list(incoming.values()))
+                    given = [gradients[each] if isinstance(each, int) else each for each in incoming.values()]
+                    self._gradients(f"{api}.backward.{number}", {}, gradients, given)
                     incoming.clear()
 
                 self._keep(torch.autograd.graph.register_multi_grad_hook(list(aliases.values()), finish))
         return tuple(aliases.get(id(item), item) for item in args), kwargs
 
     def _leave(self, _module: torch.nn.Module, _args: Any, result: Any) -> None:
-        name, record, incoming = self._running.pop()
-        if not self._modules:
+        name, path, record, incoming, aliases = self._running.pop()
+        if not self._modules or not self._filter.takes_module(path):
             return
         with torch._C.DisableTorchFunction():
-            self._finish(name, record, result)
+            self._finish(name, record, result, self._here())
             for index, tensor in enumerate(_tensors(result)):
-                if tensor.grad_fn:
+                if tensor.grad_fn and aliases.get(id(tensor)) is tensor.grad_fn:
+                    # It is an argument passed straight through, and a hook of its own would come too late.
+                    incoming[str(index)] = list(aliases).index(id(tensor))
+                elif tensor.grad_fn:
                     incoming[str(index)] = None
                     self._keep(tensor.register_hook(functools.partial(incoming.__setitem__, str(index))))
+
+
+def _patterns(given: str | Sequence[str] | None) -> Sequence[str] | None:
+    return [given] if isinstance(given, str) else given
 
 
 @contextlib.contextmanager
@@ -185,23 +381,37 @@ def capture(
     step: int = 0,
     level: Literal["L0", "L1", "mix"] = "L1",
     task: Literal["tensor", "statistics", "checksum"] = "tensor",
+    modules: str | Sequence[str] | None = None,
+    operators: str | Sequence[str] | None = None,
+    calls: range | None = None,
 ) -> Iterator[None]:
     """Dumps what runs inside the block to `folder/step<step>/rank<rank>`, for `opvet compare` and `replay`.
 
     Level "L1" records operators, "L0" the model's submodules and their parameters' gradients, "mix" both.
+    `modules` and `operators` are glob patterns, and `calls` counts forward operator calls. They narrow the dump.
     """
     if level not in ("L0", "L1", "mix"):
         raise ValueError(f"level is 'L0', 'L1' or 'mix', not {level!r}")
     if task not in ("tensor", "statistics", "checksum"):
         raise ValueError(f"task is 'tensor', 'statistics' or 'checksum', not {task!r}")
+    if calls is not None and not isinstance(calls, range):
+        raise TypeError(f"calls is a range, such as range(100, 200), not {calls!r}")
+    if level == "L0" and (operators is not None or calls is not None):
+        raise ValueError("level 'L0' records no operators, so `operators` and `calls` cannot narrow it")
+    wanted = _Filter(_patterns(modules), _patterns(operators), calls)
+    for pattern in wanted.modules or ():
+        if not any(_Filter([pattern], None, None).takes_module(path) for path, _ in model.named_modules()):
+            raise ValueError(f"no path in the model's named_modules() matches {pattern!r}")
     distributed = torch.distributed.is_available() and torch.distributed.is_initialized()
     rank = torch.distributed.get_rank() if distributed else 0
-    writer = DumpWriter(Path(folder) / f"step{step}" / f"rank{rank}", task, level)
+    writer = DumpWriter(
+        Path(folder) / f"step{step}" / f"rank{rank}", task, level, wanted != _Filter(None, None, None)
+    )
     with contextlib.ExitStack() as hooks:
         hooks.callback(writer.close)
-        recorder = _Recorder(writer, hooks, operators=level != "L0", modules=level != "L1")
+        recorder = _Recorder(writer, hooks, level, wanted)
         for path, module in model.named_modules():
             if path:
                 recorder.watch(path, module)
-        with recorder:
+        with recorder, contextlib.nullcontext() if level == "L0" else recorder.dispatcher:
             yield

@@ -2,8 +2,10 @@
 
 import ctypes
 import functools
+import json
 import os
 from pathlib import Path
+from typing import Any
 
 from opvet._arrays import View
 from opvet._program import program
@@ -24,7 +26,8 @@ class _Tensor(ctypes.Structure):
 @functools.cache
 def _library() -> ctypes.CDLL:
     library = ctypes.CDLL(str(program().with_name("libopvet.so")))
-    library.opvet_compare.restype = library.opvet_save.restype = ctypes.c_char_p
+    for function in ("compare", "save", "statistics", "checksum", "content_hash"):
+        getattr(library, f"opvet_{function}").restype = ctypes.c_char_p
     return library
 
 
@@ -53,3 +56,17 @@ def compare(actual: View, expected: View, rtol: float, atol: float, equal_nan: b
 
 def save(view: View, file: Path) -> None:
     _call("opvet_save", _tensor(view), os.fsencode(file))
+
+
+def statistics(view: View) -> dict[str, Any]:
+    """Max, Min, Mean and Norm, as a dump holds them."""
+    return dict(json.loads(_call("opvet_statistics", _tensor(view))))
+
+
+def checksum(view: View) -> str:
+    """msprobe's, which is a CRC-32."""
+    return _call("opvet_checksum", _tensor(view))
+
+
+def content_hash(view: View) -> str:
+    return _call("opvet_content_hash", _tensor(view))

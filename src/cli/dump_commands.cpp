@@ -165,8 +165,10 @@ class ReplayCommand : public DumpCommand {
     flags.value("dump", "DUMP", paths_, "A dump.json, a rank, a step or the root of a dump with tensors");
     flags.value(
         "--emit", "[PATH]", [this](const std::string& path) { emit_ = path; },
-        "Write the forward calls as cases, to a .csv file or a folder's cases.csv (in --out)");
+        "Write the operators' calls as cases, to a .csv file or a folder's cases.csv (in --out)");
     declare_session(flags, settings_, settings_.contract);
+    flags.value("--plugin", "PATH", settings_.plugins,
+                "Python goldens for operators: a file or folder; repeatable");
   }
 
   std::vector<std::string> translate(const Flags& /*flags*/, std::vector<std::string> arguments) override {
@@ -177,6 +179,9 @@ class ReplayCommand : public DumpCommand {
     // In `replay --emit DUMP`, the word is the dump.
     if (paths_.empty() && emit_ && !emit_->empty()) paths_.push_back(std::exchange(*emit_, ""));
     if (paths_.size() != 1) throw Error("name one dump");
+    for (const std::string& plugin : settings_.plugins) {
+      if (!std::filesystem::exists(plugin)) throw Error("the plugin path {} does not exist", plugin);
+    }
     settings_.command = "replay";
     settings_.dump = paths_[0];
     finish_session(flags, arguments, settings_);

@@ -102,19 +102,26 @@ class DumpComparer {
 
   // Calls without a pair are no fault, but a verdict must not rest on a few that have one.
   void check_coverage(const Comparison& comparison) {
-    const auto& calls = comparison.calls;
-    const auto paired = [](const CallPair& pair) { return pair.paired(); };
-    const std::size_t pairs = std::count_if(calls.begin(), calls.end(), paired);
-    const std::size_t ours = comparison.target.calls.size();
-    const std::size_t theirs = comparison.bench.calls.size();
+    // Of a dump that holds the dispatcher's calls, those count only where the other could hold them too.
+    const bool alike = comparison.target.has_dispatched == comparison.bench.has_dispatched;
+    std::size_t pairs = 0;
+    std::size_t ours = 0;
+    std::size_t theirs = 0;
+    std::size_t tail = 0;
+    for (const CallPair& pair : comparison.calls) {
+      if (pair.alone || (!alike && comparison.call(pair).in_backward)) continue;
+      pairs += pair.paired() ? 1 : 0;
+      ours += pair.target != kNone ? 1 : 0;
+      theirs += pair.bench != kNone ? 1 : 0;
+      tail = pair.target != kNone ? 0 : tail + 1;
+    }
+    if (comparison.target.filtered || comparison.bench.filtered)
+      session_.note("A filter left calls out, so an input that arrives wrong from one of them is no origin.");
     compared_ = compared_ || pairs > 0;
     if (pairs == ours && pairs == theirs && pairs > 0) return;
     const std::string counts =
         fmt::format("{} calls pair; {} are only in the target, and {} only in the bench", pairs, ours - pairs,
                     theirs - pairs);
-    const std::size_t tail = std::find_if(calls.rbegin(), calls.rend(),
-                                          [](const CallPair& pair) { return pair.target != kNone; }) -
-                             calls.rbegin();
     if (2 * pairs <= std::min(ours, theirs)) {
       session_.add(comparison.place, Status::error, counts + ". Are these dumps of one model, at one level?");
     } else if (tail > 3 && 4 * tail > theirs) {

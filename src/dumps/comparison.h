@@ -53,6 +53,8 @@ struct Row {
 
 struct CallPair : Aligned {
   std::vector<Row> rows;
+  bool alone = false;        // Only the target makes it, and it is judged on its own inputs.
+  bool other_steps = false;  // Two gradients that end in other autograd nodes, so their outputs do not pair.
 };
 
 // One step of one rank, in both runs.
@@ -60,7 +62,7 @@ struct Comparison {
   DumpFile place;  // The target's.
   Dump target;
   Dump bench;
-  std::vector<CallPair> calls;
+  std::vector<CallPair> calls;              // Without the bench's incidental ones.
   std::vector<std::size_t> pair_of_target;  // For each call of the target, its index in `calls`.
   Dump::Mode mode = Dump::Mode::statistics;
 

@@ -14,6 +14,17 @@ using Match = Row::Match;
 // An operator that is wrong is wrong in every layer, and reading a few of them again is enough.
 constexpr std::size_t kMostLocated = 6;
 
+void describe_alone(const Row& row, const Leaf& leaf, Record& record) {
+  record.details["only"] = "target";
+  record.values_checked = row.recomputed.outcome != Recomputed::Outcome::unknown;
+  if (!row.problem.empty()) {
+    record.status = Status::error;
+    record.reason = row.problem;
+  } else if (record.values_checked) {
+    record.metrics.push_back({.dtype = record.dtype, .shape = leaf.shape, .standard = "origin"});
+  }
+}
+
 // The row that speaks for a call whose fault shows only in a later one.
 std::size_t first_output(const Comparison& comparison, const CallPair& pair) {
   const auto found = std::find_if(pair.rows.begin(), pair.rows.end(), [&](const Row& row) {
@@ -30,6 +41,7 @@ RecordMaker::RecordMaker(const Comparison& comparison, const RankFaults& judgeme
   for (const Fault& fault : judgement.faults) {
     if (fault.origin) origin_ = fault.pair;
     for (const Blame& blame : fault.blames) {
+      if (fault.pair != fault.seen_at) seen_at_.try_emplace(fault.pair, fault.seen_at, blame.row);
       const std::size_t row =
           fault.pair == fault.seen_at ? blame.row : first_output(comparison, comparison.calls[fault.pair]);
       explanations_.try_emplace({fault.pair, row},
@@ -44,27 +56,44 @@ std::optional<Record> RecordMaker::record(std::size_t index, std::size_t row_ind
   const Leaf& leaf = comparison_.leaf(pair, row);
   if (!leaf.is_tensor() && row.match <= Match::same_setting && !explanations_.contains({index, row_index}))
     return std::nullopt;
+  // Another autograd node's outputs say nothing, and the records of its operators stand for them.
+  const bool stood_for =
+      pair.other_steps && comparison_.target.has_dispatched && comparison_.bench.has_dispatched;
+  const bool silent = leaf.is_output() ? stood_for : pair.alone && row.problem.empty();
+  if (silent && !explanations_.contains({index, row_index})) return std::nullopt;
 
   const Dump& dump = row.target != kNone ? comparison_.target : comparison_.bench;
   const DumpedCall& call = dump.calls[row.target != kNone ? pair.target : pair.bench];
   Record record = dump_record(comparison_.place, dump, call, &leaf, index);
   record.origin = index == origin_;
-  if (row.match == Match::unpaired) {
+  if (pair.alone) {
+    describe_alone(row, leaf, record);
+  } else if (row.match == Match::unpaired) {
     const bool extra = row.target != kNone;
     record.details["only"] = extra ? "target" : "bench";
     if (!extra) record.id += " (bench)";
     record.status = Status::skip;
-    record.reason = pair.paired() ? fmt::format("only the {} has this tensor", record.details["only"])
-                                  : fmt::format("{} is {}", call.name,
-                                                extra ? "an extra call: the bench does not make it"
-                                                      : "a missing call: only the bench makes it");
+    record.reason = pair.other_steps ? "the two runs' gradients end in other autograd nodes"
+                    : pair.paired()  ? fmt::format("only the {} has this tensor", record.details["only"])
+                                     : fmt::format("{} is {}", call.name,
+                                                  extra ? "an extra call: the bench does not make it"
+                                                         : "a missing call: only the bench makes it");
   } else {
     const std::string other = comparison_.bench.calls[pair.bench].row_name(comparison_.bench_leaf(pair, row));
     if (other != record.case_name) record.details["bench"] = other;
     describe_values(index, row, record);
   }
+  // A call that has no pair is measured where its output arrives.
+  if (const auto seen = seen_at_.find(index);
+      seen != seen_at_.end() && explanations_.contains({index, row_index})) {
+    const auto [later, later_row] = seen->second;
+    record.metrics.clear();
+    record.reason.clear();
+    describe_values(later, comparison_.calls[later].rows[later_row], record);
+  }
   judge_row(index, row_index, record);
-  if (row_index == 0 || record.origin || explanations_.contains({index, row_index}))
+  if (explanations_.contains({index, row_index})) add_arguments(call, record);
+  if (row_index == 0 || pair.alone || record.origin || explanations_.contains({index, row_index}))
     add_stack(dump, call, record);
   apply_requirements(row, record);
   if (!record.findings.empty()) record.status = Status::fail;

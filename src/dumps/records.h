@@ -26,6 +26,8 @@ class RecordMaker {
   const Columns& columns_;
   std::size_t origin_ = kNone;
   std::map<std::pair<std::size_t, std::size_t>, Explanation> explanations_;  // By call and row.
+  // For a call whose fault shows only in a later one: that call and its row.
+  std::map<std::size_t, std::pair<std::size_t, std::size_t>> seen_at_;
 };
 
 }  // namespace opvet::dumps

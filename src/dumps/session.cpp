@@ -85,6 +85,7 @@ Record dump_record(const DumpFile& place, const Dump& dump, const DumpedCall& ca
   if (!prefix.empty()) record.details["place"] = prefix.substr(0, prefix.size() - 1);
   if (const std::string_view module = dump.module_of(call); !module.empty())
     record.details["module"] = module;
+  if (call.gradient_of != kNone) record.details["gradient_of"] = dump.calls[call.gradient_of].name;
   if (leaf != nullptr) {
     record.dtype = leaf->dtype ? name(*leaf->dtype) : leaf->type;
     record.details["role"] = leaf->is_output() ? "output" : "input";
@@ -100,6 +101,21 @@ void add_verdict(Verdict verdict, Record& record) {
   record.warnings = std::move(verdict.warnings);
   if (!record.values_checked) record.warnings.push_back("values are unchecked: " + verdict.unchecked_reason);
   record.metrics = std::move(verdict.metrics);
+}
+
+void add_arguments(const DumpedCall& call, Record& record) {
+  constexpr std::size_t kMostListed = 40;
+  std::vector<std::string> lines;
+  for (const Leaf& leaf : call.leaves) {
+    if (leaf.is_output()) break;
+    if (lines.size() == kMostListed) {
+      lines.emplace_back("...");
+      break;
+    }
+    std::string& line = lines.emplace_back(leaf.path + ": " + leaf_text(leaf));
+    if (leaf.is_tensor() && leaf.statistics[kMax].present()) line += " in " + range_text(leaf);
+  }
+  if (!lines.empty()) record.details["arguments"] = fmt::to_string(fmt::join(lines, "\n"));
 }
 
 void add_stack(const Dump& dump, const DumpedCall& call, Record& record) {

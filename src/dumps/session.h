@@ -74,6 +74,8 @@ class Session {
 Record dump_record(const DumpFile& place, const Dump& dump, const DumpedCall& call, const Leaf* leaf,
                    std::size_t position);
 void add_verdict(Verdict verdict, Record& record);
+// Adds the call's inputs, one to a line.
+void add_arguments(const DumpedCall& call, Record& record);
 // Adds the call's frames outside the framework.
 void add_stack(const Dump& dump, const DumpedCall& call, Record& record);
 

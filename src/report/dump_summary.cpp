@@ -41,8 +41,9 @@ class DumpSummary : public Report {
     if (origin_.empty()) {
       const std::string place = detail(record, "place");
       const std::string module = detail(record, "module");
-      origin_ = fmt::format("ORIGIN {}{}{}\n", record.op, module.empty() ? "" : " in " + module,
-                            place.empty() ? "" : " (" + place + ")");
+      const std::string owner = detail(record, "gradient_of");
+      origin_ = fmt::format("ORIGIN {}{}{}{}\n", record.op, owner.empty() ? "" : " for " + owner,
+                            module.empty() ? "" : " in " + module, place.empty() ? "" : " (" + place + ")");
       const std::vector<std::string> frames = split(detail(record, "stack"), '\n');
       if (!frames.empty()) origin_ += fmt::format("  at {}\n", frames[0]);
     }

@@ -6,8 +6,7 @@ import json
 
 import pytest
 import torch
-from dumped_models import Convolutional, Fault, Transformer, aten, dump, scale, set_one, zero_tail
-from torch.utils._python_dispatch import TorchDispatchMode
+from dumped_models import Convolutional, Fault, Instead, Transformer, aten, dump, scale, set_one, zero_tail
 from written_dumps import origins
 
 from opvet import capture
@@ -36,8 +35,8 @@ FAULTS = {
     "column": (aten.addmm, zero_tail, 4, "Functional.linear.4.forward"),
     "element": (aten.native_layer_norm, set_one(5), 2, "Functional.layer_norm.2.forward"),
     "infinity": (aten.bmm, set_one(float("inf")), 1, "Tensor.matmul.1.forward"),
-    "gradient": (aten.gelu_backward, scale(0.9), 0, "Functional.gelu.1.backward"),
-    "unrecorded gradient": (aten.mm, scale(0.5), 2, "Functional.linear.7.backward"),
+    "gradient": (aten.gelu_backward, scale(0.9), 0, "Aten.gelu_backward.0.backward"),
+    "product of a gradient": (aten.mm, scale(0.5), 2, "Aten.mm.2.backward"),
 }
 
 
@@ -76,8 +75,8 @@ def test_a_fault_in_a_convolution(opvet, bench):
 @pytest.mark.parametrize(
     ("kernel", "name"),
     [
-        (aten.native_batch_norm_backward, "Functional.batch_norm.0.backward"),
-        (aten.mm, "Functional.linear.0.backward"),
+        (aten.native_batch_norm_backward, "Aten.native_batch_norm_backward.0.backward"),
+        (aten.mm, "Aten.mm.0.backward"),
     ],
 )
 def test_a_small_fault_in_a_noisy_gradient(opvet, bench, kernel, name):
@@ -205,19 +204,6 @@ def updating(x):
     x.addcdiv_(x.flip(0), x.abs() + 1, value=-0.1)
     torch._foreach_addcmul_([x[:8], x[8:]], [x[:8] + 1, x[8:] + 1], [x[:8] * 2, x[8:] * 2], [0.1, 0.2])
     return x.lerp(x.flip(1), 0.1)
-
-
-class Instead(TorchDispatchMode):
-    """The first call of a kernel does something else."""
-
-    def __init__(self, kernel, other):
-        super().__init__()
-        self.kernel, self.other = kernel, other
-
-    def __torch_dispatch__(self, func, types, args=(), kwargs=None):
-        if func.overloadpacket is self.kernel:
-            func, self.kernel = self.other, None
-        return func(*args, **(kwargs or {}))
 
 
 OWN_INPUTS = {

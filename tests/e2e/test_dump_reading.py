@@ -269,3 +269,43 @@ def test_layout_notes_of_an_npu_are_passed_over_but_a_lazy_negation_is_not(opvet
         torch.save(saved, opvet.folder / name)
     assert opvet("compare", "npu.pt", "cpu.pt").code == 0
     assert opvet("compare", "negated.pt", "cpu.pt").code != 0
+
+
+def with_leaves(folder, edit):
+    """A dump of `chain` in which each tensor's leaf has no statistics, and what `edit` gives for its call."""
+    file = write_dump(folder, chain(), task="statistics") / "dump.json"
+    content = json.loads(file.read_text())
+    for name, record in content["data"].items():
+        for key, leaves in record.items():
+            leaves[0] = {member: leaves[0][member] for member in ("type", "dtype", "shape")} | edit(name, key)
+    file.write_text(json.dumps(content | {"task": "nan_check"}))
+    return folder
+
+
+def test_the_flags_of_nan_check_are_read_and_their_absence_is_no_all_clear(opvet):
+    sound = with_leaves(opvet.folder / "s", lambda *_: {"is_nan": 0})
+    run = opvet("compare", sound)
+    assert (run.code, "No overflow" in run.text) == (0, True)
+    faulty = with_leaves(
+        opvet.folder / "t", lambda name, key: {"is_nan": int("second" in name and key == "output")}
+    )
+    for run in (opvet("compare", faulty), opvet("compare", faulty, sound)):
+        assert (run.code, origins(run)) == (1, {"Torch.second.0.forward"})
+    run = opvet("compare", with_leaves(opvet.folder / "e", lambda *_: {}))
+    assert (run.code, "No overflow" in run.text) == (1, False)
+
+
+def test_a_layer_mapping_renames_an_operator_only_in_its_class(opvet):
+    def dumped(folder, operator, factor):
+        names = [f"{operator}.0.forward", "Module.norm.Norm.forward.0"]
+        write_dump(opvet.folder / folder, {name: ([X], [X * factor]) for name in names})
+        opvet.write(f"{folder}/construct.json", json.dumps(dict(zip(names, [names[1], None], strict=True))))
+        return folder
+
+    sides = dumped("t", "Primitive.norm.RmsNorm", 3), dumped("b", "NPU.npu_rms_norm", 2)
+    for holder, origin in (
+        ("Norm", "Primitive.norm.RmsNorm.0.forward"),
+        ("Other", "Module.norm.Norm.forward.0"),
+    ):
+        opvet.write("layers.yaml", f"{holder}:\n  RmsNorm: npu_rms_norm\n")
+        assert origins(opvet("compare", *sides, "-lm", "layers.yaml")) == {origin}

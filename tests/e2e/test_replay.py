@@ -1,8 +1,11 @@
 """`opvet replay`: one dump, each call alone."""
 
+import re
+
+import numpy as np
 import pytest
 import torch
-from dumped_models import Convolutional, Fault, aten, dump, scale, zero_tail
+from dumped_models import Convolutional, Fault, aten, as_released, dump, scale, truncate, zero_tail
 from written_dumps import X, chain, origins, write_dump
 
 from opvet import capture
@@ -24,15 +27,21 @@ def replayed(module_opvet):
 def test_only_the_planted_calls_fail(replayed):
     lines = (replayed.out / "results.csv").read_text().splitlines()
     failed = {line.partition(",")[0] for line in lines if ",fail," in line or ",error," in line}
-    assert failed == {"step4/rank0/Functional.linear.4.forward", "step4/rank0/Functional.gelu.1.backward"}
+    assert failed == {"step4/rank0/Functional.linear.4.forward", "step4/rank0/Aten.gelu_backward.0.backward"}
     assert (replayed.code, origins(replayed)) == (1, {"Functional.linear.4.forward"})
 
 
-def test_partly_recorded_gradients_are_skipped_and_counted(replayed):
-    for call in ("Functional.linear.4.backward", "Functional.cross_entropy.0.backward"):
-        assert "only the last step" in replayed.said(call)
+def test_every_operator_of_both_passes_is_replayed(replayed):
+    counts = re.search(r"replayed (\d+) of \1 forward calls and (\d+) of \2 backward calls", replayed.text)
+    assert min(map(int, counts.groups())) > 130
+    assert "Not judged" not in replayed.text
     assert replayed.status("Functional.layer_norm.0.backward") == "pass"
-    assert "Coverage: replayed 131 of 131 forward calls" in replayed.text
+
+
+def test_without_backward_operators_partly_recorded_gradients_are_skipped_and_listed(opvet):
+    run = opvet("replay", as_released(dump(opvet.folder / "d")))
+    assert run.code == 0
+    assert "9 x Functional.linear (backward): the dump holds only the last step" in run.text
 
 
 def test_emitted_cases_run_on_the_dumped_data(module_opvet, replayed):
@@ -94,6 +103,58 @@ def test_what_cannot_run_alone_is_skipped_and_is_no_pass(opvet):
     run = opvet("replay", write_dump(opvet.folder / "d", calls))
     assert (run.code, [run.status(call) for call in calls]) == (1, ["skip"] * 4)
     assert not (opvet.folder / "saved").exists()
+    assert "1 x NPU.npu_fancy: NPU.npu_fancy is not one of PyTorch's own operators" in run.text
+
+
+GOLDENS = """
+__golden__ = {"e2e": {"torch_npu.npu_scaled": "scaled", "torch.ops.npu.broken": "broken", "broken": "broken"}}
+
+
+def scaled(x, factor):
+    return x * factor
+
+
+def broken(x):
+    return x.no_such_method()
+"""
+
+
+def test_a_plugin_judges_another_librarys_operators(opvet):
+    calls = {
+        "NPU.npu_scaled.0.forward": ([X, 2], [X * 2]),
+        "NPU.npu_scaled.1.forward": ([X, 2], [X * 2.01]),
+        "NPU.broken.0.forward": ([X], [X]),
+    }
+    opvet.write("goldens.py", GOLDENS)
+    run = opvet("replay", write_dump(opvet.folder / "d", calls), "--plugin", "goldens.py")
+    assert [run.status(call) for call in calls] == ["pass", "fail", "error"]
+    assert "goldens.py:10" in run.said("NPU.broken.0.forward")
+    assert opvet("replay", "d", "--plugin", "absent.py").code == 2
+
+
+def test_arguments_are_rebuilt_as_they_were_meant(opvet):
+    x = torch.arange(48.0).view(4, 3, 4)
+    with capture(torch.nn.Identity(), opvet.folder / "d"):
+        x[[0, 2]], x[[3, 0, 1, 1]], x[np.array([1, 0])], x.sum(np.int64(1)), x.new_ones(())
+        x[[0, 2]] = 1.0
+        x[0, 2] = 2.0
+        with Fault(aten.index, zero_tail):
+            x[[0, 2]]
+    assert list(opvet("replay", "d").not_passed()) == ["Tensor.__getitem__.3.forward"]
+
+
+def test_a_closed_gate_is_no_lean_and_hides_no_truncation(opvet):
+    torch.manual_seed(0)
+    x = (torch.randn(50, 512) * 2 - 5).bfloat16()
+    truncated = truncate(torch.nn.functional.gelu(x.float()))
+    with capture(torch.nn.Identity(), opvet.folder / "d"):
+        torch.nn.functional.gelu(x)
+        with Fault(aten.gelu, lambda result: result.copy_(truncated)):
+            torch.nn.functional.gelu(x)
+    run = opvet("replay", "d")
+    assert list(run.not_passed()) == ["Functional.gelu.1.forward"]
+    assert "truncated toward zero" in run.text
+    assert "opvet replay d -k Functional.gelu.1.forward --emit" in run.text
 
 
 def test_statistics_cannot_be_replayed(opvet):

@@ -239,6 +239,29 @@ def test_a_dump_opens_at_its_origin(show):
     assert page.locator("circle.marker, .tree .fail").count() == 0
 
 
+def test_a_late_origin_opens_among_its_modules_with_its_arguments(show):
+    steps = [("net.embed", 1), ("net.layers.0", 3), ("net.embed", 1), ("net.layers.0", 80)]
+    modules = [module for module, calls in steps for _ in range(calls)]
+    last = dumped(
+        len(modules), modules[-1], 1e-2, "fail", origin=True, arguments="input.0: <b>\ninput.dim: -1"
+    )
+    last[1]["case"] = "Module." + "same." * 60 + "differs"
+    before = [record for call, module in enumerate(modules) for record in dumped(call, module, 0)]
+    page = show(before + last, command="compare")
+    expect(page.locator("#detail .arguments")).to_have_text("input.0: <b>\ninput.dim: -1")
+    assert page.locator(".tree summary", has_text="embed").count() == 2
+    for node in page.locator(".tree details[open] > summary, .tree .start").all():
+        node.evaluate("node => node.closest('.tree').scrollIntoView()")
+        assert node.evaluate(
+            "node => { const {x, y} = node.getBoundingClientRect();"
+            " return node.contains(document.elementFromPoint(x + 30, y + 10)); }"
+        )
+    name = page.locator("#list .start-cut", has_text="differs")
+    outer, inner = name.bounding_box(), name.locator("bdi").bounding_box()
+    assert inner["x"] < outer["x"]
+    assert inner["x"] + inner["width"] == pytest.approx(outer["x"] + outer["width"], abs=2)
+
+
 def test_times_are_ranked_against_the_baseline(show):
     times = {"same": (10, 10), "slower": (3000, 1500), "faster": (5, 20)}
     page = show(

@@ -1,6 +1,7 @@
 """Small PyTorch models, dumped with and without a fault inside one of their kernels."""
 
 import contextlib
+import json
 
 import torch
 from torch import nn
@@ -15,17 +16,30 @@ aten = torch.ops.aten
 class Fault(TorchDispatchMode):
     """Changes what one call of a kernel returns. The dump shows the same calls as without it."""
 
-    def __init__(self, kernel, change, call=0):
+    def __init__(self, kernel, change, call=0, output=0):
         super().__init__()
-        self.kernel, self.change, self.calls_before = kernel, change, call
+        self.kernel, self.change, self.calls_before, self.output = kernel, change, call, output
 
     def __torch_dispatch__(self, func, types, args=(), kwargs=None):
         result = func(*args, **(kwargs or {}))
         if func.overloadpacket is self.kernel:
             if self.calls_before == 0:
-                self.change(result[0] if isinstance(result, tuple) else result)
+                self.change(result[self.output] if isinstance(result, tuple) else result)
             self.calls_before -= 1
         return result
+
+
+class Instead(TorchDispatchMode):
+    """The first call of a kernel does something else."""
+
+    def __init__(self, kernel, other):
+        super().__init__()
+        self.kernel, self.other = kernel, other
+
+    def __torch_dispatch__(self, func, types, args=(), kwargs=None):
+        if func.overloadpacket is self.kernel:
+            func, self.kernel = self.other, None
+        return func(*args, **(kwargs or {}))
 
 
 def scale(factor):
@@ -41,6 +55,10 @@ def set_one(value):
         tensor[tuple(size // 2 for size in tensor.shape)] = value
 
     return change
+
+
+def truncate(floats):
+    return (floats.view(torch.int32) & -65536).view(torch.float32).bfloat16()
 
 
 class Block(nn.Module):
@@ -103,4 +121,18 @@ def dump(folder, dtype=torch.float32, fault=None, model=Transformer, seed=0, **o
     network = model().to(dtype)
     with fault or contextlib.nullcontext(), opvet.capture(network, folder, **options):
         network().backward()
+    return folder
+
+
+def as_released(folder):
+    """Takes out of a dump what opvet 0.1.0 and msprobe do not write."""
+    (file,) = folder.rglob("dump.json")
+    content = json.loads(file.read_text())
+    del content["opvet_format"], content["filtered"]
+    content["data"] = {
+        name: {key: value for key, value in record.items() if key != "node"}
+        for name, record in content["data"].items()
+        if not name.startswith("Aten.")
+    }
+    file.write_text(json.dumps(content))
     return folder

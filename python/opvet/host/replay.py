@@ -3,14 +3,24 @@
 import ast
 import contextlib
 import functools
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 
-from opvet.host import CaseSkip, torch_framework
+from opvet.host import CaseError, CaseSkip, hooks, names, plugins, subjects, torch_framework
 from opvet.host.channel import Message
+from opvet.host.failures import blamed_on
 
+PREFIXES = {
+    "Functional": "torch.nn.functional",
+    "Tensor": "torch.Tensor",
+    "Torch": "torch",
+    "VF": "torch",
+    "NPU": "torch_npu",
+    "Aten": "torch.ops.aten",
+}
 _PARTLY_RECORDED = "the dump holds only the last step of this gradient"
 # Kernels that keep 16-bit values between their steps.
 _FUSED = ("attention", "cross_entropy", "nll_loss", "log_softmax", "_norm")
@@ -48,8 +58,33 @@ def _find(kind: str, api: str) -> Any:
 def operator(request: Message) -> Callable[..., Any]:
     function = _find(request["kind"], request["api"])
     if not callable(function):
-        raise CaseSkip(f"{request['kind']}.{request['api']} is not one of PyTorch's own operators")
+        raise CaseSkip(
+            f"{request['kind']}.{request['api']} is not one of PyTorch's own operators, and no --plugin has its golden"
+        )
     return function
+
+
+@functools.cache
+def _plugin(paths: tuple[str, ...], kind: str, api: str) -> dict[str, Any]:
+    """The hooks of the plugin that registers the operator, under the name that a table would give it."""
+    for path in paths:
+        names.add_search_folder(path if os.path.isdir(path) else os.path.dirname(path))
+    prefix = PREFIXES.get(kind, f"torch.ops.{kind.lower()}")
+    return plugins.find(paths, "e2e", [f"{prefix}.{api}", f"{kind.lower()}::{api}", api]).load()
+
+
+def _golden(implementation: Any) -> Callable[..., Any]:
+    callee = subjects.library_callee(implementation, "torch")
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        given = [
+            hooks.Argument(name, value, True, bool(name), isinstance(value, torch.Tensor), False)
+            for name, value in [*(("", value) for value in args), *kwargs.items()]
+        ]
+        with blamed_on("the plugin's golden"):
+            return callee.function(*args, **kwargs) if callee else hooks.call(implementation, given, {})
+
+    return call
 
 
 def setting(leaf: Message) -> Any:
@@ -125,9 +160,42 @@ def _gradients(
     return [_at(given, path) for path in request["wanted"]]
 
 
-def _run(request: Message) -> tuple[list[torch.Tensor], bool]:
-    function = operator(request)
+def _call(request: Message, function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
+    if request["api"] not in ("__getitem__", "__setitem__"):
+        try:
+            return function(*args, **kwargs)
+        except TypeError as error:
+            if "missing 1 required positional" not in str(error):
+                raise
+        # An empty list leaves no leaf, so as the last argument it leaves no trace.
+        return function(*args, (), **kwargs)
+    # A dump writes a list and a tuple alike, and as an index they mean different things.
+    tensor, index, *rest = args
+    if "list_index" not in request:
+        with contextlib.suppress(IndexError, RuntimeError):
+            result = function(*args)
+            return tensor if rest else result
+    result = function(tensor, (index,), *rest)
+    return tensor if rest else result
+
+
+def _outputs(request: Message, result: Any, tensors: Sequence[torch.Tensor]) -> list[torch.Tensor]:
+    """A golden may return what its operator writes."""
+    numbers = {leaf["path"]: leaf.get("tensor") for leaf in request["leaves"]}
+    returned = 0 if result is None else len(result) if isinstance(result, list | tuple) else 1
+    return [
+        tensors[numbers[request["written"][path]]]
+        if path in request["written"] and int(path.split(".")[1]) >= returned
+        else _at(result, path)
+        for path in request["wanted"]
+    ]
+
+
+def _run(request: Message, golden: Any) -> tuple[list[torch.Tensor], bool]:
     backward = "gradients" in request
+    if golden and backward:
+        raise CaseSkip("a golden does not say how its operator's gradient is worked out")
+    function = _golden(golden) if golden else operator(request)
 
     def widen(dtype: torch.dtype) -> torch.dtype:
         if request["own_dtype"]:
@@ -138,7 +206,9 @@ def _run(request: Message) -> tuple[list[torch.Tensor], bool]:
     tensors = [view.to(widen(view.dtype), copy=True) for view in views]
     sources: set[Any] = {None}
     # Autograd's graph shows whether a call is made of several, but it refuses `out`.
-    counts_steps = not backward and all(leaf["path"] != "input.out" for leaf in request["leaves"])
+    counts_steps = not (backward or golden or request["written"] or "_backward" in request["api"]) and all(
+        leaf["path"] != "input.out" for leaf in request["leaves"]
+    )
 
     def value(leaf: Message) -> Any:
         if "tensor" not in leaf:
@@ -159,20 +229,36 @@ def _run(request: Message) -> tuple[list[torch.Tensor], bool]:
         return tensor
 
     args, kwargs = arguments(request["leaves"], value)
-    result = function(*args, **kwargs)
-    if request["api"] == "__setitem__":
-        result = args[0]
+    result = _call(request, function, args, kwargs)
     if backward:
         return _gradients(request, result, tensors, sources), True
-    outputs = [_at(result, path) for path in request["wanted"]]
-    return outputs, any(word in request["api"] for word in _FUSED) or _steps(outputs[0].grad_fn, sources) > 1
+    outputs = _outputs(request, result, tensors)
+    fused = not golden and any(word in request["api"] for word in _FUSED)
+    return outputs, fused or _steps(outputs[0].grad_fn, sources) > 1
 
 
 def run(request: Message) -> Message:
+    plugin = _plugin(tuple(request["plugins"]), request["kind"], request["api"])
+    request["own_dtype"] |= not plugin.get("promote", True)
     try:
         with contextlib.nullcontext() if request["own_dtype"] else torch_framework.FRAMEWORK.wide_defaults():
-            outputs, composite = _run(request)
-    except (RuntimeError, TypeError, ValueError, IndexError, AttributeError, AssertionError) as error:
+            outputs, composite = _run(request, plugin.get("golden"))
+    except (
+        RuntimeError,
+        KeyError,
+        TypeError,
+        ValueError,
+        IndexError,
+        AttributeError,
+        AssertionError,
+    ) as error:
         cause = str(error).partition("\n")[0]
+        if "golden" in plugin:
+            raise CaseError(f"the plugin's golden does not give the dumped outputs: {cause}") from None
         raise CaseSkip(f"it does not run alone in float64: {cause}") from None
-    return {"outputs": [torch_framework.export(output) for output in outputs], "composite": composite}
+    return {
+        "outputs": [torch_framework.export(output) for output in outputs],
+        "composite": composite,
+        "promoted": not request["own_dtype"],
+        "contract": plugin.get("contract", ""),
+    }

@@ -8,7 +8,6 @@ import torch
 from opvet.host import CaseSkip, replay, signatures, torch_framework
 from opvet.host.channel import Message
 
-_PREFIXES = {"Functional": "torch.nn.functional", "Tensor": "torch.Tensor", "Aten": "torch.ops.aten"}
 # Python's operators have no schema of their own.
 _METHODS = {"truediv": "div", "floordiv": "floor_divide", "mod": "remainder", "radd": "add", "rmul": "mul"}
 
@@ -72,7 +71,7 @@ def row(request: Message) -> Message:
     if api.startswith("__"):
         api = _METHODS.get(api.strip("_"), api.strip("_"))
         api = api[1:] + "_" if api in ("iadd", "isub", "imul") else api
-    name = f"{_PREFIXES.get(request['kind'], 'torch')}.{api}"
+    name = f"{replay.PREFIXES.get(request['kind'], 'torch')}.{api}"
     function = replay.operator({**request, "api": api})
     args, kwargs = replay.arguments(
         request["leaves"], lambda leaf: Slot(leaf["tensor"]) if "tensor" in leaf else replay.setting(leaf)

@@ -63,8 +63,19 @@ Start start_of(const Dump& dump, std::size_t rank) {
           call, rank};
 }
 
+std::string overflow_text(const Leaf& leaf) {
+  if (leaf.is_nan) return fmt::format("{} {} NaN", leaf.path, leaf.is_output() ? "holds" : "arrives with");
+  return fmt::format("{} {} the range {}", leaf.path, leaf.is_output() ? "has" : "arrives with",
+                     range_text(leaf));
+}
+
+struct TensorCounts {
+  std::size_t read = 0;
+  std::size_t unread = 0;
+};
+
 void record_overflows(const DumpFile& place, const Dump& dump, std::size_t from, bool is_origin,
-                      const std::string& origin, Session& session) {
+                      const std::string& origin, Session& session, TensorCounts& counts) {
   for (std::size_t index = 0; index < dump.calls.size(); ++index) {
     const DumpedCall& call = dump.calls[index];
     for (const Leaf& leaf : call.leaves) {
@@ -76,13 +87,13 @@ void record_overflows(const DumpFile& place, const Dump& dump, std::size_t from,
       if (overflow == Overflow::other || (overflow != Overflow::none && record.origin && leaf.is_output())) {
         record.status = Status::fail;
         if (!record.origin) record.details["inherited"] = origin;
-        record.findings.push_back({FindingKind::nonfinite,
-                                   record.origin
-                                       ? fmt::format("{} {} the range [{:.4g}, {:.4g}]", leaf.path,
-                                                     leaf.is_output() ? "has" : "arrives with",
-                                                     leaf.statistics[kMin].value, leaf.statistics[kMax].value)
-                                       : "it comes after the overflow in " + origin});
-      } else if (!leaf.statistics[kMax].present() && element_count(leaf.shape) > 0) {
+        record.findings.push_back({FindingKind::nonfinite, record.origin
+                                                               ? overflow_text(leaf)
+                                                               : "it comes after the overflow in " + origin});
+      } else if (leaf.statistics[kMax].present() || leaf.is_nan) {
+        ++counts.read;
+      } else if (element_count(leaf.shape) > 0) {
+        ++counts.unread;
         record.status = Status::skip;
         record.reason = "the dump has no statistics for it";
       }
@@ -95,6 +106,7 @@ void record_overflows(const DumpFile& place, const Dump& dump, std::size_t from,
 
 void find_overflow(const std::vector<DumpFile>& files, Session& session) {
   std::string origin;
+  TensorCounts counts;
   for (const std::vector<DumpFilePair>& step : pair_dumps(files, files)) {
     std::vector<Dump> dumps;
     std::vector<Start> starts;
@@ -106,13 +118,17 @@ void find_overflow(const std::vector<DumpFile>& files, Session& session) {
     if (first.rank != kNone)
       origin = step[first.rank].target.prefix() + dumps[first.rank].calls[first.call].name;
     for (std::size_t rank = 0; rank < step.size(); ++rank) {
-      record_overflows(step[rank].target, dumps[rank], starts[rank].call, rank == first.rank, origin,
-                       session);
+      record_overflows(step[rank].target, dumps[rank], starts[rank].call, rank == first.rank, origin, session,
+                       counts);
     }
   }
-  if (origin.empty())
-    session.note(
-        "No overflow. One dump shows no more: give a second to compare with, or use `opvet replay`.");
+  if (!origin.empty()) return;
+  if (counts.read == 0) return session.note("No tensor has statistics, so nothing is known about overflow.");
+  session.note(fmt::format(
+      "No overflow{}. One dump shows no more: give a second to compare with, or use `opvet replay`.",
+      counts.unread == 0
+          ? ""
+          : fmt::format(" in {} tensors; {} more have no statistics", counts.read, counts.unread)));
 }
 
 }  // namespace opvet::dumps

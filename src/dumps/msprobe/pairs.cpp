@@ -17,7 +17,7 @@ enum class Numbering : std::uint8_t { as_dumped, backward_in_order, fuzzy };
 
 std::string call_key(const DumpedCall& call, Numbering numbering,
                      std::unordered_map<std::string, std::int64_t>& seen) {
-  const bool backward = call.direction == Direction::backward;
+  const bool backward = call.direction == Direction::backward || call.in_backward;
   if (numbering == Numbering::as_dumped ||
       (!backward && (numbering != Numbering::fuzzy || call.direction != Direction::forward))) {
     return call.name;

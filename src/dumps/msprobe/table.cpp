@@ -136,8 +136,9 @@ class TableWriter {
   Sheet::Colour add_verdict(std::size_t index, std::size_t leaf, Cells& cells) const {
     const CallPair& pair = comparison_.calls[index];
     const Row& row = pair.rows[leaf];
-    const Record record = sources_.records.record(index, leaf)
-                              .value_or(Record{.status = pair.paired() ? Status::pass : Status::skip});
+    const Record record =
+        sources_.records.record(index, leaf)
+            .value_or(Record{.status = pair.paired() || pair.alone ? Status::pass : Status::skip});
     const bool failed = record.status == Status::fail;
     const bool inherited = failed && record.details.contains("inherited");
     const std::string said = explanation(record);

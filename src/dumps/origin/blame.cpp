@@ -50,6 +50,19 @@ bool both_are_masked(const Comparison& comparison, const CallPair& pair, const R
   return is_masked(comparison.leaf(pair, row)) && is_masked(comparison.bench_leaf(pair, row));
 }
 
+bool may_be_another_choice(const Comparison& comparison, const CallPair& pair, const Row& row) {
+  const Leaf& leaf = comparison.leaf(pair, row);
+  const Distance& distance = row.distance;
+  if (distance.nonfinite > 0) return both_are_masked(comparison, pair, row);
+  if (leaf.holds_integers()) return true;
+  if (leaf.place == Leaf::Place::parameter) return false;
+  // Statistics show only that it is of like size.
+  if (row.match != Match::measured) return distance.overall < 1;
+  const bool is_multiple =
+      element_count(leaf.shape) >= 16 && std::abs(distance.gain) > 0.95 * distance.typical;
+  return std::max(distance.spike, distance.overall) > 0.2 && !is_multiple;
+}
+
 bool explains_anything(const Sources& sources) {
   return sources.incomparable || sources.nonfinite || sources.noise.explain_anything();
 }
@@ -85,8 +98,8 @@ std::optional<Blame> blame_output(const Comparison& comparison, const CallPair& 
                           underflow_share(leaf, comparison.bench_leaf(pair, row), row.distance);
   const ErrorLevels noise =
       !exact_inputs && is_discontinuous(call) ? sources.noise.across_jump() : sources.noise;
-  const bool cancels = cancellation_explains(row.distance, static_cast<double>(elements), sources.data,
-                                             call.direction != Direction::forward);
+  const bool cancels =
+      cancellation_explains(row.distance, static_cast<double>(elements), sources.data, call.is_gradient());
   const auto excess = find_excess(row.distance, elements, noise, rounding, cancels, row.column_gain.certain);
   return excess ? std::optional(blame(Cause::excess, *excess)) : std::nullopt;
 }

@@ -49,6 +49,8 @@ std::optional<Blame> blame_input(const Comparison& comparison, const CallPair& p
                                  const ErrorLevels& earlier, double rounding);
 // Whether both tensors hold masks, and no NaN or plus infinity. Other indices put those in other places.
 bool both_are_masked(const Comparison& comparison, const CallPair& pair, const Row& row);
+// Whether an input could be what other indices picked: wholly other values, of like size.
+bool may_be_another_choice(const Comparison& comparison, const CallPair& pair, const Row& row);
 // Whether the sources are so far apart that no output could be blamed for its size.
 bool explains_anything(const Sources& sources);
 

@@ -12,15 +12,6 @@ namespace {
 
 using Cause = Blame::Cause;
 
-std::string leaf_text(const Leaf& leaf) {
-  if (leaf.is_tensor()) return fmt::format("{} {}", leaf.type, shape_text(leaf.shape));
-  return leaf.kind == Leaf::Kind::null ? "None" : leaf.text;
-}
-
-std::string range_text(const Leaf& leaf) {
-  return fmt::format("[{:.4g}, {:.4g}]", leaf.statistics[kMin].value, leaf.statistics[kMax].value);
-}
-
 std::string excess_text(const Row& row, Excess excess) {
   switch (excess) {
     case Excess::gain: return fmt::format("is about {:.5g} times the bench", 1 + row.distance.gain);
@@ -50,6 +41,7 @@ Finding headline(const Row& row, const Leaf& leaf, const Leaf& other, const Blam
         return {FindingKind::bias,
                 fmt::format("is {:.5g} times what the call's own inputs give", 1 + row.recomputed.gain)};
       }
+      if (!row.compared()) return {FindingKind::value, "is not what the call's own inputs give"};
       return {FindingKind::value,
               fmt::format("is not what the call's own inputs give, and is {} off the bench",
                           percent(row.distance.overall))};
@@ -68,13 +60,14 @@ Finding headline(const Row& row, const Leaf& leaf, const Leaf& other, const Blam
 std::optional<Diagnosis> locate_errors(const Comparison& comparison, const CallPair& pair,
                                        const Blame& blame) {
   const Row& row = pair.rows[blame.row];
-  if (row.match != Row::Match::measured) return std::nullopt;
+  if (row.match != Row::Match::measured && !pair.alone) return std::nullopt;
   const LoadedCall call = load_call(comparison.target, pair.target);
   const Tensor& actual = call.tensors[row.target];
   if (!actual.present()) return std::nullopt;
   if (blame.cause == Cause::recomputed) {
     const LoadedCall forward = load_call(comparison.target, call.call->forward);
-    if (auto own = diagnose_recomputed({call, forward, row.target}, row.recomputed)) return own;
+    if (auto own = diagnose_recomputed({call, forward, row.target}, row.recomputed); own || pair.alone)
+      return own;
   }
   const auto assignment =
       row.only_changed
@@ -102,7 +95,7 @@ Explanation explain(const Comparison& comparison, const Fault& fault, const Blam
   const CallPair& pair = comparison.calls[fault.seen_at];
   const Row& row = pair.rows[blame.row];
   const Leaf& leaf = comparison.leaf(pair, row);
-  Explanation explanation{headline(row, leaf, comparison.bench_leaf(pair, row), blame)};
+  Explanation explanation{headline(row, leaf, pair.alone ? leaf : comparison.bench_leaf(pair, row), blame)};
   std::string& message = explanation.finding.message;
   const DumpedCall& call = comparison.call(pair);
   message = fmt::format(

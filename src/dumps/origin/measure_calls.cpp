@@ -47,27 +47,27 @@ bool names_a_place(const Leaf& leaf) {
                      [&](std::string_view device) { return leaf.text.starts_with(device); });
 }
 
-Distance estimate_distance(const Leaf& actual, const Leaf& expected) {
+Distance estimate_distance(const Leaf& actual, const Leaf& expected, bool masks) {
   const auto summary_of = [](const Leaf& leaf) {
     const auto figure = [&](StatisticIndex which) {
       return leaf.statistics[which].present() ? std::optional(leaf.statistics[which].value) : std::nullopt;
     };
     return Summary{figure(kMax), figure(kMin), figure(kMean), figure(kNorm)};
   };
-  return distance_between(summary_of(actual), summary_of(expected), element_count(expected.shape));
+  return distance_between(summary_of(actual), summary_of(expected), element_count(expected.shape), masks);
 }
 
 void compare_settings(const Leaf& actual, const Leaf& expected, Row& row) {
   bool same = actual.text == expected.text || names_a_place(actual) || names_a_place(expected);
   if (!same && actual.kind == Leaf::Kind::number && expected.kind == Leaf::Kind::number) {
-    row.distance = estimate_distance(actual, expected);
+    row.distance = estimate_distance(actual, expected, true);
     same = row.distance.zero();
   }
   row.match = same ? Match::same_setting : Match::other_setting;
 }
 
 // Settles what dump.json can.
-void compare_leaves(const Leaf& actual, const Leaf& expected, Row& row) {
+void compare_leaves(const Leaf& actual, const Leaf& expected, bool masks, Row& row) {
   if (!actual.is_tensor() && !expected.is_tensor()) return compare_settings(actual, expected, row);
   const auto kind = [](DType dtype) {
     return is_integral(dtype) ? NumberKind::signed_integer : info(dtype).kind;
@@ -79,7 +79,7 @@ void compare_leaves(const Leaf& actual, const Leaf& expected, Row& row) {
     row.match = Match::other_shape;
   } else {
     row.match = Match::estimated;
-    row.distance = estimate_distance(actual, expected);
+    row.distance = estimate_distance(actual, expected, masks);
     row.other_checksum = actual.dtype == expected.dtype && !actual.checksum.empty() &&
                          !expected.checksum.empty() && actual.checksum != expected.checksum;
   }
@@ -93,7 +93,7 @@ class CallMeasurer {
         target_(load_call(comparison.target, pair.target, &target_problems_)),
         bench_(load_call(comparison.bench, pair.bench, &bench_problems_)) {}
 
-  void measure(Row& row) {
+  void measure(Row& row, bool masks) {
     const Leaf& leaf = target_.call->leaves[row.target];
     if (!leaf.is_tensor() || !bench_.call->leaves[row.bench].is_tensor()) return;
     row.problem =
@@ -114,14 +114,13 @@ class CallMeasurer {
     row.match = Match::measured;
     if (const auto assignment = Assignment::find(target_, row.target, bench_, row.bench))
       return measure_changes(*assignment, row);
-    row.distance = distance_between(actual, expected, measures);
+    row.distance = distance_between(actual, expected, measures, masks);
     if (!leaf.is_output()) {
       inputs_.include(row.distance, measures.elements);
     } else if (!row.distance.zero()) {
       work_out(row, suspicion_of(row.distance, measures));
       // A weight's gradient sums over all rows, so its columns share errors for no fault.
-      if (row.recomputed.outcome == Recomputed::Outcome::unknown &&
-          target_.call->direction == Direction::forward)
+      if (row.recomputed.outcome == Recomputed::Outcome::unknown && !target_.call->is_gradient())
         row.column_gain = worst_column_gain(actual, expected, row.distance.scale);
     }
   }
@@ -132,7 +131,7 @@ class CallMeasurer {
     row.only_changed = true;
     row.distance = actual.elements() == 0
                        ? Distance()
-                       : distance_between(actual, expected, measure_for_columns(actual, expected, 1));
+                       : distance_between(actual, expected, measure_for_columns(actual, expected, 1), true);
   }
 
   Suspicion suspicion_of(const Distance& distance, const Measures& measures) const {
@@ -164,14 +163,30 @@ class CallMeasurer {
   ErrorLevels inputs_;
 };
 
+void measure_alone(const Dump& dump, CallPair& pair) {
+  std::vector<std::string> problems;
+  const LoadedCall loaded = load_call(dump, pair.target, &problems);
+  for (Row& row : pair.rows) {
+    row.problem = problems[row.target];
+    if (loaded.call->leaves[row.target].is_output() && loaded.tensors[row.target].present())
+      row.recomputed = recompute_alone({loaded, {}, row.target});
+  }
+}
+
 void measure_call(const Comparison& comparison, CallPair& pair, const Meter& meter) {
+  if (pair.alone && comparison.target.mode == Dump::Mode::tensor) measure_alone(comparison.target, pair);
   if (!pair.paired()) return;
   std::optional<CallMeasurer> measurer;
   if (comparison.mode == Dump::Mode::tensor) measurer.emplace(comparison, pair, meter);
+  const bool gives_masks =
+      may_give_masks(comparison.call(pair)) || may_give_masks(comparison.bench.calls[pair.bench]);
   for (Row& row : pair.rows) {
     if (row.target == kNone || row.bench == kNone) continue;
-    compare_leaves(comparison.leaf(pair, row), comparison.bench_leaf(pair, row), row);
-    if (measurer) measurer->measure(row);
+    const Leaf& leaf = comparison.leaf(pair, row);
+    const bool masks =
+        gives_masks || (!leaf.is_output() && comparison.call(pair).direction == Direction::forward);
+    compare_leaves(leaf, comparison.bench_leaf(pair, row), masks, row);
+    if (measurer) measurer->measure(row, masks);
   }
 }
 

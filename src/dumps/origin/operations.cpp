@@ -1,7 +1,9 @@
 #include "dumps/origin/operations.h"
 
 #include <algorithm>
+#include <array>
 
+#include "judge/measure/distance.h"
 #include "judge/measure/grid.h"
 
 namespace opvet::dumps {
@@ -17,6 +19,13 @@ PlainArgument dumped_argument(const DumpedCall& call, std::string_view name, int
 
 OperatorFacts facts_of(const DumpedCall& call) { return operator_facts(call.operation()); }
 
+// Another library's operator may take a buffer to fill under any name.
+bool fills_foreign_buffer(const DumpedCall& call, const Leaf& leaf) {
+  if (call.kind == "Torch" || call.kind == "Aten" || call.kind == "Tensor" || call.kind == "Functional")
+    return false;
+  return std::ranges::any_of(call.leaves, [&](const Leaf& output) { return output.argument == leaf.path; });
+}
+
 }  // namespace
 
 OperatorCall operator_call(const DumpedCall& forward) {
@@ -29,6 +38,8 @@ OperatorCall operator_call(const DumpedCall& forward) {
 bool is_random(const DumpedCall& call) { return draws_random_numbers(operator_call(call)); }
 
 bool is_discontinuous(const DumpedCall& call) {
+  if (const std::size_t suffix = call.api.find("_backward"); call.in_backward && suffix != std::string::npos)
+    return operator_facts(call.api.substr(0, suffix)).gradient_jumps;
   return call.direction == Direction::forward ? facts_of(call).jumps : facts_of(call).gradient_jumps;
 }
 
@@ -40,6 +51,9 @@ bool is_assignment(const DumpedCall& call) {
 bool is_never_read(const DumpedCall& call, const Leaf& leaf) {
   if (call.is_module() || call.is_collective() || call.direction != Direction::forward || !leaf.is_tensor())
     return false;
+  // A fused SGD's first step fills its momentum buffers.
+  if (leaf.path.starts_with("input.2.") && call.api == "_fused_sgd_")
+    return dumped_argument(call, "is_first_step", OperatorCall::kByNameOnly).number == 1.0;
   if (leaf.path != "input.0") return leaf.path == "input.out";
   const OperatorFacts facts = facts_of(call);
   if (facts.adds_to_product) return dumped_argument(call, "beta", OperatorCall::kByNameOnly).number == 0.0;
@@ -55,7 +69,8 @@ bool may_be_uninitialised(const DumpedCall& call, const Leaf& leaf) {
   if (leaf.is_output()) return is_assignment(call);
   // Other collectives take the buffers that they fill among their arguments.
   if (call.is_collective()) return !facts.collective_reads;
-  return is_never_read(call, leaf) || (leaf.path == "input.0" && (facts.overwrites || is_assignment(call)));
+  return is_never_read(call, leaf) || fills_foreign_buffer(call, leaf) ||
+         (leaf.path == "input.0" && (facts.overwrites || is_assignment(call)));
 }
 
 bool is_partly_recorded(const DumpedCall& backward, const DumpedCall& forward) {
@@ -69,6 +84,26 @@ bool is_partly_recorded(const DumpedCall& backward, const DumpedCall& forward) {
     if (leaf.is_output() && leaf.is_tensor()) recorded.push_back(leaf.shape);
   }
   return wanted != recorded;
+}
+
+bool is_incidental(const DumpedCall& call) {
+  return call.is_cast() || (call.in_backward && call.kind == "Aten" && operation_name(call) == "add");
+}
+
+bool needs_no_bench(const DumpedCall& call) {
+  constexpr std::array<std::string_view, 4> kPlain = {"mm", "bmm", "mul", "sum"};
+  return is_incidental(call) ||
+         (call.in_backward && call.kind == "Aten" && std::ranges::find(kPlain, call.api) != kPlain.end());
+}
+
+bool may_give_masks(const DumpedCall& call) {
+  if (call.direction == Direction::backward || call.direction == Direction::parameters_grad) return false;
+  if (call.is_module() || call.is_collective() || call.direction == Direction::debug) return true;
+  return std::ranges::any_of(call.leaves, [&](const Leaf& leaf) {
+    // A mask is also made by negating a huge number, which in a gradient is the loss's scale.
+    return !leaf.is_output() && (is_mask(leaf.statistics[kMin].value) ||
+                                 (!call.in_backward && is_mask(-leaf.statistics[kMax].value)));
+  });
 }
 
 double coarsest_rounding(const DumpedCall& call) {

@@ -27,6 +27,13 @@ bool may_be_uninitialised(const DumpedCall& call, const Leaf& leaf);
 // It is a backward call that holds only the last step of its gradient, as for `linear` on 3-D input.
 bool is_partly_recorded(const DumpedCall& backward, const DumpedCall& forward);
 
+// Whether and when a run makes it depends on its precision: a cast, or the sum of two branches' gradients.
+bool is_incidental(const DumpedCall& call);
+// Its formula leaves no doubt, so no bench has to bear that out.
+bool needs_no_bench(const DumpedCall& call);
+// Its outputs may hold masks, which differ between precisions. Only a call that is given one passes one on.
+bool may_give_masks(const DumpedCall& call);
+
 // The largest unit roundoff among its tensors.
 double coarsest_rounding(const DumpedCall& call);
 

@@ -38,6 +38,15 @@ bool gave(const DumpedCall& call, const Leaf& tensor) {
   });
 }
 
+// The input of a cast that made neither an overflow nor another magnitude of it. Null for any other call.
+const Leaf* passed_on_by(const DumpedCall& call) {
+  if (!call.is_cast() || call.leaves.empty()) return nullptr;
+  const Leaf& input = call.leaves.front();
+  const double before = input.statistics[kNorm].value;
+  const double after = call.leaves.back().statistics[kNorm].value;
+  return same_value(before, after) || std::abs(after - before) <= before / 100 ? &input : nullptr;
+}
+
 // Walks one rank's calls in order.
 class RankWalk {
  public:
@@ -49,6 +58,7 @@ class RankWalk {
         rounding_(working_rounding(std::max(coarsest_of(comparison.target), coarsest_of(comparison.bench)),
                                    comparison.mode != Dump::Mode::tensor)),
         by_checksum_(checksums_decide(comparison)),
+        filtered_(comparison.target.filtered || comparison.bench.filtered),
         may_drift_(!first_step && earlier.level > 0) {}
 
   RankFaults judge() && {
@@ -57,6 +67,7 @@ class RankWalk {
     result_.unjudged.resize(count);
     for (std::size_t index = 0; index < count; ++index) {
       if (comparison_.calls[index].paired()) judge_call(index);
+      if (comparison_.calls[index].alone) judge_alone(index);
     }
     note_waiting_noise();
     result_.harmless = earlier_;
@@ -105,21 +116,31 @@ class RankWalk {
     if (comparison_.call(pair).direction == Direction::forward) {
       std::erase_if(blames, [&](const Blame& blame) { return vanishes(pair, pair.rows[blame.row]); });
     }
-    // Once indices have parted for a harmless reason, any others may.
+    // Indices that have parted for a harmless reason can pick data in ways that a dump does not show.
     if (indices_parted_) {
       std::erase_if(blames, [&](const Blame& blame) {
-        return blame.cause != Cause::nonfinite || both_are_masked(comparison_, pair, pair.rows[blame.row]);
+        return may_be_another_choice(comparison_, pair, pair.rows[blame.row]);
       });
     }
+    // There is no telling how much noise the calls that were left out have made.
+    if (filtered_) std::erase_if(blames, [](const Blame& blame) { return blame.cause != Cause::nonfinite; });
     return blames;
   }
 
   // An input that arrives wrong was made by something that has no pair, or that the dump leaves out.
   std::size_t maker_of(std::size_t index, const Leaf& input) const {
     const Dump& dump = comparison_.target;
+    const Leaf* sought = &input;
     for (std::size_t before = index; before-- > 0;) {
       const CallPair& pair = comparison_.calls[before];
-      if (pair.bench == kNone && gave(dump.calls[pair.target], input)) return before;
+      if ((pair.paired() && !pair.other_steps) || pair.target == kNone) continue;
+      const DumpedCall& call = dump.calls[pair.target];
+      if (!gave(call, *sought)) continue;
+      if (const Leaf* given = passed_on_by(call)) {
+        sought = given;
+      } else if (call.is_cast() || !pair.rows.back().recomputed.whole) {
+        return before;
+      }
     }
     const std::size_t target = comparison_.calls[index].target;
     if (target == 0 || dump.calls[target].direction != Direction::backward) return index;
@@ -132,10 +153,18 @@ class RankWalk {
     return fits && is_partly_recorded(previous, forward) ? comparison_.pair_of_target[target - 1] : index;
   }
 
+  void judge_alone(std::size_t index) {
+    const CallPair& pair = comparison_.calls[index];
+    for (std::size_t row = 0; row < pair.rows.size(); ++row) {
+      if (pair.rows[row].recomputed.wrong())
+        return result_.faults.push_back({index, index, {{Cause::recomputed, row}}});
+    }
+  }
+
   void judge_call(std::size_t index) {
     const CallPair& pair = comparison_.calls[index];
     const Direction direction = comparison_.call(pair).direction;
-    if (direction == Direction::forward) note_waiting_noise();
+    if (!comparison_.call(pair).is_gradient()) note_waiting_noise();
     const Sources sources = finder_.of(comparison_, index, earlier_);
     result_.explained[index] = sources.noise.level + sources.rounding;
     result_.unjudged[index] = explains_anything(sources);
@@ -148,6 +177,13 @@ class RankWalk {
       return;
     }
     std::vector<Blame> arrivals = blame_inputs(pair, false);
+    // Its inputs include what a forward call saved and no record shows, such as a mean near zero. The
+    // gradients' own records say whether a wrong one arrives, so it must not count as harmless here.
+    if (comparison_.call(pair).in_backward) {
+      if (!blames.empty()) return result_.faults.push_back({index, index, std::move(blames)});
+      if (arrivals.empty()) note_noise(pair);
+      return;
+    }
     // Optimisers magnify the noise in tiny gradients, so weights part between steps without any fault.
     if (may_drift_ && !arrivals.empty() && blame_inputs(pair, true).empty()) {
       result_.drifted.push_back(index);
@@ -164,10 +200,11 @@ class RankWalk {
     }
   }
 
-  // In a dump of both levels, a module shows the fault of the operator inside it again.
+  // A module, or a gradient's record, shows the fault of an operator inside it again.
   bool repeats_last_fault(const CallPair& pair) const {
     const DumpedCall& call = comparison_.call(pair);
     const DumpedCall& last = comparison_.call(comparison_.calls[result_.faults.back().pair]);
+    if (call.forward != kNone && call.forward == last.gradient_of) return true;
     return call.is_module() && !last.is_module() && comparison_.target.module_of(last) == call.module_path();
   }
 
@@ -182,12 +219,13 @@ class RankWalk {
   void note_noise(const CallPair& pair) {
     const Direction direction = comparison_.call(pair).direction;
     for (const bool outputs : {false, true}) {
+      if (!outputs && comparison_.call(pair).in_backward) continue;
       for_each_row(pair, outputs, [&](std::size_t index) {
         const Row& row = pair.rows[index];
         const Leaf& leaf = comparison_.leaf(pair, row);
         if (!row.compared() && row.match != Row::Match::unreadable) return;
         if (leaf.holds_integers()) {
-          indices_parted_ = indices_parted_ || !row.distance.zero();
+          indices_parted_ = indices_parted_ || (!row.distance.zero() && !comparison_.call(pair).in_backward);
         } else if (direction == Direction::backward || !vanishes(pair, row)) {
           earlier_.include(row.distance, element_count(leaf.shape));
         }
@@ -204,6 +242,7 @@ class RankWalk {
   ErrorLevels earlier_;
   double rounding_;
   bool by_checksum_;
+  bool filtered_;
   bool may_drift_;
   bool indices_parted_ = false;
   DataError largest_gradient_;

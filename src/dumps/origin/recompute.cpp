@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <numeric>
 #include <set>
 #include <utility>
 
+#include "base/text.h"
 #include "dumps/origin/operations.h"
 #include "judge/auto/budget.h"
 #include "judge/measure/distance.h"
@@ -18,6 +21,7 @@ using Outcome = Recomputed::Outcome;
 constexpr std::int64_t kSampleCost = 150'000;  // Multiply-adds for the sample of one output.
 constexpr std::int64_t kFewestSampled = 64;
 constexpr std::int64_t kMostSampled = 2048;
+constexpr std::int64_t kMostSummedWhole = 1 << 16;
 constexpr std::size_t kFewestDistinct = 12;
 constexpr double kDiagnosisCost = 3e8;
 constexpr std::int64_t kMostDiagnosed = 1 << 22;
@@ -60,7 +64,15 @@ formulas::Formula formula_of(const CallOutput& side, int guess) {
   formulas::FormulaRequest request{operation, operands_of(forward), {}, *output, tensor.shape, guess};
   if (backward) request.gradient = operands_of(side.call).get(0, "");
   if (backward && (!request.gradient || is_for_each(call.operation()))) return {};
-  if (is_for_each(call.operation())) request.forward.member = std::exchange(request.output, 0);
+  request.dtype = tensor.dtype;
+  if (const std::vector<std::string> written = split(call.leaves[side.leaf].argument, '.');
+      written.size() > 1) {
+    request.output = parse_number<int>(written[1]).value_or(-1);
+    if (written.size() > 2) request.forward.member = parse_number<int>(written[2]);
+  } else if (is_for_each(call.operation())) {
+    request.forward.member = std::exchange(request.output, 0);
+  }
+  if (call.is_cast()) return cast_formula(request);
   return is_integral(tensor.dtype) ? selection_formula(request) : formula_for(request);
 }
 
@@ -69,6 +81,25 @@ double rounding_of(const CallOutput& side) {
   return std::max(coarsest_rounding(*side.call.call),
                   has_forward ? coarsest_rounding(*side.forward.call) : 0);
 }
+
+// Rows that each have a rounded factor of their own lean in other ways, so little is common to them all.
+class SharedFactors {
+ public:
+  void add(double factor, double weight) { weights_[factor] += weight; }
+  // What is left of one shared rounding.
+  double share() const {
+    double total = 0;
+    double squares = 0;
+    for (const auto& [factor, weight] : weights_) {
+      total += weight;
+      squares += weight * weight;
+    }
+    return total > 0 ? std::min(1.0, 2 * std::sqrt(squares) / total) : 1;
+  }
+
+ private:
+  std::map<double, double> weights_;
+};
 
 // Holds one output to its formula.
 class FormulaCheck {
@@ -85,15 +116,28 @@ class FormulaCheck {
   std::int64_t cost() const { return formula_.cost; }
   std::int64_t size() const { return output_.size(); }
 
+  std::vector<std::int64_t> sample() const {
+    const std::int64_t count = std::clamp(kSampleCost / cost(), kFewestSampled, kMostSampled);
+    std::vector<std::int64_t> positions = sample_positions(size(), count);
+    if (std::ssize(positions) == size() || formula_.nonzero.empty()) return positions;
+    for (const std::int64_t at : sample_positions(std::ssize(formula_.nonzero), count))
+      positions.push_back(formula_.nonzero[at]);
+    return positions;
+  }
+
   // The expected value and the allowed error. The latter is infinite where no finite value is expected.
-  std::pair<double, double> expect(std::int64_t flat) const {
-    const formulas::Prediction predicted = formula_.at(flat);
+  std::pair<double, double> expect(std::int64_t flat) const { return expect(flat, formula_.at(flat)); }
+  std::pair<double, double> expect(std::int64_t flat, const formulas::Prediction& predicted) const {
     if (is_integral(dtype_)) return {predicted.value, std::isnan(predicted.value) ? INFINITY : 0.5};
     const double size = std::abs(predicted.value);
-    const double allowed = budget_.allowed(predicted.value, predicted.sensitivity, predicted.magnitude);
+    // A little over half, since a double is narrowed by way of float32.
+    const double allowed =
+        formula_.rounds_once && std::isfinite(size)
+            ? 0.501 * ulp(dtype_, size) + underflow_error(dtype_) / (dtype_ == DType::float16 ? 1024 : 1)
+            : budget_.allowed(predicted.value, predicted.sensitivity, predicted.magnitude);
     const bool is_sure_mask = is_mask(predicted.value) && !(4 * allowed > size);
     if (is_sure_mask && output_[flat] > kAboveAnyMask) return {std::max(predicted.value, -highest_), 1};
-    return {predicted.value, size + allowed < highest_ && !is_mask(predicted.value) ? allowed : INFINITY};
+    return {predicted.value, size + allowed < highest_ ? allowed : INFINITY};
   }
 
   // Gives up once an error passes `give_up` times what is allowed. Outliers say nothing about the gain.
@@ -101,10 +145,12 @@ class FormulaCheck {
                  double give_up) const {
     Recomputed result;
     GainFit fit;
+    SharedFactors factors;
     std::set<double> distinct;  // Repeated values repeat their errors, and are no further evidence.
     for (const auto* positions : {&sample, &outliers}) {
       for (const std::int64_t flat : *positions) {
-        const auto [expected, allowed] = expect(flat);
+        const formulas::Prediction predicted = formula_.at(flat);
+        const auto [expected, allowed] = expect(flat, predicted);
         if (std::isinf(allowed)) continue;
         const double actual = output_[flat];
         const double excess = std::isfinite(actual) ? std::abs(actual - expected) / allowed : INFINITY;
@@ -115,13 +161,14 @@ class FormulaCheck {
         if (positions == &sample && !is_integral(dtype_) && expected != 0 && std::isfinite(actual)) {
           const double error = (actual - rounded(expected)) / allowed;
           fit.add(error, expected / allowed);
+          if (predicted.factor > 0) factors.add(rounded(predicted.factor), std::pow(expected / allowed, 2));
           if (distinct.size() < kFewestDistinct) distinct.insert(std::abs(error));
         }
       }
     }
     result.gain = static_cast<float>(fit.gain());
     if (result.outcome == Outcome::right && distinct.size() == kFewestDistinct &&
-        budget_.leans(fit, formula_.shared_roundings))
+        budget_.leans(fit, formula_.shared_roundings * factors.share()))
       result.outcome = Outcome::wrong_gain;
     return result;
   }
@@ -152,8 +199,7 @@ Recomputed recompute(const CallOutput& target, const CallOutput& bench, const Su
     const FormulaCheck suspect(target, guess);
     // A coarser bench could not tell a formula that is nearly right from one that is.
     if (!suspect.possible() || suspect.rounding() < trusted.rounding()) return {};
-    const auto sample = sample_positions(
-        suspect.size(), std::clamp(kSampleCost / suspect.cost(), kFewestSampled, kMostSampled));
+    const auto sample = suspect.sample();
     std::vector<std::int64_t> outliers;
     if (suspicion.outliers && std::ssize(sample) < suspect.size()) {
       outliers = worst_elements(actual, bench.call.tensors[bench.leaf], suspicion.scale);
@@ -166,6 +212,24 @@ Recomputed recompute(const CallOutput& target, const CallOutput& bench, const Su
     if (control.outcome == Outcome::right && control.excess <= kBenchExcess) return result;
   }
   return {};
+}
+
+Recomputed recompute_alone(const CallOutput& target) {
+  const Tensor& actual = target.call.tensors[target.leaf];
+  const FormulaCheck check(target, 0);
+  if (!check.possible() || (actual.dtype == DType::float64 && !target.call.call->is_cast())) return {};
+  std::vector<std::int64_t> sample = check.sample();
+  std::vector<std::int64_t> outliers;
+  const Tensor& input = target.call.tensors[0];
+  if (std::ssize(sample) < check.size() && target.call.call->is_cast()) {
+    outliers = worst_elements(actual, input, underflow_error(actual.dtype) * 0x1p12);
+  } else if (is_incidental(*target.call.call) && check.size() <= kMostSummedWhole) {
+    sample.resize(check.size());
+    std::iota(sample.begin(), sample.end(), 0);
+  }
+  Recomputed result = check.run(sample, outliers, INFINITY);
+  result.whole = std::ssize(sample) >= check.size() || !outliers.empty();
+  return result;
 }
 
 std::optional<Diagnosis> diagnose_recomputed(const CallOutput& target, const Recomputed& recomputed) {

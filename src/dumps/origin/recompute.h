@@ -26,6 +26,7 @@ struct CallOutput {
 struct Recomputed {
   enum class Outcome : std::uint8_t { unknown, right, wrong_elements, wrong_gain };
   Outcome outcome = Outcome::unknown;
+  bool whole = false;     // Every element was worked out.
   std::int8_t guess = 0;  // The FormulaRequest::guess that reproduced the bench.
   float gain = 0;         // The common relative error of the elements.
   float excess = 0;       // The worst error, as a multiple of what rounding allows.
@@ -43,6 +44,9 @@ struct Suspicion {
 // Checks a sample of the elements, and any outliers. The outcome is unknown unless a formula fits the call
 // and reproduces the bench's output.
 Recomputed recompute(const CallOutput& target, const CallOutput& bench, const Suspicion& suspicion);
+
+// The same for a call that needs no bench.
+Recomputed recompute_alone(const CallOutput& target);
 
 // Where the wrong elements lie. Nothing when working all of them out would take too long.
 std::optional<Diagnosis> diagnose_recomputed(const CallOutput& target, const Recomputed& recomputed);

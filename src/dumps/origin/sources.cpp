@@ -88,9 +88,7 @@ std::string exchange_of(const DumpedCall& call) {
 bool ran_inside(const Dump& dump, const DumpedCall& call, const DumpedCall& module) {
   const std::string_view outer = module.module_path();
   const std::string_view inner = dump.module_of(call);
-  if (!inner.starts_with(outer) ||
-      (call.direction == Direction::forward) != (module.direction == Direction::forward))
-    return false;
+  if (!inner.starts_with(outer) || call.is_gradient() != module.is_gradient()) return false;
   if (inner.size() > outer.size()) return inner[outer.size()] == '.';
   return !call.is_module() || call.direction == Direction::parameters_grad;
 }
@@ -100,6 +98,7 @@ void include_children(const Comparison& comparison, std::size_t pair, const Erro
   const Dump& dump = comparison.target;
   const std::size_t module = comparison.calls[pair].target;
   for (std::size_t child = module; child-- > 0;) {
+    if (is_incidental(dump.calls[child])) continue;
     if (!ran_inside(dump, dump.calls[child], dump.calls[module])) break;
     if (dump.calls[child].direction == Direction::parameters_grad) continue;
     Sources made =
@@ -107,6 +106,24 @@ void include_children(const Comparison& comparison, std::size_t pair, const Erro
     made.other_settings = false;
     sources.include(made);
   }
+}
+
+// A gradient's record comes after the operators that made it, and they have been judged.
+void include_operators(const Comparison& comparison, std::size_t pair, const ErrorLevels& earlier,
+                       Sources& sources) {
+  const Dump& dump = comparison.target;
+  const std::size_t gradient = comparison.calls[pair].target;
+  for (std::size_t index = gradient; index-- > 0;) {
+    const DumpedCall& call = dump.calls[index];
+    if (call.gradient_of != dump.calls[gradient].forward || call.node != dump.calls[gradient].node) break;
+    const CallPair& made = comparison.calls[comparison.pair_of_target[index]];
+    if (made.paired()) sources.noise.include(gather(comparison, made, Side::outputs, earlier).noise);
+  }
+}
+
+bool takes_a_tensor(const DumpedCall& call) {
+  return std::ranges::any_of(call.leaves,
+                             [](const Leaf& leaf) { return leaf.is_tensor() && !leaf.is_output(); });
 }
 
 const CallPair* last_backward(const Comparison& comparison, std::size_t before) {
@@ -159,6 +176,12 @@ Sources SourceFinder::of(const Comparison& comparison, std::size_t index, const 
     sources.include(gather(comparison, forward, Side::outputs, earlier));
     sources.data.forward_scale = saved.data.norm / std::sqrt(saved.data.elements);
   }
+  if (call.forward != kNone && !call.node.empty()) include_operators(comparison, index, earlier, sources);
+  if (call.gradient_of != kNone) {
+    const CallPair& forward = comparison.calls[comparison.pair_of_target[call.gradient_of]];
+    const DataError saved = gather(comparison, forward, Side::inputs, earlier).data;
+    sources.data.forward_scale = saved.norm / std::sqrt(saved.elements);
+  }
   if (call.is_collective()) {
     const Sources& all = collectives_.at(exchange_of(call));
     sources.include(all);
@@ -166,10 +189,11 @@ Sources SourceFinder::of(const Comparison& comparison, std::size_t index, const 
   }
   if (call.is_module() && call.direction != Direction::parameters_grad)
     include_children(comparison, index, earlier, sources);
-  // These have sources that the dump does not show: other uses of a shared weight, or whatever was saved.
-  // Statistics, for their part, can agree by chance.
-  const bool unseen = call.direction == Direction::parameters_grad || call.direction == Direction::debug ||
-                      (call.direction == Direction::backward && call.forward == kNone);
+  // These have sources that the dump does not show: other uses of a shared weight, whatever was saved, or the
+  // gradient that a module passes straight through. Statistics, for their part, can agree by chance.
+  const bool unseen =
+      call.direction == Direction::parameters_grad || call.direction == Direction::debug ||
+      (call.direction == Direction::backward && (call.forward == kNone || !takes_a_tensor(call)));
   if (unseen || comparison.mode != Dump::Mode::tensor) sources.noise.include(earlier);
   return sources;
 }

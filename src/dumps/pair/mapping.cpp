@@ -116,6 +116,15 @@ std::string Mapping::rename_layers(const DumpedCall& call,
   return renamed.append(call.operation());
 }
 
+std::string Mapping::rename_operator(const DumpedCall& call, std::string_view holder) const {
+  const auto renames = layers_.find(holder);
+  if (renames == layers_.end()) return call.api;
+  for (const auto& [name, other] : renames->second) {
+    if (name == call.api || name == call.operation()) return other.substr(0, other.find('('));
+  }
+  return call.api;
+}
+
 std::vector<std::string> Mapping::rename_calls(const Dump& target) const {
   std::map<std::string_view, std::string_view> classes;
   for (const DumpedCall& call : target.calls) {
@@ -128,6 +137,10 @@ std::vector<std::string> Mapping::rename_calls(const Dump& target) const {
     for (const auto& [mindspore, pytorch] : kPyTorchKinds) kind = kind == mindspore ? pytorch : kind;
     std::string api = call.api;
     if (call.is_module()) api = rename_cell(layers_.empty() ? api : rename_layers(call, classes));
+    if (!call.is_module() && !layers_.empty()) {
+      const auto holder = classes.find(target.module_of(call));
+      api = rename_operator(call, holder != classes.end() ? holder->second : kTopLayer);
+    }
     const auto listed = apis_.empty() ? apis_.end() : apis_.find(call.kind + "." + call.api);
     names.push_back(listed != apis_.end() ? listed->second.name : fmt::format("{}.{}", kind, api));
   }

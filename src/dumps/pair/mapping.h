@@ -43,6 +43,8 @@ class Mapping {
   };
 
   std::string rename_cell(std::string api) const;
+  // `holder` is the class of the module that it ran in.
+  std::string rename_operator(const DumpedCall& call, std::string_view holder) const;
   std::string rename_layers(const DumpedCall& call,
                             const std::map<std::string_view, std::string_view>& classes) const;
 

@@ -36,6 +36,13 @@ std::vector<CallKey> keys_of(const Dump& dump, const Mapping& mapping) {
   const std::vector<std::string> names = mapping.rename_calls(dump);
   std::vector<CallKey> keys(dump.calls.size());
   for (std::size_t call = 0; call < keys.size(); ++call) keys[call] = key_of(dump.calls[call], names[call]);
+  // The backward pass runs the same few operators to many ends, and by other steps on another path.
+  for (std::size_t index = 0; index < keys.size(); ++index) {
+    const DumpedCall& call = dump.calls[index];
+    if (!call.in_backward) continue;
+    const std::uint64_t owner = call.gradient_of < index ? keys[call.gradient_of].operation : 0;
+    keys[index].operation = hash64(call.node, keys[index].operation + 3 * owner + 5 * keys[index].signature);
+  }
   return keys;
 }
 
@@ -58,6 +65,36 @@ std::vector<std::size_t> pinned_calls(const Comparison& comparison, const Mappin
   return pins;
 }
 
+// Aligns the calls that can have a pair, and puts each of the others before its next such call.
+std::vector<Aligned> align_pairable(const Comparison& comparison, std::vector<CallKey> target,
+                                    std::vector<CallKey> bench) {
+  const auto keep_pairable = [](const Dump& dump, std::vector<CallKey>& keys) {
+    std::vector<std::size_t> kept;
+    for (std::size_t call = 0; call < keys.size(); ++call) {
+      if (is_incidental(dump.calls[call])) continue;
+      keys[kept.size()] = keys[call];
+      kept.push_back(call);
+    }
+    keys.resize(kept.size());
+    return kept;
+  };
+  const std::vector<std::size_t> ours = keep_pairable(comparison.target, target);
+  const std::vector<std::size_t> theirs = keep_pairable(comparison.bench, bench);
+  std::vector<Aligned> aligned;
+  std::size_t next = 0;
+  for (Aligned step : align(target, bench)) {
+    if (step.bench != kNone) step.bench = theirs[step.bench];
+    if (step.target != kNone) {
+      step.target = ours[step.target];
+      for (; next < step.target; ++next) aligned.push_back({.target = next});
+      ++next;
+    }
+    aligned.push_back(step);
+  }
+  for (; next < comparison.target.calls.size(); ++next) aligned.push_back({.target = next});
+  return aligned;
+}
+
 // Aligns what no data mapping has settled.
 std::vector<Aligned> align_calls(const Comparison& comparison, const Mapping& mapping) {
   std::vector<CallKey> target = keys_of(comparison.target, mapping);
@@ -69,7 +106,7 @@ std::vector<Aligned> align_calls(const Comparison& comparison, const Mapping& ma
     target[index] = bench[pins[index]] = {.operation = pins[index]};
     pinned[pins[index]] = true;
   }
-  std::vector<Aligned> aligned = align(target, bench);
+  std::vector<Aligned> aligned = align_pairable(comparison, std::move(target), std::move(bench));
   std::erase_if(aligned, [&](const Aligned& step) { return step.target == kNone && pinned[step.bench]; });
   for (Aligned& step : aligned) {
     if (step.target != kNone && pins[step.target] != kNone) step.bench = pins[step.target];
@@ -93,6 +130,33 @@ void pair_by_name(const Comparison& comparison, std::vector<Aligned>& aligned) {
     }
   }
   std::erase(aligned, Aligned{});
+}
+
+// An operator's gradient record holds its last autograd node, and on another path that is another step.
+bool hold_other_steps(const Comparison& comparison, const Aligned& step) {
+  const DumpedCall& ours = comparison.target.calls[step.target];
+  const DumpedCall& theirs = comparison.bench.calls[step.bench];
+  if (ours.forward == kNone || theirs.forward == kNone || ours.direction != Direction::backward) return false;
+  if (!is_partly_recorded(ours, comparison.target.calls[ours.forward]) &&
+      !is_partly_recorded(theirs, comparison.bench.calls[theirs.forward]))
+    return false;
+  const auto shapes = [](const DumpedCall& call) {
+    std::vector<Shape> given;
+    for (const Leaf& leaf : call.leaves) {
+      if (leaf.is_output() && leaf.is_tensor()) given.push_back(leaf.shape);
+    }
+    return given;
+  };
+  return shapes(ours) != shapes(theirs) ||
+         (!ours.node.empty() && !theirs.node.empty() && ours.node != theirs.node);
+}
+
+// They still take the same gradient, so only their outputs part.
+void part_outputs(const DumpedCall& target, std::vector<Row>& rows) {
+  std::erase_if(rows, [](const Row& row) { return row.target == kNone; });
+  for (Row& row : rows) {
+    if (target.leaves[row.target].is_output()) row.bench = kNone;
+  }
 }
 
 std::vector<Row> pair_leaves(const DumpedCall* target, const DumpedCall* bench, const Mapping& mapping) {
@@ -150,6 +214,10 @@ Comparison pair_calls(const DumpFilePair& files, const Mapping& mapping) {
     comparison.calls.push_back(
         {step, pair_leaves(step.target != kNone ? &comparison.target.calls[step.target] : nullptr,
                            step.bench != kNone ? &comparison.bench.calls[step.bench] : nullptr, mapping)});
+    CallPair& pair = comparison.calls.back();
+    pair.other_steps = step.paired() && hold_other_steps(comparison, step);
+    if (pair.other_steps) part_outputs(comparison.call(pair), pair.rows);
+    pair.alone = step.bench == kNone && needs_no_bench(comparison.call(pair));
   }
   return comparison;
 }

@@ -47,6 +47,15 @@ std::string short_frame(std::string_view frame) {
 
 }  // namespace
 
+std::string leaf_text(const Leaf& leaf) {
+  if (leaf.is_tensor()) return fmt::format("{} {}", leaf.type, shape_text(leaf.shape));
+  return leaf.kind == Leaf::Kind::null ? "None" : leaf.text;
+}
+
+std::string range_text(const Leaf& leaf) {
+  return fmt::format("[{:.4g}, {:.4g}]", leaf.statistics[kMin].value, leaf.statistics[kMax].value);
+}
+
 bool parse_call_name(DumpedCall& call) {
   std::string_view rest = call.name;
   const bool numbered_last = take_number(rest, call.number);

@@ -41,11 +41,13 @@ struct Leaf {
   Kind kind = Kind::null;
   Place place = Place::argument;
   std::optional<bool> requires_grad;
+  std::optional<bool> is_nan;  // All that msprobe's nan_check says of a tensor's values.
   std::optional<DType> dtype;  // None for a tensor of a type that opvet does not know.
   std::string path;            // Within the call: "input.0", "input.dim", "parameters.weight", "output.1.0".
   std::string type;            // As the dump spells it: a tensor's dtype, else "int", "slice", ...
   std::string text;            // A tensor's file; for other leaves, Python's str() of the value.
   std::string checksum;
+  std::string argument;  // For an output that the call wrote and did not return: that input's path.
   Shape shape;
   std::array<Statistic, 4> statistics;  // A number's value is in all four.
 
@@ -54,6 +56,11 @@ struct Leaf {
   bool holds_integers() const { return dtype && is_integral(*dtype); }
   bool has_file() const { return is_tensor() && !text.empty(); }
 };
+
+// "torch.float32 [2, 3]", or a setting's value.
+std::string leaf_text(const Leaf& leaf);
+// "[-1.5, 2]"
+std::string range_text(const Leaf& leaf);
 
 enum class Direction : std::uint8_t { forward, backward, parameters_grad, debug };
 
@@ -68,7 +75,13 @@ struct DumpedCall {
   std::size_t forward = kNone;  // The forward call that a gradient belongs to.
   std::string holder;           // The path of the module that it ran in.
   std::size_t stack = kNone;
+  // An operator that the backward pass ran. Its record holds all its arguments, so its direction is forward.
+  bool in_backward = false;
+  std::size_t gradient_of = kNone;  // For such an operator, the forward call whose gradient it works on.
+  std::string node;                 // The autograd node of a gradient or of such an operator, if known.
 
+  bool is_gradient() const { return in_backward || direction != Direction::forward; }
+  bool is_cast() const { return kind == "Aten" && api == "_to_copy"; }
   bool is_module() const { return kind == "Module" || kind == "Cell"; }
   bool is_collective() const { return kind.ends_with("Distributed"); }
   // "linear", or a module's class.
@@ -87,7 +100,9 @@ struct Dump {
   Mode mode = Mode::statistics;
   bool mindspore = false;
   bool has_stacks = false;
-  std::vector<DumpedCall> calls;                 // In order of completion.
+  bool has_dispatched = false;    // It holds casts and the backward pass's operators, if there were any.
+  bool filtered = false;          // It leaves out some of the calls.
+  std::vector<DumpedCall> calls;  // In order of completion.
   std::vector<std::vector<std::string>> stacks;  // Frames, innermost first.
 
   // The leaf's values. Throws Error when its file is missing, damaged or not what dump.json says.

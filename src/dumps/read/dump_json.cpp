@@ -2,6 +2,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <unordered_map>
 
@@ -18,6 +19,7 @@ using json::json_type;
 using Place = Leaf::Place;
 
 constexpr int kDeepestNesting = 32;
+constexpr int kNewestDumpFormat = 2;
 
 // Calls visit(key, value) for each member of the object that the file holds.
 void for_each_member(const std::filesystem::path& file,
@@ -81,6 +83,13 @@ std::string python_text(json::value value, int depth = 0) {
   return number.present() ? std::string(token) : "None";
 }
 
+void note_nan_check(json::value value, Leaf& leaf) {
+  const Statistic flag = parse_scalar(token_of(value));
+  if (!flag.present()) return;
+  leaf.is_nan = flag.value != 0;
+  if (*leaf.is_nan) leaf.statistics.fill({NAN, Statistic::Kind::real});
+}
+
 void read_leaf_member(std::string_view key, json::value value, Leaf& leaf) {
   constexpr std::array<std::string_view, 4> kStatistics = {"Max", "Min", "Mean", "Norm"};
   if (const auto* found = std::find(kStatistics.begin(), kStatistics.end(), key);
@@ -99,6 +108,10 @@ void read_leaf_member(std::string_view key, json::value value, Leaf& leaf) {
   } else if (key == "requires_grad") {
     if (const Statistic flag = parse_scalar(token_of(value)); flag.present())
       leaf.requires_grad = flag.value != 0;
+  } else if (key == "is_nan") {
+    note_nan_check(value, leaf);
+  } else if (key == "argument" && token_of(value).starts_with('"')) {
+    leaf.argument = python_text(value);
   } else if (key == "md5" && token_of(value).starts_with('"')) {
     leaf.checksum = python_text(value);
   } else if (key == "data_name" && token_of(value).starts_with('"')) {
@@ -156,9 +169,12 @@ void read_value(json::value value, const std::string& path, Place place, DumpedC
   call.leaves.push_back(std::move(leaf));
 }
 
-void read_record(json::value record, DumpedCall& call) {
+// Returns the name of the call whose gradient it works on, if it is an operator of the backward pass.
+std::string read_record(json::value record, DumpedCall& call) {
+  std::string gradient_of;
   if (call.direction == Direction::parameters_grad || call.direction == Direction::debug) {
-    return read_value(record, "", Place::output, call, 0);
+    read_value(record, "", Place::output, call, 0);
+    return gradient_of;
   }
   for (json::field field : record.get_object()) {
     const std::string_view key = field.unescaped_key();
@@ -166,26 +182,40 @@ void read_record(json::value record, DumpedCall& call) {
     if (key == "input_kwargs") read_value(field.value(), "input", Place::keyword, call, 0);
     if (key == "parameters") read_value(field.value(), "parameters", Place::parameter, call, 0);
     if (key == "output") read_value(field.value(), "output", Place::output, call, 0);
+    if (key == "node") call.node = python_text(field.value());
+    if (key != "gradient_of") continue;
+    gradient_of = python_text(field.value());
+    call.in_backward = true;
+    call.direction = Direction::forward;
   }
   const auto by_place = [](const Leaf& left, const Leaf& right) { return left.place < right.place; };
   if (!std::is_sorted(call.leaves.begin(), call.leaves.end(), by_place)) {
     std::stable_sort(call.leaves.begin(), call.leaves.end(), by_place);
   }
   call.leaves.shrink_to_fit();
+  return gradient_of;
 }
 
-void read_calls(Dump& dump) {
+// Returns read_record's answer for each call.
+std::vector<std::string> read_calls(Dump& dump) {
+  std::vector<std::string> gradients_of;
   std::string task;
   bool has_data = false;
   for_each_member(dump.file, [&](std::string_view key, json::value value) {
     if (key == "task") task = python_text(value);
     if (key == "framework") dump.mindspore = python_text(value) == "mindspore";
+    if (key == "filtered") dump.filtered = token_of(value) == "true";
+    if (key == "opvet_format") {
+      if (parse_scalar(token_of(value)).value > kNewestDumpFormat)
+        throw Error("a newer opvet wrote this dump, in format {}", token_of(value));
+      dump.has_dispatched = true;
+    }
     if (key != "data") return;
     has_data = true;
     for (json::field field : value.get_object()) {
       DumpedCall call{.name = std::string(std::string_view(field.unescaped_key()))};
       if (!parse_call_name(call)) continue;
-      read_record(field.value(), call);
+      gradients_of.push_back(read_record(field.value(), call));
       dump.calls.push_back(std::move(call));
     }
   });
@@ -196,6 +226,7 @@ void read_calls(Dump& dump) {
     }
   }
   if (task == "tensor") dump.mode = Dump::Mode::tensor;
+  return gradients_of;
 }
 
 using CallIndex = std::unordered_map<std::string_view, std::size_t>;
@@ -250,7 +281,7 @@ void link_forward_calls(const CallIndex& index, Dump& dump) {
 
 Dump read_dump(const std::filesystem::path& file) {
   Dump dump{.file = file};
-  read_calls(dump);
+  const std::vector<std::string> gradients_of = read_calls(dump);
   CallIndex index;
   for (std::size_t call = 0; call < dump.calls.size(); ++call) {
     if (!index.emplace(dump.calls[call].name, call).second) {
@@ -258,6 +289,10 @@ Dump read_dump(const std::filesystem::path& file) {
     }
   }
   link_forward_calls(index, dump);
+  for (std::size_t call = 0; call < dump.calls.size(); ++call) {
+    if (const auto found = index.find(gradients_of[call]); found != index.end())
+      dump.calls[call].gradient_of = found->second;
+  }
   const std::filesystem::path stacks = file.parent_path() / "stack.json";
   const std::filesystem::path parents = file.parent_path() / "construct.json";
   dump.has_stacks = std::filesystem::exists(stacks);

@@ -87,7 +87,7 @@ void CaseEmitter::add(const DumpFile& place, const Dump& dump, const DumpedCall&
 std::string CaseEmitter::finish() {
   sheet_->close();
   return fmt::format(
-      "Wrote {} forward calls to {}{}.", written_, table_.string(),
+      "Wrote {} calls to {}{}.", written_, table_.string(),
       left_out_ == 0 ? "" : fmt::format("; {} more have arguments that a row cannot hold", left_out_));
 }
 

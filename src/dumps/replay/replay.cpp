@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "dumps/origin/operations.h"
 #include "dumps/replay/emit.h"
 #include "dumps/replay/replayed_call.h"
@@ -26,6 +27,7 @@ class DumpReplayer {
     mixed_ = std::ranges::any_of(dump.calls,
                                  [](const DumpedCall& call) { return coarsest_rounding(call) > 0x1p-24; });
     ProgressBar bar(dump.calls.size());
+    std::size_t failed_gradient = kNone;  // The forward call of the last backward operator that failed.
     for (std::size_t index = 0; index < dump.calls.size(); ++index) {
       const DumpedCall& call = dump.calls[index];
       if (!session_.selects(call.name, call.name)) continue;
@@ -35,11 +37,18 @@ class DumpReplayer {
           contract && emitter_ && call.direction == Direction::forward) {
         emitter_->add(place, dump, call, *contract, session_.python());
       }
-      Coverage& coverage = coverage_[call.is_module()                        ? "module"
-                                     : call.direction == Direction::backward ? "backward"
-                                                                             : "forward"];
-      ++coverage.calls;
-      coverage.replayed += record.values_checked ? 1 : 0;
+      // A gradient's record is a second look at operators that have records of their own.
+      const bool repeats = dump.has_dispatched && call.direction == Direction::backward && !call.is_module();
+      if (repeats && (record.status == Status::skip ||
+                      (record.status == Status::fail && call.forward == failed_gradient)))
+        continue;
+      if (record.status == Status::fail) {
+        record.origin = !std::exchange(failed_, true);
+        if (record.origin && call.direction == Direction::forward) origin_ = record.case_name;
+        if (call.in_backward) failed_gradient = call.gradient_of;
+        add_arguments(call, record);
+      }
+      if (!repeats) count(call, record);
       session_.add(std::move(record));
       bar.show(index + 1, place.prefix());
     }
@@ -54,7 +63,14 @@ class DumpReplayer {
     const bool modules_only = coverage_["forward"].calls == 0 && coverage_["module"].calls > 0;
     session_.note(fmt::format("Coverage: replayed {}.{}", fmt::join(parts, " and "),
                               modules_only ? " This dump has only modules; dump at level L1 or mix." : ""));
-    if (emitter_) session_.note(emitter_->finish());
+    note_unjudged();
+    if (emitter_) {
+      session_.note(emitter_->finish());
+    } else if (!origin_.empty()) {
+      session_.note(fmt::format("As a case for `opvet run`: {} -k {} --emit origin.csv --out {}",
+                                settings_.rerun_command, shell_word(origin_),
+                                shell_word((settings_.out / "replay").string())));
+    }
   }
 
  private:
@@ -62,13 +78,40 @@ class DumpReplayer {
     std::size_t calls = 0;
     std::size_t replayed = 0;
   };
+  struct Unjudged {
+    std::size_t calls = 0;
+    std::string reason;  // Of the first.
+  };
+
+  void count(const DumpedCall& call, const Record& record) {
+    if (operator_facts(call.api).undefined_values) return;
+    Coverage& coverage = coverage_[call.is_module() ? "module" : call.is_gradient() ? "backward" : "forward"];
+    ++coverage.calls;
+    if (record.status != Status::skip && record.status != Status::error && record.values_checked) {
+      ++coverage.replayed;
+    } else if (!call.is_module()) {
+      Unjudged& unjudged =
+          unjudged_[fmt::format("{}.{}{}", call.kind, call.api, call.is_gradient() ? " (backward)" : "")];
+      if (unjudged.calls++ > 0) return;
+      unjudged.reason =
+          record.reason.empty() && !record.warnings.empty() ? record.warnings.back() : record.reason;
+    }
+  }
+
+  void note_unjudged() {
+    if (unjudged_.empty()) return;
+    std::vector<std::pair<std::string, Unjudged>> operators(unjudged_.begin(), unjudged_.end());
+    std::ranges::stable_sort(operators, std::greater(), [](const auto& entry) { return entry.second.calls; });
+    session_.note("Not judged:");
+    for (const auto& [name, unjudged] : operators)
+      session_.note(fmt::format("{:>6} x {}: {}", unjudged.calls, name, unjudged.reason));
+  }
 
   // Returns the contract that it was judged under, if it was.
   std::optional<Contract> judge_call(const Dump& dump, std::size_t index, Record& record) {
     try {
       const Replayed replayed = replay_call(dump, index, mixed_, settings_, session_);
       add_verdict(replayed, record);
-      record.origin = record.status == Status::fail && !std::exchange(failed_, true);
       return replayed.contract;
     } catch (const Skip& skip) {
       record.status = Status::skip;
@@ -87,7 +130,9 @@ class DumpReplayer {
   Session& session_;
   std::optional<CaseEmitter> emitter_;
   std::map<std::string, Coverage> coverage_;
-  bool mixed_ = false;  // The dump in hand has calls in 16 bits or fewer.
+  std::map<std::string, Unjudged> unjudged_;  // By operator.
+  std::string origin_;                        // If a row of a table can hold it.
+  bool mixed_ = false;                        // The dump in hand has calls in 16 bits or fewer.
   bool failed_ = false;
 };
 

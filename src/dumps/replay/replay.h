@@ -9,6 +9,7 @@ namespace opvet::dumps {
 struct ReplaySettings : SessionSettings {
   std::filesystem::path dump;
   Contract contract;
+  std::vector<std::string> plugins;
   std::filesystem::path emit;  // The case table to write, if any.
 };
 

@@ -41,6 +41,8 @@ class CallReplayer {
         request_(call_message(forward_)) {
     request_["call"] = "replay:run";
     request_["own_dtype"] = facts_.own_dtype;
+    request_["plugins"] = settings.plugins;
+    request_["written"] = nlohmann::json::object();
     const auto take = [&](const DumpedCall& from, bool outputs) {
       nlohmann::json numbers = nlohmann::json::object();
       for (const Leaf& leaf : from.leaves) {
@@ -59,6 +61,7 @@ class CallReplayer {
       if (!leaf.is_output() || !leaf.is_tensor()) continue;
       outputs_.push_back(load_leaf(dump, leaf));
       request_["wanted"].push_back(leaf.path);
+      if (!leaf.argument.empty()) request_["written"][leaf.path] = leaf.argument;
     }
   }
 
@@ -66,16 +69,37 @@ class CallReplayer {
     const DType coarsest = coarsest_dtype();
     const bool narrow = size_of(coarsest) < 4;
     request_["scalars"] = name(facts_.narrow_scalars || !narrow ? coarsest : DType::float32);
-    Replayed verdict = judge_once();
-    if (verdict.findings.empty() || !narrow || !facts_.narrow_scalars_on_cpu) return verdict;
-    // The dump does not say which device made it.
-    request_["scalars"] = name(coarsest);
-    Replayed as_on_cpu = judge_once();
-    return as_on_cpu.findings.empty() ? as_on_cpu : verdict;
+    const Replayed verdict = judge_once();
+    if (verdict.findings.empty()) return verdict;
+    const nlohmann::json first = request_;
+    for (const nlohmann::json& reading : other_readings(coarsest)) {
+      request_ = first;
+      request_.update(reading);
+      try {
+        if (Replayed other = judge_once(); other.findings.empty()) return other;
+      } catch (const Skip&) {
+        continue;  // So it was not meant that way.
+      }
+    }
+    return verdict;
   }
 
  private:
   bool backward() const { return call_.direction == Direction::backward; }
+
+  // What a dump leaves open: how its device keeps scalars, and whether an index was a list or a tuple.
+  std::vector<nlohmann::json> other_readings(DType coarsest) const {
+    std::vector<nlohmann::json> readings;
+    const auto is_real = [](const Leaf& leaf) {
+      return !leaf.is_tensor() && leaf.statistics[0].kind == Statistic::Kind::real;
+    };
+    if (size_of(coarsest) < 4 && facts_.narrow_scalars_on_cpu)
+      readings.push_back({{"scalars", name(coarsest)}});
+    if (size_of(coarsest) == 4 && std::ranges::any_of(forward_.leaves, is_real))
+      readings.push_back({{"scalars", "float64"}});
+    if (forward_.api.ends_with("etitem__")) readings.push_back({{"list_index", true}});
+    return readings;
+  }
 
   DType coarsest_dtype() const {
     std::optional<DType> coarsest;
@@ -89,26 +113,34 @@ class CallReplayer {
     return coarsest.value_or(DType::float32);
   }
 
-  Contract contract(bool composite) const {
+  struct Reply {
+    Tensors outputs;
+    bool composite = false;  // The operator is made of several steps.
+    bool promoted = true;
+    std::string contract;  // A plugin's.
+  };
+
+  Contract contract(const Reply& reply) const {
     const DType coarsest = coarsest_dtype();
     OperatorCall call = operator_call(forward_);
     call.dtype = !inputs_.empty() && is_complex(inputs_[0].dtype) ? inputs_[0].dtype : coarsest;
-    call.backward = backward();
+    call.backward = backward() || (call_.in_backward && call_.api.find("_backward") != std::string::npos);
     Contract implied = contract_for(call);
     // Steps round to the tensors' dtype between them, and so does autocast before the first.
     const auto finer = [&](const Tensor& input) {
       return is_floating(input.dtype) && input.dtype != coarsest;
     };
-    if (size_of(coarsest) < 4 && !facts_.own_dtype && (composite || std::ranges::any_of(inputs_, finer))) {
+    if (size_of(coarsest) < 4 && !facts_.own_dtype &&
+        (reply.composite || std::ranges::any_of(inputs_, finer))) {
       implied.intermediates = coarsest;
       implied.exact = false;
     }
+    implied.merge(following_dtypes(parse_contract(reply.contract), {&coarsest, 1}));
     implied.merge(mixed_ ? following_dtypes(settings_.contract, {&coarsest, 1}) : settings_.contract);
     return implied;
   }
 
-  // The outputs, and whether the operator is made of several steps.
-  std::pair<Tensors, bool> run(const Tensors& inputs) {
+  Reply run(const Tensors& inputs) {
     Host& host = session_.python();
     nlohmann::json request = request_;
     request["tensors"] = nlohmann::json::array();
@@ -116,14 +148,16 @@ class CallReplayer {
     const nlohmann::json reply = host.call(std::move(request));
     Tensors outputs;
     for (const nlohmann::json& output : reply.at("outputs")) outputs.push_back(host.receive(output));
-    return {outputs, reply.at("composite").get<bool>()};
+    return {outputs, reply.at("composite").get<bool>(), reply.at("promoted").get<bool>(),
+            reply.at("contract").get<std::string>()};
   }
 
   Replayed judge_once() {
-    const auto [expected, composite] = run(inputs_);
+    const Reply reply = run(inputs_);
+    const Tensors& expected = reply.outputs;
     Evidence evidence{.inputs = inputs_,
-                      .contract = contract(composite),
-                      .reference_promoted = !facts_.own_dtype,
+                      .contract = contract(reply),
+                      .reference_promoted = reply.promoted,
                       .free_vector_signs = facts_.free_vector_signs && !backward()};
     for (std::size_t index = 0; index < outputs_.size(); ++index) {
       if (backward() && expected[index].shape != outputs_[index].shape)
@@ -133,7 +167,7 @@ class CallReplayer {
     evidence.allocate = [&](DType dtype, const Shape& shape) { return session_.arena.tensor(dtype, shape); };
     evidence.rerun = [&](const Tensors& moved) -> std::optional<Tensors> {
       try {
-        return run(moved).first;
+        return run(moved).outputs;
       } catch (const Skip&) {
         return std::nullopt;
       }

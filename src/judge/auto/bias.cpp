@@ -6,6 +6,7 @@
 #include <set>
 
 #include "judge/auto/lean.h"
+#include "judge/auto/noise.h"
 
 namespace opvet {
 namespace {
@@ -27,6 +28,12 @@ constexpr RoundingRule kRules[] = {
     {"halfway results are rounded toward zero, not to even", true,
      [](const Pair& pair) { return std::abs(pair.actual) < pair.magnitude; }},
 };
+
+// Where a gate such as GELU's is nearly shut, the errors of float32 outweigh the rounding to 16 bits.
+bool in_closed_tail(const Subject& subject, const Grid& grid, const Pair& pair) {
+  const std::vector<double>& gate = subject.noise.of(subject.index).gate;
+  return size_of(grid.dtype) < 4 && !gate.empty() && 0x1p-20 * gate[pair.flat] > grid.ulp(pair.magnitude);
+}
 
 // Whether each of a few rows is the correctly rounded product of the expected row and some one factor.
 bool explained_by_factors(const Subject& subject, const Grid& grid) {
@@ -70,6 +77,7 @@ std::string leaning(const Subject& subject, const Grid& grid) {
   subject.pairs().each(
       [&](const Pair& pair) {
         if (!pair.finite() || pair.error == 0 || pair.magnitude < grid.least_normal) return;
+        if (in_closed_tail(subject, grid, pair)) return;
         const double roundings =
             std::clamp((pair.actual - pair.expected) / pair.magnitude / grid.roundoff(), -8.0, 8.0);
         ++count;
@@ -107,7 +115,7 @@ const RoundingRule* wrong_rounding(const Subject& subject, std::size_t evidence)
   std::array<Score, std::size(kRules)> scores;
   subject.pairs().each(
       [&](const Pair& pair) {
-        if (!pair.finite() || pair.error == 0) return;
+        if (!pair.finite() || pair.error == 0 || in_closed_tail(subject, grid, pair)) return;
         const double ulps = pair.error / grid.ulp(pair.magnitude);
         const bool misrounded = ulps > 0.5 || (ulps == 0.5 && !rounds_to_actual(pair, grid.dtype));
         for (std::size_t rule = 0; rule < scores.size(); ++rule) {

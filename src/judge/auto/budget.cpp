@@ -211,7 +211,7 @@ FormulaBudget::FormulaBudget(DType output, double rounding, std::int64_t terms)
                         sum_limits(DType::float32).of_result)),
       underflow_(4 * underflow_error(output)) {}
 
-bool FormulaBudget::leans(const GainFit& fit, int shared_roundings) const {
+bool FormulaBudget::leans(const GainFit& fit, double shared_roundings) const {
   return fit.count() >= 16 &&
          std::abs(fit.gain()) > rounding_ * (0.4 + shared_roundings) + summing_ + 5 * fit.doubt();
 }

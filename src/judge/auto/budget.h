@@ -38,7 +38,7 @@ class FormulaBudget {
            underflow_;
   }
   // Whether a common factor is more than that many rounded factors, and chance, explain.
-  bool leans(const GainFit& fit, int shared_roundings) const;
+  bool leans(const GainFit& fit, double shared_roundings) const;
 
  private:
   double rounding_;

@@ -34,12 +34,19 @@ double relative(double difference, double size) {
   return difference == 0 ? 0 : difference / std::max(size, difference / 1e6);
 }
 
-bool alike(double actual, double expected) {
-  return same_value(actual, expected) || (is_mask(actual) && is_mask(expected));
+// A mask that is a dtype's lowest number stands for any other. One such as -1e9 differs only by rounding.
+bool are_masks(double actual, double expected) {
+  const auto is_lowest = [](double mask) { return mask <= -1e30 || mask >= -66000; };
+  return is_mask(actual) && is_mask(expected) &&
+         (is_lowest(actual) || is_lowest(expected) || std::abs(actual - expected) <= -expected / 64);
 }
 
-bool comparable(double actual, double expected) {
-  return std::isfinite(actual - expected) && !(is_mask(actual) && is_mask(expected));
+bool alike(double actual, double expected, bool masks) {
+  return same_value(actual, expected) || (masks && are_masks(actual, expected));
+}
+
+bool comparable(double actual, double expected, bool masks) {
+  return std::isfinite(actual - expected) && !(masks && are_masks(actual, expected));
 }
 
 void set_norms(Distance& distance, double squared_error, double squared_expected, std::int64_t count) {
@@ -55,18 +62,18 @@ void measure_without_masks(const Tensor& actual, const Tensor& expected, Distanc
   distance.nonfinite = 0;
   for_each_pair(actual, expected, 0, actual.elements(),
                 [&](std::int64_t /*flat*/, double left, double right) {
-                  if (comparable(left, right)) {
+                  if (comparable(left, right, true)) {
                     squared_error += (left - right) * (left - right);
                     squared_expected += right * right;
                     ++count;
-                  } else if (!alike(left, right)) {
+                  } else if (!alike(left, right, true)) {
                     ++distance.nonfinite;
                   }
                 });
   set_norms(distance, squared_error, squared_expected, count);
 }
 
-void measure_sample(const RealView& actual, const RealView& expected, Distance& distance) {
+void measure_sample(const RealView& actual, const RealView& expected, bool masks, Distance& distance) {
   constexpr double kMildestMask = -5000;          // Some models mask with -10000.
   std::vector<std::pair<double, double>> sample;  // The error, and the bench's value.
   const std::vector<std::int64_t> positions = sample_positions(actual.size(), kSampled);
@@ -75,7 +82,7 @@ void measure_sample(const RealView& actual, const RealView& expected, Distance& 
   for (const std::int64_t flat : positions) {
     const double left = actual[flat];
     const double right = expected[flat];
-    if (!comparable(left, right) || right < kMildestMask) continue;
+    if (!comparable(left, right, masks) || (masks && right < kMildestMask)) continue;
     sample.emplace_back(left - right, right);
     total += std::abs(right);
   }
@@ -111,7 +118,7 @@ struct Worst {
 };
 
 Worst worst_between(const Tensor& actual, const Tensor& expected, std::int64_t begin, std::int64_t end,
-                    double scale) {
+                    double scale, bool masks) {
   const bool floats = actual.dtype == DType::float32 && expected.dtype == DType::float32 &&
                       actual.contiguous() && expected.contiguous();
   Worst worst{begin};
@@ -122,7 +129,7 @@ Worst worst_between(const Tensor& actual, const Tensor& expected, std::int64_t b
     for_each_pair(actual, expected, first, std::min(first + kChunk, end),
                   [&](std::int64_t flat, double left, double right) {
                     const double error = std::abs(left - right);
-                    if (error > worst.ratio * (std::abs(right) + scale) && comparable(left, right))
+                    if (error > worst.ratio * (std::abs(right) + scale) && comparable(left, right, masks))
                       worst = {flat, error / (std::abs(right) + scale)};
                   });
   }
@@ -137,20 +144,22 @@ bool may_have_outliers(const Measures& measures) {
                                                      kOutlier * kOutlier * measures.sum_squared_error;
 }
 
-Distance distance_between(const Tensor& actual, const Tensor& expected, const Measures& measures) {
+Distance distance_between(const Tensor& actual, const Tensor& expected, const Measures& measures,
+                          bool masks) {
   Distance distance{.nonfinite = measures.nonfinite_mismatches};
   set_norms(distance, measures.sum_squared_error, measures.sum_squared_expected, measures.finite_pairs);
   if (is_complex(actual.dtype) || is_complex(expected.dtype)) return distance;
-  const bool may_hold_masks = is_floating(expected.dtype) && measures.max_abs_expected >= 65000;
+  const bool may_hold_masks = masks && is_floating(expected.dtype) &&
+                              (measures.max_abs_expected >= 65000 || measures.nonfinite_mismatches > 0);
   if (may_hold_masks) measure_without_masks(actual, expected, distance);
   if (distance.absolute == 0) return distance;
-  measure_sample(RealView(actual), RealView(expected), distance);
+  measure_sample(RealView(actual), RealView(expected), masks, distance);
   if (!may_have_outliers(measures) && !may_hold_masks) {
     distance.spike = relative(measures.max_abs_error, 2 * distance.scale);
     return distance;
   }
   const double scale = std::max(distance.scale, distance.absolute / 1e6);
-  distance.spike = worst_between(actual, expected, 0, actual.elements(), scale).ratio;
+  distance.spike = worst_between(actual, expected, 0, actual.elements(), scale, masks).ratio;
   return distance;
 }
 
@@ -159,24 +168,26 @@ std::vector<std::int64_t> worst_elements(const Tensor& actual, const Tensor& exp
   std::vector<std::int64_t> found;
   for (std::int64_t begin = 0; begin < actual.elements(); begin += length)
     found.push_back(
-        worst_between(actual, expected, begin, std::min(begin + length, actual.elements()), scale).flat);
+        worst_between(actual, expected, begin, std::min(begin + length, actual.elements()), scale, true)
+            .flat);
   return found;
 }
 
-Distance distance_between(const Summary& actual, const Summary& expected, std::int64_t elements) {
+Distance distance_between(const Summary& actual, const Summary& expected, std::int64_t elements, bool masks) {
   Distance distance;
-  const bool masked = is_mask(actual.min.value_or(0)) && is_mask(expected.min.value_or(0));
+  const bool masked = masks && are_masks(actual.min.value_or(0), expected.min.value_or(0));
   const auto apart = [&](std::optional<double> Summary::* which) {
     const std::optional<double> left = actual.*which;
     const std::optional<double> right = expected.*which;
-    const bool usable = left && right && (!masked || which == &Summary::max) && comparable(*left, *right);
+    const bool usable =
+        left && right && (!masked || which == &Summary::max) && comparable(*left, *right, masks);
     return usable ? std::abs(*left - *right) : 0;
   };
   // A sum or a norm can overflow in 16 bits where no element does.
   for (const auto which : {&Summary::max, &Summary::min}) {
     const double left = (actual.*which).value_or(0);
     const double right = (expected.*which).value_or(0);
-    if (!alike(left, right) && !(std::isfinite(left) && std::isfinite(right))) distance.nonfinite = 1;
+    if (!alike(left, right, masks) && !(std::isfinite(left) && std::isfinite(right))) distance.nonfinite = 1;
   }
   const double root = std::sqrt(static_cast<double>(std::max<std::int64_t>(elements, 1)));
   const double largest =

@@ -27,14 +27,15 @@ struct Distance {
 // Attention masks are "the lowest number of the dtype", or minus infinity, and so differ between precisions.
 inline bool is_mask(double value) { return value <= -1e8 || (value <= -65000 && value >= -66000); }
 
-// From the fused pass and a sample. Reads the tensors again only where they hold masks or outliers.
-Distance distance_between(const Tensor& actual, const Tensor& expected, const Measures& measures);
+// From the fused pass and a sample. Reads the tensors again only where they hold masks or outliers. Without
+// `masks`, hugely negative values count like any others.
+Distance distance_between(const Tensor& actual, const Tensor& expected, const Measures& measures, bool masks);
 
 struct Summary {
   std::optional<double> max, min, mean, norm;
 };
 // A lower bound, where only these are known of two tensors.
-Distance distance_between(const Summary& actual, const Summary& expected, std::int64_t elements);
+Distance distance_between(const Summary& actual, const Summary& expected, std::int64_t elements, bool masks);
 
 // Whether some elements may be much further off than the rest.
 bool may_have_outliers(const Measures& measures);

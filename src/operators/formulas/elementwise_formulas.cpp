@@ -20,7 +20,7 @@ struct Unary {
   double (*function)(double);
 };
 
-constexpr std::array<Unary, 22> kUnary = {{
+constexpr std::array<Unary, 23> kUnary = {{
     {"gelu", gelu},
     {"newgeluactivation", tanh_gelu},
     {"geluactivation", gelu},
@@ -42,6 +42,7 @@ constexpr std::array<Unary, 22> kUnary = {{
     {"reciprocal", [](double x) { return 1 / x; }},
     {"sin", [](double x) { return std::sin(x); }},
     {"cos", [](double x) { return std::cos(x); }},
+    {"square", [](double x) { return x * x; }},
     {"neg", [](double x) { return -x; }},
 }};
 
@@ -207,6 +208,21 @@ constexpr std::array<std::string_view, 16> kCopies = {
 constexpr std::array<std::string_view, 2> kReshapedLast = {"linear", "matmul"};
 
 }  // namespace
+
+Formula cast_formula(const FormulaRequest& request) {
+  const RealView input = request.forward.get(0, "input");
+  if (!input || input.shape() != request.shape) return {};
+  const DType dtype = request.dtype;
+  const auto at = [=](std::int64_t flat) {
+    const double x = input[flat];
+    if (dtype == DType::boolean) return Prediction{x != 0 ? 1.0 : 0.0};
+    if (!is_integral(dtype)) return Prediction{x};
+    // Past the integers' range, devices wrap or saturate as they like.
+    return Prediction{std::abs(x) < 0x1p53 && round_to(dtype, std::trunc(x)) == std::trunc(x) ? std::trunc(x)
+                                                                                              : NAN};
+  };
+  return {.at = at, .rounds_once = true};
+}
 
 Formula elementwise_formula(const FormulaRequest& request) {
   const std::string_view name = request.operation;

@@ -50,7 +50,8 @@ std::string_view Operands::text(int position, std::string_view name) const {
 }
 
 Formula formula_for(const FormulaRequest& request) {
-  for (const auto family : {elementwise_formula, row_formula, product_formula}) {
+  for (const auto family : {elementwise_formula, row_formula, product_formula, backward_formula,
+                            backward_layer_formula, optimiser_formula}) {
     if (Formula formula = family(request); formula.at) return formula;
   }
   return {};

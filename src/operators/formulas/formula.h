@@ -43,16 +43,18 @@ struct FormulaRequest {
   std::string_view operation;  // As operator_name gives it.
   Operands forward;            // For a backward call, its forward one.
   RealView gradient;           // The incoming one; false for a forward call.
-  int output = 0;
+  int output = 0;              // For one that the call wrote and did not return, that argument's position.
   Shape shape;
   // Modules do not dump their settings, so the usual ones are tried in turn: 0, 1, ...
   int guess = 0;
+  DType dtype = DType::float32;  // The output's.
 };
 
 struct Prediction {
   double value = 0;
   double sensitivity = 0;  // How far it moves per unit of relative error in inputs and intermediates.
   double magnitude = 0;    // The size of the terms that cancel in it.
+  double factor = 0;       // The rounded factor that it shares with its row, where each row has its own.
 };
 
 struct Formula {
@@ -60,6 +62,8 @@ struct Formula {
   std::int64_t terms = 1;                           // In its longest sum.
   std::int64_t cost = 1;                            // Multiply-adds per sampled element.
   int shared_roundings = 0;                         // Of factors that many elements have in common.
+  bool rounds_once = false;
+  std::vector<std::int64_t> nonzero = {};  // In a sparse output, elements that a sample should not miss.
 };
 
 inline constexpr int kModuleGuesses = 3;
@@ -67,9 +71,70 @@ inline constexpr int kModuleGuesses = 3;
 // For an output of floats. Its families follow.
 Formula formula_for(const FormulaRequest& request);
 Formula elementwise_formula(const FormulaRequest& request);
-Formula row_formula(const FormulaRequest& request);        // Softmax, norms, reductions, losses
-Formula product_formula(const FormulaRequest& request);    // Matrix products, convolutions, attention
-Formula selection_formula(const FormulaRequest& request);  // The one kind whose outputs are integers
+Formula row_formula(const FormulaRequest& request);             // Softmax, norms, reductions, losses
+Formula product_formula(const FormulaRequest& request);         // Matrix products, convolutions, attention
+Formula backward_formula(const FormulaRequest& request);        // The operators that autograd calls
+Formula backward_layer_formula(const FormulaRequest& request);  // Those of norms, convolution and attention
+Formula optimiser_formula(const FormulaRequest& request);       // Fused steps
+Formula cast_formula(const FormulaRequest& request);            // To any real dtype
+Formula selection_formula(const FormulaRequest& request);       // For indices
+
+// Remembers the last answer, since neighbouring elements ask about the same row.
+template <class Function>
+auto cached(const Function& function) {
+  return [function, key = std::int64_t{-1},
+          answer = decltype(function(0))()](std::int64_t asked) mutable -> const decltype(function(0))& {
+    if (asked != key) answer = function(asked);
+    key = asked;
+    return answer;
+  };
+}
+
+class Sum {
+ public:
+  void add(double term) {
+    value_ += term;
+    squares_ += term * term;
+    ++terms_;
+  }
+  // The sum may be rounded before the bias is added.
+  Prediction plus(double bias) const {
+    const double size = std::sqrt(squares_) + std::min(std::abs(value_), std::abs(bias));
+    return {value_ + bias, size, size + std::abs(bias)};
+  }
+  // For a kernel that adds each term to its output, and so rounds each partial sum.
+  Prediction in_place() const {
+    const double size =
+        std::sqrt(squares_) + (std::sqrt(squares_) + std::abs(value_)) * std::sqrt(terms_) / 3;
+    return {value_, size, size};
+  }
+
+ private:
+  double value_ = 0;
+  double squares_ = 0;
+  double terms_ = 0;
+};
+
+// One spatial axis of a convolution.
+struct Axis {
+  std::int64_t input = 1;
+  std::int64_t output = 1;
+  std::int64_t kernel = 1;
+  std::int64_t stride = 1;
+  std::int64_t padding = 0;
+  std::int64_t dilation = 1;
+
+  // The input position under a tap, or -1 in the padding.
+  std::int64_t under(std::int64_t position, std::int64_t tap) const {
+    const std::int64_t at = position * stride - padding + tap * dilation;
+    return at >= 0 && at < input ? at : -1;
+  }
+  // The output position whose tap lies over this input position, or -1.
+  std::int64_t over(std::int64_t at, std::int64_t tap) const {
+    const std::int64_t scaled = at + padding - tap * dilation;
+    return scaled >= 0 && scaled % stride == 0 && scaled / stride < output ? scaled / stride : -1;
+  }
+};
 
 // A tensor seen as [outer, length, inner]; a row is the `length` elements that share the other two.
 struct Rows {

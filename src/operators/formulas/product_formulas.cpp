@@ -8,23 +8,6 @@ namespace {
 
 using std::int64_t;
 
-class Sum {
- public:
-  void add(double term) {
-    value_ += term;
-    squares_ += term * term;
-  }
-  // The sum may be rounded before the bias is added.
-  Prediction plus(double bias) const {
-    const double size = std::sqrt(squares_) + std::min(std::abs(value_), std::abs(bias));
-    return {value_ + bias, size, size + std::abs(bias)};
-  }
-
- private:
-  double value_ = 0;
-  double squares_ = 0;
-};
-
 Shape leading(const Shape& shape, int64_t dropped) {
   return {shape.begin(), shape.end() - std::min(dropped, std::ssize(shape))};
 }
@@ -89,21 +72,6 @@ Formula product_gradient(const FormulaRequest& request) {
              ? right_gradient(call.get(first, first == 1 ? "mat1" : "input"), request.gradient, request.shape)
              : Formula{};
 }
-
-struct Axis {
-  int64_t input = 1;
-  int64_t output = 1;
-  int64_t kernel = 1;
-  int64_t stride = 1;
-  int64_t padding = 0;
-  int64_t dilation = 1;
-
-  // The input position under a tap, or -1 in the padding.
-  int64_t under(int64_t position, int64_t tap) const {
-    const int64_t at = position * stride - padding + tap * dilation;
-    return at >= 0 && at < input ? at : -1;
-  }
-};
 
 Axis convolution_axis(const FormulaRequest& request, const RealView& input, const RealView& weight,
                       int64_t axis) {

@@ -9,16 +9,6 @@ namespace {
 
 using std::int64_t;
 
-// Remembers the last answer, since neighbouring elements ask about the same row.
-template <class Function>
-auto cached(const Function& function) {
-  return [function, key = int64_t{-1}, answer = decltype(function(0))()](int64_t asked) mutable {
-    if (asked != key) answer = function(asked);
-    key = asked;
-    return answer;
-  };
-}
-
 struct Exponentials {
   double top = 0;
   double log_sum = 0;
@@ -70,7 +60,7 @@ Formula softmax(const FormulaRequest& request) {
             if (logarithm) return Prediction{log, 1 - log, 1 - log + std::abs(row.top)};
             const double value = std::exp(log);
             const double size = value == 0 ? 0 : value * (1 + row.top - input[flat]);
-            return Prediction{value, size / 2, size};
+            return Prediction{value, size / 2, size, std::exp(row.log_sum)};
           },
           rows.length, 4 * rows.cost(), 1};
 }
@@ -139,7 +129,8 @@ Formula normalised(const Normalisation& norm) {
             const double size = std::abs(scaled) + std::abs(row.mean * row.inverse_deviation * weight);
             return Prediction{scaled + norm.bias_at(flat), size,
                               size + std::abs(norm.bias_at(flat)) +
-                                  row.size * (std::abs(weight) + row.size * std::abs(scaled))};
+                                  row.size * (std::abs(weight) + row.size * std::abs(scaled)),
+                              row.inverse_deviation};
           },
           norm.rows.length, norm.rows.cost(), 1};
 }
@@ -235,6 +226,51 @@ Formula batch_normalisation(const FormulaRequest& request) {
   return formula;
 }
 
+// With the running statistics, as in inference.
+Formula fixed_normalisation(const FormulaRequest& request) {
+  const Operands& call = request.forward;
+  const RealView input = call.get(0, "input");
+  const std::array given = {call.get(1, "running_mean"), call.get(2, "running_var"), call.get(3, "weight"),
+                            call.get(4, "bias")};
+  const Rows channels = rows_along(input, 1, 1);
+  const auto fits = [&](const RealView& values) { return values && values.size() == channels.length; };
+  if (request.gradient || input.shape() != request.shape || !std::ranges::all_of(given, fits)) return {};
+  const double epsilon = call.number(7, "eps", 1e-5);
+  return {[=](int64_t flat) {
+            const auto& [mean, variance, weight, bias] = given;
+            const int64_t channel = flat / channels.inner % channels.length;
+            const double factor = weight[channel] / std::sqrt(variance[channel] + epsilon);
+            const double size = (std::abs(input[flat]) + std::abs(mean[channel])) * std::abs(factor);
+            return Prediction{(input[flat] - mean[channel]) * factor + bias[channel], size,
+                              size + std::abs(bias[channel]), std::abs(factor)};
+          },
+          1, 16, 1};
+}
+
+Formula concatenation(const FormulaRequest& request) {
+  Operands call = request.forward;
+  const int64_t axis = call.integers(1, "dim", {0})[0];
+  std::vector<RealView> parts;
+  std::vector<int64_t> ends;  // Within each stretch of the output that holds one of each part.
+  for (call.member = 0; *call.member < std::ssize(call.arguments); ++*call.member) {
+    const RealView part = call.get(0, "tensors");
+    if (!part) continue;
+    parts.push_back(part);
+    ends.push_back((ends.empty() ? 0 : ends.back()) + rows_along(part, axis, -1).length);
+  }
+  if (request.gradient || ends.empty() || ends.back() == 0) return {};
+  const int64_t stretches = element_count(request.shape) / ends.back();
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    if (parts[part].size() != stretches * (ends[part] - (part == 0 ? 0 : ends[part - 1]))) return {};
+  }
+  if (stretches * ends.back() != element_count(request.shape)) return {};
+  return {[=](int64_t flat) {
+    const auto part = std::ranges::upper_bound(ends, flat % ends.back()) - ends.begin();
+    const int64_t start = part == 0 ? 0 : ends[part - 1];
+    return Prediction{parts[part][flat / ends.back() * (ends[part] - start) + flat % ends.back() - start]};
+  }};
+}
+
 // Over all axes, or over neighbouring ones.
 Formula reduction(const FormulaRequest& request) {
   const RealView input = request.forward.get(0, "input");
@@ -280,7 +316,11 @@ Formula row_formula(const FormulaRequest& request) {
   if (name == "softmax" || name == "logsoftmax") return softmax(request);
   if (name == "crossentropy" || name == "crossentropyloss") return cross_entropy(request);
   if (name == "layernorm" || name == "groupnorm" || name.ends_with("rmsnorm")) return normalisation(request);
-  if (name.starts_with("batchnorm")) return batch_normalisation(request);
+  if (name.starts_with("batchnorm")) {
+    const bool fixed = !request.forward.is_module && request.forward.number(5, "training", 0) == 0;
+    return fixed ? fixed_normalisation(request) : batch_normalisation(request);
+  }
+  if (name == "cat" || name == "concat") return concatenation(request);
   if (name == "sum" || name == "mean") return reduction(request);
   return name == "embedding" ? embedding(request) : Formula{};
 }

@@ -134,7 +134,7 @@ function recordDetail(row, record, stack) {
   const titled = (title, content) => (content ? [html("h3", {}, title), content] : []);
   const {metrics = [], shrunk, timing} = record;
   const details = Object.entries(record.details ?? {})
-                    .filter(([key]) => key !== "stack")
+                    .filter(([key]) => key !== "stack" && key !== "arguments")
                     .map(([key, text]) => [key.replace(/^column /, ""), text]);
   return html(
     "div", {},
@@ -145,6 +145,10 @@ function recordDetail(row, record, stack) {
     record.reason && note(row.verdict, record.status, record.reason),
     record.findings.map(({kind, message}) => note(row.verdict, kind, message)),
     record.warnings.map((warning) => note("warned", "warning", warning)),
+    titled(
+      "Inputs and arguments",
+      record.details?.arguments && html("pre", {class: "arguments"}, record.details.arguments)
+    ),
     titled("Replay", record.rerun && codeBlock(record.rerun)),
     titled(
       "Smallest failing case",

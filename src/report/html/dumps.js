@@ -159,7 +159,7 @@ function divergenceChart(allCalls, width, browser) {
   return html("figure", {}, chart, caption);
 }
 
-// A node's `children` are its calls and submodules, in the order that they first ran.
+// A node's `children` are its calls and submodules, in the order that they ran.
 function moduleNode(name, calls, depth) {
   const node =
     {name, calls, depth, verdict: worstOf(calls).verdict, origin: calls.some((call) => call.origin)};
@@ -169,17 +169,22 @@ function moduleNode(name, calls, depth) {
   return node;
 }
 
+// A module that runs again, as in the next decoding step or the backward pass, gets a node of its own.
 function childrenOf({calls, depth}) {
-  const nextName = (call) => call.path[depth] ?? call;
-  return [...groupBy(calls, nextName)].map(
-    ([key, members]) => (typeof key === "string" ? moduleNode(key, members, depth + 1) : key)
-  );
+  const runs = [];
+  for (const call of calls) {
+    const name = call.path[depth];
+    if (name !== undefined && runs.at(-1)?.name === name) runs.at(-1).members.push(call);
+    else runs.push({name, members: [call]});
+  }
+  return runs.map(({name, members
+                  }) => (name === undefined ? members[0] : moduleNode(name, members, depth + 1)));
 }
 
 function fillTree(container, node, browser) {
   const label = (child, ...figures) =>
     [dot(child.verdict),
-     clipped(child.name),
+     shortened(child.name),
      child.origin && !child.calls && badge("origin"),
      muted([...figures, ...(child.error === undefined ? [] : [`error ${numberText(child.error, 2)}`])]
              .join(" \u00b7 ")),
@@ -199,14 +204,16 @@ function fillTree(container, node, browser) {
     if (child.origin) open();
     return html(
       "details", {open: child.origin ? "" : undefined},
-      html("summary", {class: "node", click}, label(child, counted(child.calls.length, "call"))), inside
+      html(
+        "summary", {class: "node", style: `--depth: ${child.depth - 1}`, click},
+        label(child, counted(child.calls.length, "call"))
+      ),
+      inside
     );
   };
   const children = childrenOf(node);
   const throughOrigin = children.findIndex((child) => child.origin) + 10;
-  return appendPaged(
-    container, children, draw, Math.min(Math.max(PAGE_LENGTH, throughOrigin), 10 * PAGE_LENGTH)
-  );
+  return appendPaged(container, children, draw, Math.max(PAGE_LENGTH, throughOrigin));
 }
 
 function showDump(rows, browser) {
@@ -240,7 +247,9 @@ function showDump(rows, browser) {
         panel("Modules", [muted(counted(calls.length, "call")), places.length > 1 && chooser], tree)
       );
     const start = tree.querySelector(".start");
-    if (start) tree.scrollTop = start.offsetTop - tree.offsetTop - tree.clientHeight / 2;
+    if (!start) return;
+    const below = start.getBoundingClientRect().bottom - tree.getBoundingClientRect().top;
+    tree.scrollTop = below - 0.85 * tree.clientHeight;
   }
   show(first);
 }

@@ -17,6 +17,8 @@ const byId = (id) => document.getElementById(id);
 
 const muted = (...text) => html("span", {class: "muted"}, ...text);
 const clipped = (text, kind = "") => html("span", {class: `clipped ${kind}`, title: text}, text);
+// A dump's names agree at their start and differ at their end, so the start is what gives way.
+const shortened = (text) => html("span", {class: "clipped start-cut", title: text}, html("bdi", {}, text));
 const badge = (word) => html("span", {class: `badge ${word}`}, word);
 const dot = (verdict) => html("span", {class: `dot ${verdict}`, title: verdict});
 const legend = (tone, text) => muted(dot(tone), " ", text);

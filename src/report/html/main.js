@@ -63,7 +63,8 @@ class Browser {
 
   #button(row) {
     const button = html(
-      "button", {class: "row", click: () => this.select(row)}, badge(row.verdict), clipped(nameOf(row)),
+      "button", {class: "row", click: () => this.select(row)}, badge(row.verdict),
+      (row.call ? shortened : clipped)(nameOf(row)),
       clipped([row.call ? row.place : row.op, row.dtype].filter(Boolean).join(" \u00b7 "), "muted"),
       row.says && clipped(row.says, "muted")
     );

@@ -1,0 +1,106 @@
+#include "tensor/statistics.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include "tensor/convert.h"
+
+namespace opvet {
+namespace {
+
+constexpr std::size_t kStatisticsBlock = 1024;
+
+struct RunningFigures {
+  double max = -INFINITY;
+  double min = INFINITY;
+  double sum = 0;
+  double squares = 0;
+
+  void add(double value) {
+    max = std::max(max, value);
+    min = std::min(min, value);
+    sum += value;
+    squares += value * value;
+  }
+};
+
+// Adds a whole block, summed in floats. False, with nothing added, where its squares need a wider range.
+bool add_float_block(const float* values, RunningFigures& figures) {
+  using Lanes = float __attribute__((vector_size(16)));
+  constexpr std::size_t kLanes = 4;
+  constexpr std::size_t kChains = 2;
+  std::array<Lanes, kChains> max{};
+  std::memcpy(max.data(), values, sizeof(max));
+  std::array<Lanes, kChains> min = max;
+  std::array<Lanes, kChains> sum{};
+  std::array<Lanes, kChains> squares{};
+  for (std::size_t at = 0; at < kStatisticsBlock; at += kChains * kLanes) {
+    const auto add = [&](std::size_t chain) {
+      Lanes next;
+      std::memcpy(&next, values + at + chain * kLanes, sizeof(next));
+      max[chain] = max[chain] > next ? max[chain] : next;
+      min[chain] = min[chain] < next ? min[chain] : next;
+      sum[chain] += next;
+      squares[chain] += next * next;
+    };
+    add(0);
+    add(1);
+  }
+  RunningFigures block;
+  for (std::size_t lane = 0; lane < kChains * kLanes; ++lane) {
+    block.max = std::max<double>(block.max, max[lane / kLanes][lane % kLanes]);
+    block.min = std::min<double>(block.min, min[lane / kLanes][lane % kLanes]);
+    block.sum += sum[lane / kLanes][lane % kLanes];
+    block.squares += squares[lane / kLanes][lane % kLanes];
+  }
+  const double largest = std::max(block.max, -block.min);
+  if (!std::isfinite(block.squares) || (largest > 0 && largest < 1e-12)) return false;
+  figures = {std::max(figures.max, block.max), std::min(figures.min, block.min), figures.sum + block.sum,
+             figures.squares + block.squares};
+  return true;
+}
+
+RunningFigures figures_of_floats(const Tensor& dense) {
+  const auto total = static_cast<std::size_t>(dense.elements());
+  const bool complex = is_complex(dense.dtype);
+  RunningFigures figures;
+  std::array<float, kStatisticsBlock> narrow;
+  std::array<double, 2 * kStatisticsBlock> wide;
+  for (std::size_t first = 0; first < total; first += kStatisticsBlock) {
+    const std::size_t count = std::min(kStatisticsBlock, total - first);
+    const std::byte* bytes = dense.data + first * size_of(dense.dtype);
+    if (count == kStatisticsBlock && !complex && dense.dtype != DType::float64) {
+      if (dense.dtype != DType::float32) decode(dense.dtype, bytes, narrow.data(), count);
+      if (add_float_block(dense.dtype == DType::float32 ? dense.as<float>() + first : narrow.data(), figures))
+        continue;
+    }
+    decode(real_part(dense.dtype), bytes, wide.data(), complex ? 2 * count : count);
+    for (std::size_t at = 0; at < count; ++at)
+      figures.add(complex ? std::hypot(wide[2 * at], wide[2 * at + 1]) : wide[at]);
+  }
+  return figures;
+}
+
+}  // namespace
+
+Statistics statistics_of(const Tensor& tensor) {
+  if (tensor.elements() == 0) return {};
+  const Tensor dense = densify(tensor);
+  const RunningFigures figures = figures_of_floats(dense);
+  if (std::isnan(figures.squares)) return {NAN, NAN, NAN, NAN};
+  Statistics result{figures.max, figures.min, figures.sum / static_cast<double>(dense.elements()),
+                    std::sqrt(figures.squares)};
+  if (!is_integral(dense.dtype) || std::max(figures.max, -figures.min) < 0x1p24) return result;
+  // Floats have rounded these integers.
+  result.max = result.min = load_element(dense.dtype, dense.data);
+  for (std::int64_t flat = 1, count = dense.elements(); flat < count; ++flat) {
+    const long double value = load_element(dense.dtype, dense.data + flat * size_of(dense.dtype));
+    result.max = std::max(result.max, value);
+    result.min = std::min(result.min, value);
+  }
+  return result;
+}
+
+}  // namespace opvet
