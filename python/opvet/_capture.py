@@ -388,7 +388,7 @@ def capture(
     """Dumps what runs inside the block to `folder/step<step>/rank<rank>`, for `opvet compare` and `replay`.
 
     Level "L1" records operators, "L0" the model's submodules and their parameters' gradients, "mix" both.
-    `modules` and `operators` are glob patterns, and `calls` counts forward operator calls. They narrow the dump.
+    To narrow it, `modules` and `operators` take glob patterns, and `calls` a range of forward operator calls.
     """
     if level not in ("L0", "L1", "mix"):
         raise ValueError(f"level is 'L0', 'L1' or 'mix', not {level!r}")

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch._subclasses.fake_tensor import is_fake
 from torch.utils._python_dispatch import _disable_current_modes
 
 from opvet import _native
@@ -48,6 +49,18 @@ def tensors_in(value: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str
     elif isinstance(value, list | tuple | Mapping) and depth < _DEEPEST_NESTING:
         for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
             yield from tensors_in(item, f"{path}.{key}", depth + 1)
+
+
+def _statistics(view: View) -> dict[str, Any]:
+    try:
+        return _native.statistics(view)
+    except ValueError:  # The core does not know the dtype.
+        return dict.fromkeys(("Max", "Min", "Mean", "Norm"))
+
+
+def _bytes_of(dense: View) -> View:
+    values: Any = dense.owner
+    return View("uint8", (values.nbytes,), (1,), dense.address, values)
 
 
 def _setting(value: Any) -> Any:
@@ -105,7 +118,9 @@ class DumpWriter:
 
     def _tensor(self, tensor: torch.Tensor, name: str) -> Any:
         with torch._C.DisableTorchFunction(), _disable_current_modes():
-            if tensor.is_meta or tensor.is_nested or tensor.is_quantized:
+            # Under vmap, and while a compiler traces, a tensor has no values of its own.
+            unreal = torch._C._functorch.is_functorch_wrapped_tensor(tensor) or is_fake(tensor)
+            if unreal or tensor.is_meta or tensor.is_nested or tensor.is_quantized:
                 return None
             # Of a tensor that is spread over the ranks, each dumps its own part.
             local = getattr(tensor, "_local_tensor", tensor)
@@ -114,15 +129,15 @@ class DumpWriter:
             if self._task == "tensor" and local.numel() > 0:
                 figures = self._save(view, self._data / (name.replace("/", "_") + ".pt"))
             else:
-                figures = _native.statistics(view)
+                figures = _statistics(view)
             if self._task == "checksum":
-                figures["md5"] = _native.checksum(view)
+                figures["md5"] = _native.checksum(_bytes_of(view))
             return leaf | figures | {"requires_grad": tensor.requires_grad}
 
     def _save(self, view: View, file: Path) -> dict[str, Any]:
         """msprobe's format names a row by its file, so values that are saved already get a hard link."""
-        content = _native.content_hash(view), view.dtype, view.shape
-        first, figures = self._saved.get(content) or (None, _native.statistics(view))
+        content = _native.content_hash(_bytes_of(view)), view.dtype, view.shape
+        first, figures = self._saved.get(content) or (None, _statistics(view))
         with contextlib.suppress(OSError):  # A file system may have no links, or only so many to a file.
             if first:
                 os.link(first, file)

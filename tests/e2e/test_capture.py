@@ -53,10 +53,8 @@ def test_statistics_and_checksums_are_those_of_the_values(tmp_path, size):
             assert figures == pytest.approx(wanted, rel=1e-6, abs=1e-7 * wide.abs().max().item())
         else:
             assert figures == [tensor.max().item(), tensor.min().item(), None, None]
-        assert (
-            leaf["md5"]
-            == f"{zlib.crc32(tensor.clone(memory_format=torch.contiguous_format).view(torch.uint8).numpy()):08x}"
-        )
+        raw = tensor.clone(memory_format=torch.contiguous_format).view(torch.uint8).numpy()
+        assert leaf["md5"] == f"{zlib.crc32(raw):08x}"
     assert all(math.isnan(of_holed[key]) for key in ("Max", "Min", "Mean", "Norm"))
     assert (of_empty["Max"], of_empty["md5"]) == (None, "00000000")
 
@@ -89,6 +87,15 @@ def test_noise_from_calls_that_a_filter_left_out_is_no_origin(opvet):
     assert (run.code, "A filter left calls out" in run.text) == (0, True)
     faulty = dump(opvet.folder / "t", fault=Fault(aten.gelu, scale(1.01), 1), **options)
     assert origins(opvet("compare", faulty, trusted)) == {"Functional.gelu.1.forward"}
+
+
+def test_tensors_without_values_or_of_an_unknown_dtype_do_not_stop_the_run(tmp_path):
+    x = torch.randn(4, 8)
+    with capture(torch.nn.Identity(), tmp_path):
+        result = torch.vmap(torch.exp)(x)
+        x.to(torch.float8_e5m2fnuz)
+    assert torch.equal(result, x.exp())
+    assert records(tmp_path)["Aten._to_copy.0.forward"]["output"][0]["dtype"] == "torch.float8_e5m2fnuz"
 
 
 class Cubed(torch.autograd.Function):

@@ -30,6 +30,18 @@ class Attending(nn.Module):
         return (functional.rms_norm(x + self.x, (16,)).sigmoid() * x)[..., 3:, :].log_softmax(-1)[0].mean()
 
 
+class ManyRows(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.embed = nn.Sequential(nn.Embedding(5, 16), nn.LayerNorm(16))
+        self.mix = nn.Sequential(nn.Conv1d(16, 16, 3), nn.BatchNorm1d(16))
+        self.register_buffer("tokens", torch.randint(5, (16, 40)))
+        self.register_buffer("wanted", torch.randn(16, 16, 38))
+
+    def forward(self):
+        return (self.mix(self.embed(self.tokens).mT + 2) * self.wanted).sum()
+
+
 BACKWARD_OPERATORS = [
     (Transformer, "mm", 1, 0),
     (Transformer, "sum", 0, 0),
@@ -83,6 +95,28 @@ def test_another_autograd_path_is_no_fault(opvet, benches, dtype):
     assert opvet("replay", target).code == 0
     released = as_released(dump(opvet.folder / "b", model=Attending))
     assert opvet("compare", as_released(target), released).code == 0
+
+
+@pytest.mark.parametrize("dtype", SIXTEEN_BITS, ids=str)
+def test_gradients_that_sum_many_rounded_terms_are_no_fault(opvet, dtype):
+    target = dump(opvet.folder / "t", dtype, model=ManyRows)
+    assert opvet("compare", target, dump(opvet.folder / "b", model=ManyRows)).not_passed() == {}
+    assert opvet("replay", target).not_passed() == {}
+
+
+@pytest.mark.parametrize(
+    ("kernel", "output", "factor"),
+    [
+        ("native_layer_norm_backward", 0, 1.03),
+        ("native_layer_norm_backward", 1, 1.2),
+        ("embedding_dense_backward", 0, 1.2),
+    ],
+)
+def test_the_allowance_for_sums_in_place_ends(opvet, kernel, output, factor):
+    target = dump(
+        opvet.folder / "t", torch.bfloat16, Fault(getattr(aten, kernel), scale(factor), 0, output), ManyRows
+    )
+    assert origins(opvet("replay", target, "-k", f"Aten.{kernel}*")) == {f"Aten.{kernel}.0.backward"}
 
 
 def test_a_released_dump_pairs_with_a_new_one_on_either_side(opvet, benches):

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 import torch
-from dumped_models import Convolutional, Fault, aten, as_released, dump, scale, truncate, zero_tail
+from dumped_models import Convolutional, Fault, as_released, aten, dump, scale, truncate, zero_tail
 from written_dumps import X, chain, origins, write_dump
 
 from opvet import capture
@@ -103,7 +103,7 @@ def test_what_cannot_run_alone_is_skipped_and_is_no_pass(opvet):
     run = opvet("replay", write_dump(opvet.folder / "d", calls))
     assert (run.code, [run.status(call) for call in calls]) == (1, ["skip"] * 4)
     assert not (opvet.folder / "saved").exists()
-    assert "1 x NPU.npu_fancy: NPU.npu_fancy is not one of PyTorch's own operators" in run.text
+    assert "1 x NPU.npu_fancy: it is not one of PyTorch's own operators" in run.text
 
 
 GOLDENS = """

@@ -58,9 +58,7 @@ def _find(kind: str, api: str) -> Any:
 def operator(request: Message) -> Callable[..., Any]:
     function = _find(request["kind"], request["api"])
     if not callable(function):
-        raise CaseSkip(
-            f"{request['kind']}.{request['api']} is not one of PyTorch's own operators, and no --plugin has its golden"
-        )
+        raise CaseSkip("it is not one of PyTorch's own operators, and no --plugin has its golden")
     return function
 
 

@@ -142,8 +142,9 @@ class RankWalk {
         return before;
       }
     }
-    const std::size_t target = comparison_.calls[index].target;
+    std::size_t target = comparison_.calls[index].target;
     if (target == 0 || dump.calls[target].direction != Direction::backward) return index;
+    while (target > 1 && dump.calls[target - 1].in_backward) --target;
     const DumpedCall& previous = dump.calls[target - 1];
     if (previous.direction != Direction::backward || previous.forward == kNone) return index;
     const DumpedCall& forward = dump.calls[previous.forward];

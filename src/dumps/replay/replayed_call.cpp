@@ -69,8 +69,14 @@ class CallReplayer {
     const DType coarsest = coarsest_dtype();
     const bool narrow = size_of(coarsest) < 4;
     request_["scalars"] = name(facts_.narrow_scalars || !narrow ? coarsest : DType::float32);
-    const Replayed verdict = judge_once();
+    Replayed verdict = judge_once();
     if (verdict.findings.empty()) return verdict;
+    if (narrow && std::ranges::all_of(verdict.findings,
+                                      [&](const Finding& finding) { return is_summed_in_place(finding); })) {
+      in_place_ = true;
+      if (Replayed other = judge_once(); other.findings.empty()) return other;
+      return verdict;
+    }
     const nlohmann::json first = request_;
     for (const nlohmann::json& reading : other_readings(coarsest)) {
       request_ = first;
@@ -86,6 +92,13 @@ class CallReplayer {
 
  private:
   bool backward() const { return call_.direction == Direction::backward; }
+
+  // PyTorch's kernels add each row's share to these gradients of weights, in the output's own dtype.
+  bool is_summed_in_place(const Finding& finding) const {
+    if (call_.api == "embedding_dense_backward" || (backward() && call_.api == "embedding")) return true;
+    return call_.api == "native_layer_norm_backward" && finding.output &&
+           request_.at("wanted").at(*finding.output) != "output.0";
+  }
 
   // What a dump leaves open: how its device keeps scalars, and whether an index was a list or a tuple.
   std::vector<nlohmann::json> other_readings(DType coarsest) const {
@@ -135,6 +148,10 @@ class CallReplayer {
       implied.intermediates = coarsest;
       implied.exact = false;
     }
+    // A norm saves its mean in 16 bits, and that one rounding enters every term of its gradient's sums.
+    if (backward() && size_of(coarsest) == 2 && forward_.api.ends_with("_norm"))
+      implied.accumulator = coarsest;
+    if (in_place_) implied.accumulator = coarsest;
     implied.merge(following_dtypes(parse_contract(reply.contract), {&coarsest, 1}));
     implied.merge(mixed_ ? following_dtypes(settings_.contract, {&coarsest, 1}) : settings_.contract);
     return implied;
@@ -178,6 +195,7 @@ class CallReplayer {
   const DumpedCall& call_;
   const DumpedCall& forward_;
   bool mixed_;
+  bool in_place_ = false;
   const ReplaySettings& settings_;
   Session& session_;
   OperatorFacts facts_;
