@@ -126,7 +126,7 @@ class _Dispatcher(TorchDispatchMode):
     supports_higher_order_operators = True
 
     def __init__(self, run: Callable[[Any, Any, Any], Any]) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__()
         self._run = run
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
