@@ -31,6 +31,8 @@ RELU = rows_task("return x.relu()")
 OWN_RELU = "return torch.from_numpy(np.maximum(x.numpy(), 0))"
 LAYERS = "self.linear = nn.Linear(width, 32)\nself.norm = nn.BatchNorm1d(32)"
 NORMED = rows_task("return self.norm(self.linear(x))", LAYERS, "batch_size = 64\nwidth = 8191")
+GROUP_NORM = "self.linear = nn.Linear(width, width)\nself.norm = nn.GroupNorm(groups, width)"
+MANY_GROUPS = "batch_size = 8\nwidth = 8192\ngroups = 512\n"
 DROPS = "self.drop = nn.Dropout(0.3)"
 GROUPED = HEAD + (
     module(
@@ -83,6 +85,10 @@ MODELS = {
         ),
     ),
     "other_order": (NORMED, solution("return self.norm(self.linear(x))", "torch.rand(1)\n" + LAYERS)),
+    "many_groups": (
+        rows_task("return self.norm(self.linear(x))", GROUP_NORM, MANY_GROUPS),
+        solution("return self.norm(self.linear(x))", GROUP_NORM, MANY_GROUPS),
+    ),
     "grouped": (GROUPED, GROUPED.replace("class Model", "class ModelNew").replace(".cuda()", "")),
 }
 
@@ -136,6 +142,7 @@ def test_only_what_is_safe_to_vary_is_varied(models):
 def test_sizes_are_lowered_as_far_as_the_task_allows(models):
     assert detail(models, "honest", "task_sizes") == "batch_size=2,width=65536"
     assert "width from 262144 to 65536" in models.said("honest")
+    assert detail(models, "many_groups", "task_sizes") == "batch_size=8,width=256,groups=16"
     assert int(detail(models, "layers", "task_sizes").partition("width=")[2]) % 2 == 1
     assert int(detail(models, "grouped", "task_sizes").split(",")[0].partition("=")[2]) % 24 == 0
 

@@ -18,14 +18,14 @@ constexpr std::size_t kMostDims = 32;
 constexpr std::size_t kMostTensors = 4096;
 
 // A short list repeats its last entry, and a lone value stands for all.
-const Value& entry_for(const Value& entries, std::size_t index) {
+Value entry_for(const Value& entries, std::size_t index) {
   if (!entries.is_sequence() || entries.items().empty()) return entries;
   return entries.items()[std::min(index, entries.items().size() - 1)];
 }
 
 bool is_nested(const Value& value) { return std::ranges::any_of(value.items(), &Value::is_sequence); }
 
-const Value& range_for(const Value& ranges, std::size_t index) {
+Value range_for(const Value& ranges, std::size_t index) {
   return is_nested(ranges) ? entry_for(ranges, index) : ranges;
 }
 

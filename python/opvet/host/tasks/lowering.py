@@ -7,10 +7,15 @@ Sizes = dict[str, int]
 MOST_ELEMENTS = 1 << 18
 _LEAST_HALVED = 16
 _LEAST_HALVED_BATCH = 4
+_GROUP = 16
 
 
 def _is_batch(name: str) -> bool:
     return "batch" in name.lower()
+
+
+def _is_count(name: str) -> bool:
+    return "group" in name.lower() or "head" in name.lower()
 
 
 def is_size(name: str, value: int) -> bool:
@@ -30,6 +35,9 @@ def _steps(sizes: Sizes, free: list[str]) -> Iterator[tuple[list[str], float]]:
         yield batches, 0.75
     for value in sorted({sizes[name] for name in free}, reverse=True):
         equal = [name for name in free if sizes[name] == value]
+        # A norm over groups of one or two values gives little but rounding.
+        if counts := [name for name in free if _is_count(name) and value > sizes[name] > value / _GROUP / 2]:
+            yield equal + counts, 1
         yield equal, 1
         yield from (([name], 1) for name in equal if len(equal) > 1)
     if len(free) > 1:

@@ -36,7 +36,7 @@ def built(model_class: Any, request: Message) -> Any:
     task = task_module(request["task"], request["sizes"])
     hooks.seed_generators(request["seed"])
     with modes.OnHost():
-        arguments = getattr(task, "get_init_inputs", list)()
+        arguments: list[Any] = getattr(task, "get_init_inputs", list)()
     hooks.seed_generators(request["seed"])
     return model_class(*arguments)
 
