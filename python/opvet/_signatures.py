@@ -19,10 +19,11 @@ def _schema_arguments(function: Any) -> list[Any]:
 
 def parameters_of(function: Any) -> list[inspect.Parameter] | None:
     """None when it does not tell. A module and an autograd function's `apply` have those of `forward`."""
-    torch, owner, skipped = sys.modules.get("torch"), getattr(function, "__self__", None), 0
+    torch, skipped = sys.modules.get("torch"), 0
+    owner: Any = getattr(function, "__self__", None)
     if torch and isinstance(function, torch.nn.Module):
         function = function.forward
-    elif torch and inspect.isclass(owner) and issubclass(owner, torch.autograd.Function):
+    elif torch and torch.autograd.Function in getattr(owner, "__mro__", ()):
         function, skipped = owner.forward, int(owner.setup_context is torch.autograd.Function.setup_context)
     try:
         return list(inspect.signature(function).parameters.values())[skipped:]

@@ -70,7 +70,10 @@ def _backward(outputs: list[Any], leaves: list[Any], request: Message, tensors: 
     # What the reference does not differentiate, such as a saved statistic, gets no gradient on either side.
     tracked = {number: one for number, one in tracked.items() if number in given or not given}
     if not tracked:
-        raise RuntimeError("no output depends on an input through autograd")
+        raise RuntimeError(
+            "no output depends on an input through autograd; to check the forward call alone, leave out "
+            "`.backward`, or detach() the example's tensors"
+        )
     gradients = torch.autograd.grad(
         list(tracked.values()),
         leaves,
