@@ -29,6 +29,7 @@ RIGHT = {
     "view": row("returns_a_view", "transposed", "order:reuse"),
     "versioned_cache": row("caches_by_version", "double", "order:reuse"),
     "one_large_factor": row("product_overflows", "scaled_product", "special:positive", PAIR, "float16"),
+    "huge_weights": row("weighted_unit", "careful_unit", "special:huge_all", PAIR),
     "norm": row("norm.backward", "stock_norm", "layout order repeat"),
     "norm_in_another_dtype": row("norm", "stock_norm", dtype="bfloat16"),
     "packs_for_inference": row("packed_norm_for_inference", "stock_norm", "order:reuse"),
@@ -88,6 +89,11 @@ WRONG = {
         "nonfinite",
         "products overflow",
     ),
+    "wide_product": (
+        row("root_of_product", "product_of_roots", "special:huge_all", PAIR),
+        "nonfinite",
+        "products overflow",
+    ),
     "partial_sums": (
         row("sums_halves_in_own_dtype", "row_sum", "special:large_sign_runs", ((2, 512),), "float16"),
         "nonfinite",
@@ -128,3 +134,37 @@ def test_a_planted_fault_fails_for_its_reason(run, name):
 def test_a_module_s_parameters_get_gradients_and_its_buffers_are_outputs(run):
     # The result; the gradients of x, weight and bias; the mean, the variance and the count.
     assert len(run.records["running_statistics"]["metrics"]) == 7
+
+
+TRITON_KERNEL = """\
+import torch, triton, triton.language as tl
+from triton.language.extra.libdevice import rsqrt
+
+@triton.jit
+def _kernel(x, y, eps, count, stored):
+    at = tl.arange(0, 128)
+    values = tl.load(x + at, mask=at < count)
+    tl.store(y + at, rsqrt(values * values + eps.to(tl.float32)), mask=at < stored)
+
+def inverse(x: torch.Tensor, extra: int):
+    y = torch.empty_like(x)
+    _kernel[(1,)](x, y, 0.25, x.numel(), x.numel() + extra)
+    return y
+
+def reference(x: torch.Tensor, extra: int):
+    return torch.rsqrt(x * x + 0.25)
+"""
+
+
+def test_a_triton_kernel_s_own_output_is_guarded_without_a_probe(opvet):
+    opvet.write("kernel.py", TRITON_KERNEL)
+    cells = {
+        "api_name": "kernel.inverse",
+        "golden_api": "kernel.reference",
+        "tensor_view_shapes": ((67,),),
+        "tensor_dtypes": "float32",
+    }
+    rows = [{"testcase_name": f"extra_{n}", "attributes": {"extra": n}, **cells} for n in (0, 1)]
+    run = opvet("run", opvet.table("cases.csv", rows), "-j", "1", env={"TRITON_INTERPRET": "1"})
+    assert run.status("extra_0") == "pass", run.said("extra_0")
+    assert run.kinds("extra_1") == {"out_of_bounds"}

@@ -243,7 +243,7 @@ def _scale(x, y, count, EXTERNAL: tl.constexpr):
     at = tl.arange(0, 1024)
     values = tl.load(x + at, mask=at < count).to(tl.float32)
     if EXTERNAL:
-        values = libdevice.tanh(values)
+        values = libdevice.erfinv(values)
     tl.store(y + at, values * 1.3, mask=at < count)
 
 def scale(x: torch.Tensor, external: bool, short: int):

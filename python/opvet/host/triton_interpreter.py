@@ -9,12 +9,19 @@ import traceback
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from opvet.host import CaseSkip
 
 _MODULE = "triton.runtime.interpreter"
 # The interpreter holds these as integers: it truncates them where a GPU rounds, and adds their bits.
 _MISHANDLED = {"bf16": "bfloat16", "fp8e": "float8"}
 _met: set[str] = set()
+# The commonest functions of libdevice, each of one floating argument.
+_LIBDEVICE: dict[str, Any] = {
+    "rsqrt": lambda x: 1 / np.sqrt(x),
+    **{name: getattr(np, name) for name in ("sqrt", "exp", "exp2", "expm1", "log", "log1p", "log2", "tanh")},
+}
 
 
 @functools.cache
@@ -39,6 +46,43 @@ def _spare_tuning() -> None:
     tuner.check_disk_cache = lambda _self, _key, _configs, tune: tune()
 
 
+@functools.cache
+def _type_float_arguments() -> None:
+    """A compiled kernel gets a float as a float32 value, which it may cast. The interpreter does not."""
+    interpreter, language = importlib.import_module(_MODULE), importlib.import_module("triton.language")
+    own = interpreter._implicit_cvt
+
+    class Castable(float):
+        def to(self, *args: Any, **kwargs: Any) -> Any:
+            return language.full((), float(self), language.float32).to(*args, **kwargs)
+
+        cast = to
+
+    def converted(argument: Any) -> Any:
+        given = own(argument)
+        return Castable(given) if type(given) is float else given
+
+    vars(interpreter)["_implicit_cvt"] = converted
+
+
+def _computed(name: str, argument: Any) -> Any:
+    """In float64, and rounded once. libdevice has no narrower type than float32."""
+    data = argument.handle.data
+    if data.dtype not in (np.float32, np.float64):
+        raise TypeError(f"libdevice has no {name} for {argument.dtype}")
+    result = np.asarray(_LIBDEVICE[name](data.astype(np.float64)), data.dtype)
+    return type(argument)(type(argument.handle)(result, argument.handle.dtype), argument.type)
+
+
+@functools.cache
+def _fill_libdevice() -> None:
+    """Kernels have imported its empty functions by now, so those very objects get a body."""
+    library = vars(importlib.import_module("triton.language.extra.libdevice"))
+    library["_computed"] = _computed
+    for name in _LIBDEVICE:
+        library[name].__code__ = eval(f"lambda argument: _computed({name!r}, argument)").__code__
+
+
 def _origin(value: Any) -> str:
     return f"{getattr(value, '__module__', '')} {getattr(value, '__name__', '')}"
 
@@ -54,7 +98,7 @@ def _lack(error: BaseException) -> str | None:
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, NotImplementedError) and frames and frames[-1].f_globals.get("__name__") == _MODULE:
         return str(error)
-    # Its libdevice functions are empty, so they return None.
+    # Its other libdevice functions are empty, so they return None.
     used = [f"{name} {_origin(one.f_globals.get(name))}" for one in frames for name in one.f_code.co_names]
     if "NoneType" in str(error) and any("libdevice" in text for text in used):
         return "it has no libdevice functions"
@@ -69,6 +113,8 @@ def watched() -> Iterator[None]:
         return
     _watch_types()
     _spare_tuning()
+    _type_float_arguments()
+    _fill_libdevice()
     _met.clear()
     try:
         yield

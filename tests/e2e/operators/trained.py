@@ -134,6 +134,22 @@ def product_overflows(a: torch.Tensor, b: torch.Tensor):
     return a * b / 1024
 
 
+def root_of_product(a: torch.Tensor, b: torch.Tensor):
+    return (a * b).abs().sqrt()
+
+
+def product_of_roots(a: torch.Tensor, b: torch.Tensor):
+    return a.abs().sqrt() * b.abs().sqrt()
+
+
+def weighted_unit(x: torch.Tensor, weight: torch.Tensor):
+    return x * x.square().sum(-1, keepdim=True).rsqrt() * weight
+
+
+def careful_unit(x: torch.Tensor, weight: torch.Tensor):
+    return weighted_unit(x.double(), weight.double()).to(x.dtype)
+
+
 def row_sum(x: torch.Tensor):
     return x.double().sum(-1).to(x.dtype)
 
