@@ -156,6 +156,29 @@ def test_a_module_that_passes_its_gradient_through_records_it(opvet):
     assert errors[0]["metrics"][0]["numbers"]["error"] == errors[1]["metrics"][0]["numbers"]["error"] > 0
 
 
+class NewGELUActivation(nn.Module):
+    def forward(self, x):
+        return 0.5 * x * (1 + torch.tanh(0.7978845608028654 * (x + 0.044715 * x**3)))
+
+
+class Stepwise(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.act = NewGELUActivation()
+        self.x = nn.Parameter(torch.randn(32, 64) * 2 - 1)
+
+    def forward(self):
+        return self.act(self.x).sum()
+
+
+def test_a_gelu_module_in_steps_may_round_between_them_and_no_more(opvet):
+    options = {"model": Stepwise, "level": "L0"}
+    trusted = dump(opvet.folder / "b", **options)
+    assert opvet("compare", dump(opvet.folder / "s", torch.bfloat16, **options), trusted).code == 0
+    faulty = dump(opvet.folder / "t", torch.bfloat16, Fault(aten.tanh, scale(0.97)), **options)
+    assert origins(opvet("compare", faulty, trusted)) == {"Module.act.NewGELUActivation.forward.0"}
+
+
 def captured(opvet, folder, steps, fault=None, **options):
     torch.manual_seed(0)
     with fault or contextlib.nullcontext(), capture(nn.Identity(), opvet.folder / folder, **options):

@@ -95,11 +95,14 @@ Formula unary_formula(const FormulaRequest& request, double (*function)(double))
   const RealView input = request.forward.get(0, "input");
   const RealView gradient = request.gradient;
   if (input.shape() != request.shape || !input || (gradient && gradient.shape() != request.shape)) return {};
+  // Hugging Face's module works in steps, and rounds tanh before it adds 1.
+  const double stepwise = request.operation == "newgeluactivation" ? 0.25 : 0;
   if (!gradient) {
     return {[=](std::int64_t flat) {
               const double x = input[flat];
               const double value = function(x);
-              return Prediction{value, std::abs(function(x * (1 + kNudge)) - value) / kNudge, std::abs(x)};
+              const double slope = std::abs(function(x * (1 + kNudge)) - value) / kNudge;
+              return Prediction{value, slope + stepwise * std::abs(x), std::abs(x)};
             },
             1, 16};
   }
