@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "explore/integer_roles.h"
-#include "explore/oracle.h"
-#include "explore/patterns.h"
+#include "explore/example/integer_roles.h"
+#include "explore/example/oracle.h"
+#include "explore/example/patterns.h"
 #include "run/case_parts.h"
 
 namespace opvet {

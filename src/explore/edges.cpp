@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "explore/integer_roles.h"
+#include "explore/example/integer_roles.h"
 
 namespace opvet {
 namespace {

@@ -8,7 +8,7 @@
 #include <mutex>
 
 #include "base/progress.h"
-#include "explore/example.h"
+#include "explore/example/example.h"
 #include "explore/explore_row.h"
 #include "explore/results.h"
 #include "host/process.h"

@@ -7,7 +7,7 @@
 
 #include "base/hash.h"
 #include "explore/advice.h"
-#include "explore/example.h"
+#include "explore/example/example.h"
 #include "explore/extremes.h"
 #include "explore/free_sizes.h"
 #include "explore/knobs.h"

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "explore/example/patterns.h"
 #include "explore/extremes.h"
-#include "explore/patterns.h"
 #include "inputs/generate.h"
 #include "inputs/structured.h"
 #include "run/case_parts.h"

@@ -5,7 +5,7 @@
 #include <map>
 #include <numeric>
 
-#include "explore/oracle.h"
+#include "explore/example/oracle.h"
 
 namespace opvet {
 namespace {

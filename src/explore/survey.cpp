@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "explore/oracle.h"
+#include "explore/example/oracle.h"
 
 namespace opvet {
 namespace {

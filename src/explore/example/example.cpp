@@ -1,8 +1,8 @@
-#include "explore/example.h"
+#include "explore/example/example.h"
 
+#include "explore/example/integer_roles.h"
+#include "explore/example/patterns.h"
 #include "explore/family.h"
-#include "explore/integer_roles.h"
-#include "explore/patterns.h"
 #include "inputs/overrides.h"
 #include "run/case_parts.h"
 

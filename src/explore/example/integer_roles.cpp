@@ -1,12 +1,12 @@
-#include "explore/integer_roles.h"
+#include "explore/example/integer_roles.h"
 
 #include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
 
+#include "explore/example/patterns.h"
 #include "explore/family.h"
-#include "explore/patterns.h"
 #include "inputs/structured.h"
 
 namespace opvet {

@@ -1,4 +1,4 @@
-#include "explore/patterns.h"
+#include "explore/example/patterns.h"
 
 #include <cmath>
 

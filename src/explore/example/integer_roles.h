@@ -1,6 +1,6 @@
 #pragma once
 
-#include "explore/oracle.h"
+#include "explore/example/oracle.h"
 
 namespace opvet {
 

@@ -1,4 +1,4 @@
-#include "explore/oracle.h"
+#include "explore/example/oracle.h"
 
 #include <algorithm>
 #include <cmath>
