@@ -26,14 +26,14 @@ def described(value):
     return int(value) if isinstance(value, bool) else value
 
 
-def formula(operation, args, kwargs, outputs, wanted, output=0, gradient=None, module=False, guess=0):
+def formula(operation, args, kwargs, outputs, wanted, output=0, gradient=None, module=False, guess=0, **more):
     arguments = {}
     for key, value in [*enumerate(args), *kwargs.items()]:
         members = enumerate(value) if isinstance(value, tuple) else [(None, value)]
         arguments |= {str(key) if at is None else f"{key}.{at}": described(item) for at, item in members}
     call = {"operation": operation, "arguments": arguments, "outputs": list(map(described, outputs))}
     call |= {"output": output, "shape": wanted.shape, "integers": not wanted.is_floating_point()}
-    call |= {"gradient": described(gradient), "module": module, "guess": guess}
+    call |= {"gradient": described(gradient), "module": module, "guess": guess, **more}
     printed = subprocess.check_output([PROGRAM.parent / "formula_values"], input=json.dumps(call), text=True)
     values = json.loads(printed)
     return None if values is None else torch.tensor(values, dtype=wanted.dtype).view(wanted.shape)
@@ -120,7 +120,81 @@ CASES = [
     case("argmax", torch.argmax, CUBE),
     case("sort", torch.sort, CUBE, dim=0, descending=True),
     case("topk", torch.topk, CUBE, 2, 1, False),
+    case("square", torch.square, X, **INPUT),
+    *each("cat concat", torch.cat, (CUBE, normal(3, 2, 6)), 1),
+    case("batchnorm", nn.batch_norm, IMAGE, ROW, ROW.abs(), normal(6), normal(6), False, 0.1, 0.01),
 ]
+
+
+def backward_cases():
+    """The operators that autograd calls, with what their forward calls saved."""
+    aten = torch.ops.aten
+    every, incoming = (True, True, True), normal(*IMAGE.shape)
+    labels, weights = torch.tensor([5, -100, 0, 2]), ROW.abs()
+    yield "tanh_backward", (Y, X.tanh()), {}
+    yield "sigmoid_backward", (Y, X.sigmoid()), {}
+    yield "threshold_backward", (Y, X, 0.5), {}
+    yield "hardtanh_backward", (Y, X, -1, 2), {}
+    yield "leaky_relu_backward", (Y, X, 0.2, False), {}
+    yield "gelu_backward", (Y, X), {"approximate": "tanh"}
+    yield "silu_backward", (Y, X), {}
+    yield "_softmax_backward_data", (Y, X.softmax(0), 0, X.dtype), {}
+    yield "_log_softmax_backward_data", (Y, X.log_softmax(1), 1, X.dtype), {}
+    yield "nll_loss_backward", (normal(), X, labels, weights, 1, -100, weights[[5, 0, 2]].sum()), {}
+    yield "embedding_dense_backward", (X, torch.tensor([3, 0, 3, 1]), 5, 1, False), {}
+    yield "slice_backward", (X, (4, 14), 1, 2, 14, 2), {}
+    yield "select_backward", (X, (4, 3, 6), 1, -1), {}
+    window = (3, 3), (2, 2), (1, 1), (1, 1), False
+    pooled, chosen = aten.max_pool2d_with_indices(IMAGE, *window)
+    yield "max_pool2d_with_indices_backward", (normal(*pooled.shape), IMAGE, *window, chosen), {}
+    saved = aten.native_layer_norm(X, (6,), ROW, ROW, 0.1)[1:]
+    yield "native_layer_norm_backward", (Y, X, (6,), *saved, ROW, ROW, every), {}
+    saved = aten.native_group_norm(IMAGE, ROW, ROW, 2, 6, 56, 3, 0.1)[1:]
+    yield "native_group_norm_backward", (incoming, IMAGE, *saved, ROW, 2, 6, 56, 3, every), {}
+    saved = aten.native_batch_norm(IMAGE, ROW, ROW, None, None, True, 0.1, 0.1)[1:]
+    yield "native_batch_norm_backward", (incoming, IMAGE, ROW, None, None, *saved, True, 0.1, every), {}
+    yield (
+        "native_batch_norm_backward",
+        (incoming, IMAGE, ROW, ROW, weights, None, None, False, 0.1, every),
+        {},
+    )
+    filters, settings = normal(4, 3, 3, 2), ((2, 1), (1, 2), (1, 2), False, (0, 0), 2)
+    result = aten.convolution(IMAGE, filters, None, *settings)
+    yield "convolution_backward", (normal(*result.shape), IMAGE, filters, (4,), *settings, every), {}
+    values = normal(*K.shape)
+    saved = aten._scaled_dot_product_flash_attention_for_cpu(Q, K, values, 0.0, True, scale=0.2)
+    arguments = normal(*Q.shape), Q, K, values, *saved, 0.0, True
+    yield "_scaled_dot_product_flash_attention_for_cpu_backward", arguments, {"scale": 0.2}
+
+
+BACKWARD_CASES = [pytest.param(*each, id=each[0].replace("_", "")) for each in backward_cases()]
+ADAM = {"lr": 0.1, "beta1": 0.8, "beta2": 0.9, "weight_decay": 0.3, "eps": 0.01, "amsgrad": True}
+SGD = {"lr": 0.1, "weight_decay": 0.3, "momentum": 0.7, "dampening": 0.2, "nesterov": False}
+STEP_CASES = [
+    pytest.param("_fused_adam_", [X, Y, Z, Z * Z, X * X, torch.tensor(3.0)], ADAM, id="fusedadam"),
+    pytest.param("_fused_adamw_", [X, Y, Z, Z * Z, X * X, torch.tensor(3.0)], ADAM, id="fusedadamw"),
+    pytest.param("_fused_sgd_", [X, Y, Z], SGD | {"is_first_step": False}, id="fusedsgd"),
+]
+
+
+@pytest.mark.parametrize(("name", "args", "kwargs"), BACKWARD_CASES)
+def test_a_backward_operators_formula_gives_what_pytorch_does(name, args, kwargs):
+    result = getattr(torch.ops.aten, name)(*args, **kwargs)
+    args = [None if isinstance(arg, torch.dtype) else arg for arg in args]
+    for output, wanted in enumerate(result if isinstance(result, tuple) else [result]):
+        got = formula(name.replace("_", ""), args, kwargs, [], wanted, output)
+        torch.testing.assert_close(got, wanted, rtol=1e-7, atol=1e-7)
+
+
+@pytest.mark.parametrize(("name", "tensors", "settings"), STEP_CASES)
+def test_an_optimisers_formula_gives_what_pytorch_does(name, tensors, settings):
+    settings = settings | {"maximize": False}
+    after = [tensor.clone() for tensor in tensors]
+    getattr(torch, name)(*([tensor] for tensor in after), **settings)
+    before = [(tensor,) for tensor in tensors]
+    for output, wanted in enumerate(after[:5]):
+        got = formula(name.replace("_", ""), before, settings, [], wanted, output, member=0)
+        torch.testing.assert_close(got, wanted, rtol=1e-10, atol=1e-10)
 
 
 @pytest.mark.parametrize(("operation", "function", "args", "kwargs", "gradients"), CASES)
@@ -172,4 +246,5 @@ def test_every_operator_with_a_formula_has_a_case():
         )
     )
     assert len(named) > 60
-    assert named <= {each.id for each in CASES}
+    tested = {each.id for each in CASES + BACKWARD_CASES + STEP_CASES}
+    assert named <= tested | {name.removesuffix("backward") for name in tested}

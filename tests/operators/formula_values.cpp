@@ -29,6 +29,7 @@ json values_for(const json& call) {
     request.forward.arguments.push_back(
         {key, view(value), value.is_string() ? value.get_ref<const std::string&>() : std::string_view()});
   }
+  if (call.contains("member")) request.forward.member = call.at("member").get<int>();
   for (const json& output : call.at("outputs")) request.forward.outputs.push_back(view(output));
   const Formula formula = call.at("integers").get<bool>() ? selection_formula(request) : formula_for(request);
   json values;
