@@ -181,7 +181,9 @@ def test_indices_and_proportional_sizes_follow(opvet):
     run = explore(opvet, "take", "take", ((64,), (16,)), "--allow-unchecked", **cells)
     assert (3,) in [shapes[0] for shapes in column(run, "tensor_view_shapes")]
     run = explore(opvet, "halves", "halves", ((64,), (32,)), "--allow-unchecked")
-    assert ((66,), (33,)) in column(run, "tensor_view_shapes")
+    lengths = [(x[-1], y[-1]) for x, y in column(run, "tensor_view_shapes")]
+    assert (66, 33) in lengths
+    assert all(x == 2 * y for x, y in lengths)
 
 
 def test_what_the_operator_does_not_offer_is_a_warning(opvet):
