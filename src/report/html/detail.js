@@ -149,7 +149,7 @@ function recordDetail(row, record, stack) {
       "Inputs and arguments",
       record.details?.arguments && html("pre", {class: "arguments"}, record.details.arguments)
     ),
-    titled("Replay", record.rerun && codeBlock(record.rerun)),
+    titled("Replay", record.replay && codeBlock(record.replay)),
     titled(
       "Smallest failing case",
       shrunk && facts([["case", shrunk.case], ["table", shrunk.table], ["call", shrunk.summary]])
