@@ -128,6 +128,7 @@ bool Noise::learn_more() {
   } else if (steps_ == 4) {
     measure_bend();
   } else if (steps_ == kAllSteps) {
+    steady_slopes();
     measure_own_rounding();
   } else {
     measure_slopes(steps_ == 2 ? Pattern::halved_axes : steps_ == 5 ? Pattern::halved : Pattern::random);
@@ -249,6 +250,41 @@ bool Noise::try_slopes(Pattern pattern, double step, double shrink) {
     output.slope = pool_by_median(slopes, evidence_.outputs[index].expected.shape, output.shared_axes);
   }
   return any;
+}
+
+// Where all elements sum the same terms, pooling adds nothing, and every draw so far may have been small by
+// chance. Only 16-bit intermediates have no room for that. A root mean square, unlike the largest draw, does
+// not grow with the number of draws.
+void Noise::steady_slopes() {
+  constexpr std::size_t kDraws = 4;
+  const std::optional<DType> kept = evidence_.contract.intermediates;
+  if (!kept || size_of(*kept) >= 4 ||
+      std::ranges::none_of(outputs_, [](const Sensitivity& output) { return output.terms > 1; }))
+    return;
+  const Moves largest = unpooled_;
+  Moves squares(outputs_.size());
+  for (extra_draw_ = 1; extra_draw_ <= kDraws; ++extra_draw_) {
+    unpooled_.assign(outputs_.size(), {});
+    measure_slopes(Pattern::random);
+    for (std::size_t index = 0; index < outputs_.size(); ++index) {
+      squares[index].resize(largest[index].size());
+      for (std::size_t at = 0; at < std::min(squares[index].size(), unpooled_[index].size()); ++at)
+        squares[index][at] += unpooled_[index][at] * unpooled_[index][at];
+    }
+  }
+  extra_draw_ = 0;
+  unpooled_ = largest;
+  for (std::size_t index = 0; index < outputs_.size(); ++index) {
+    std::vector<double>& slopes = unpooled_[index];
+    for (std::size_t at = 0; at < slopes.size(); ++at) {
+      const double usual = std::sqrt(squares[index][at] / kDraws);
+      if (std::isfinite(usual)) slopes[at] = std::max(slopes[at], usual);
+    }
+    Sensitivity& output = outputs_[index];
+    output.slope.clear();
+    if (!slopes.empty())
+      output.slope = pool_by_median(slopes, evidence_.outputs[index].expected.shape, output.shared_axes);
+  }
 }
 
 void Noise::measure_bend() {
@@ -375,7 +411,7 @@ InputEdit Noise::nudge(Pattern pattern, double step) const {
   const bool sums =
       std::any_of(outputs_.begin(), outputs_.end(), [](const Sensitivity& one) { return one.terms > 1; });
   return [=, this](std::size_t input, std::int64_t first, std::span<double> values) {
-    const std::uint64_t stream = (steps_ * 1024 + input) << 44;
+    const std::uint64_t stream = ((steps_ + extra_draw_) * 1024 + input) << 44;
     const Tensor& tensor = evidence_.inputs[input];
     // Below the normal range a rounding is absolute.
     const double least = sums ? Grid(accumulator_of(tensor.dtype, {})).least_normal : 0;

@@ -62,6 +62,7 @@ class Noise {
   void trace_inputs(const Tensors& copies, const std::vector<double>& largest);
   void measure_slopes(Pattern pattern);
   bool try_slopes(Pattern pattern, double step, double shrink);
+  void steady_slopes();
   void measure_bend();
   void measure_gate();
   void measure_own_rounding();
@@ -75,6 +76,7 @@ class Noise {
   std::vector<std::vector<double>> unpooled_;
   std::optional<Tensors> baseline_;
   std::size_t steps_ = 0;
+  std::size_t extra_draw_ = 0;
   std::size_t rung_ = 0;  // Which pair of step sizes the reference has proved precise enough for.
   bool sought_products_ = false;
   using SumKey = std::tuple<std::size_t, std::int64_t, DType>;
