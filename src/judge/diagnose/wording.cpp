@@ -77,6 +77,7 @@ std::string value_text(const Tensor& tensor, std::int64_t flat, double real, dou
 
 std::string pattern_text(const Diagnosis& diagnosis) {
   std::vector<std::string> places;
+  places.reserve(diagnosis.places.bands.size() + 1);
   for (const Places::Band& band : diagnosis.places.bands) places.push_back(band_text(band, diagnosis.shape));
   if (diagnosis.places.border > 0)
     places.push_back(fmt::format("only the border, {} deep, of the last two axes", diagnosis.places.border));
