@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/spelling.h"
+#include "base/text.h"
 #include "inputs/generate.h"
 #include "targets/determinism.h"
 #include "targets/python/call_replies.h"
