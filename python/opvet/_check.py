@@ -89,6 +89,8 @@ def check(
     _portable.save((fn, reference, call.constants), caller, folder / f"{_MODULE}.pickle")
     (folder / f"{_MODULE}.py").write_text(call.source(caller), encoding="utf-8")
     row = call.row(ranges) | {"golden_api": _reference_name(fn, reference, call), "contract": contract}
+    if _signatures.works_in_place(fn, [*call.names, *call.defaults]):
+        row["contract"] = ", ".join(filter(None, [contract, "in_place"]))
     row["op_dir"] = str(folder)  # Absolute, so that a replay works from any folder.
     example = {**row, "testcase_name": "example", "manual_tensor_binaries": call.save_tensors(folder)}
     search = _search.flags(vary, dtypes)

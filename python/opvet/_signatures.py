@@ -1,8 +1,9 @@
 """What a callable that is given to `check` tells of its parameters."""
 
+import functools
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
@@ -53,6 +54,16 @@ def needs(function: Any, name: str, position: int | None) -> bool:
     if position is None:
         return any(one.name == name and one.default is one.empty for one in parameters)
     return any(one.kind in _POSITIONAL and one.default is one.empty for one in parameters[position:])
+
+
+def works_in_place(fn: Any, given: Collection[str]) -> bool:
+    """Whether a flag such as `in_place` is on, as a default that is not `given` or as a module's setting."""
+    settings = {one.name: one.default for one in parameters_of(fn) or ()}
+    settings |= fn.keywords if isinstance(fn, functools.partial) else getattr(fn, "__dict__", {})
+    return any(
+        value is True and name.startswith(("inplace", "in_place")) and name not in given
+        for name, value in settings.items()
+    )
 
 
 def written_names(fn: Any, names: list[str]) -> list[str]:

@@ -11,6 +11,7 @@
 #include "explore/extremes.h"
 #include "explore/free_sizes.h"
 #include "explore/knobs.h"
+#include "explore/limits.h"
 #include "explore/schedule.h"
 #include "explore/survey.h"
 #include "host/process.h"
@@ -75,6 +76,7 @@ class RowExplorer {
         laboratory_(worker, family_, budget.seconds),
         steps_(steps_of(row, budget.steps)),
         faults_(laboratory_, steps_),
+        limits_(laboratory_, family_),
         budget_(budget),
         report_(report) {}
 
@@ -89,6 +91,7 @@ class RowExplorer {
     const bool is_small = alone || bound->c.tensor_bytes() <= kMostBytesForAllSteps;
     own.steps = is_small ? steps_ : steps_of(family_.row, {});
     Attempt first = laboratory_.run(own);
+    limits_.keep_within(own, first);
     if (!bound) first.record = run_case(worker, family_.row);
     ++cases_;
     if (first.record.status == Status::error && budget_.example != nullptr && bound && !has_maker(bound->c))
@@ -153,15 +156,16 @@ class RowExplorer {
       notes_.push_back(fmt::format("vary leaves out '{}', but nothing of that name would have varied", held));
   }
 
-  // A reference in PyTorch or NumPy broadcasts whether or not its author meant it to. Of two like operands
-  // and a like result, that is the custom.
-  bool is_broadcasting_optional(const Attempt& first) const {
+  // A reference in PyTorch or NumPy broadcasts whether or not its author meant it to.
+  Broadcasting broadcasting_of(const Attempt& first) const {
+    if (!own_reference_) return Broadcasting::required;
     const std::vector<std::size_t> inputs = free_inputs(family_.row);
     const auto is_like_result = [&](std::size_t input) {
       return !first.record.metrics.empty() &&
              family_.row.tensors[input].shape == first.record.metrics[0].shape;
     };
-    return own_reference_ && (inputs.size() != 2 || !std::ranges::all_of(inputs, is_like_result));
+    return inputs.size() == 2 && std::ranges::all_of(inputs, is_like_result) ? Broadcasting::customary
+                                                                             : Broadcasting::unusual;
   }
 
   void survey_options(const Attempt& first) {
@@ -172,7 +176,7 @@ class RowExplorer {
     OptionSurvey{laboratory_,
                  family_,
                  steps_,
-                 is_broadcasting_optional(first),
+                 broadcasting_of(first),
                  [this] { return next_name(); },
                  [this] { return is_over(); },
                  fail,
@@ -206,6 +210,7 @@ class RowExplorer {
   }
 
   Attempt with_notes(Attempt attempt) {
+    limits_.add_warnings(attempt.record);
     std::ranges::copy(notes_, std::back_inserter(attempt.record.warnings));
     if (declined_.empty()) return attempt;
     const std::size_t more = declined_.size() - std::min(declined_.size(), kMostDeclinedShown);
@@ -247,6 +252,7 @@ class RowExplorer {
       if (!faults_.distinct.empty() && point.steps.size() == 2) point.steps.pop_back();
       Attempt attempt = laboratory_.run(point, next_name());
       schedule.note(point, attempt);
+      limits_.keep_within(point, attempt);
       if (opens_a_path(point, attempt)) {
         point.steps = schedule.steps();
         attempt = laboratory_.run(point, next_name());
@@ -254,6 +260,7 @@ class RowExplorer {
       // A made case that cannot be checked where its row can, as in a dtype that has no wider one, is left
       // out.
       const bool dropped = attempt.rejected() || is_not_offered(point, attempt) ||
+                           limits_.declines_as_empty(point, attempt) ||
                            (row_is_checked_ && !attempt.failed() && !attempt.record.values_checked);
       rejected = dropped ? rejected + 1 : 0;
       if (dropped) continue;
@@ -263,6 +270,7 @@ class RowExplorer {
         faults_.add(point, std::move(attempt));
         continue;
       }
+      limits_.add_warnings(attempt.record);
       report_(std::move(attempt));
     }
   }
@@ -271,6 +279,7 @@ class RowExplorer {
   Laboratory laboratory_;
   std::vector<std::string> steps_;
   Faults faults_;
+  Limits limits_;
   const RowBudget& budget_;
   const std::function<void(Attempt)>& report_;
   std::size_t cases_ = 0;

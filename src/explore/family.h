@@ -49,6 +49,7 @@ struct Option {
   bool is_flat = false;              // Inputs of rank 0 or 1.
   bool adds_axes = false;            // Which multiply the work.
   bool is_broadcast = false;         // It takes from an input a dim that another one keeps.
+  bool needs_broadcasting = false;   // It makes two like operands differ in rank.
   bool tentative = false;            // An operator that fails on it does not offer it.
   std::optional<std::size_t> needs;  // An earlier option that has to be usable.
   std::optional<std::size_t> mask;   // The tensor whose pattern it changes.

@@ -15,6 +15,13 @@ constexpr int kConfirmations = 3;
 
 std::string probe_name(const Attempt& attempt) { return probe_of(attempt.step()); }
 
+// Empty for a case that ran with all of its probes.
+std::string why_unfinished(const Attempt& attempt) {
+  if (attempt.rejected()) return attempt.record.reason.empty() ? "it was rejected" : attempt.record.reason;
+  const auto found = attempt.record.details.find(kOverMemoryDetail);
+  return found == attempt.record.details.end() ? "" : found->second;
+}
+
 // What a kernel finds at the wrong place may be a number or poison.
 bool is_same_finding(const Attempt& one, const Attempt& other) {
   const auto misreads = [](const Attempt& attempt) {
@@ -53,6 +60,11 @@ bool Faults::confirm(Point& point, Attempt& attempt) const {
     if (again.failed()) {
       attempt = std::move(again);
       return true;
+    }
+    if (const std::string why = why_unfinished(again); !why.empty()) {
+      attempt.record.warnings.push_back("it was not shrunk, since a fresh process could not finish it: " +
+                                        why);
+      return false;
     }
     for (const char* step : {"repeat", "order"}) {
       if (allows(step) && std::ranges::count(point.steps, step) == 0) point.steps.emplace_back(step);

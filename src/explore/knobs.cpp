@@ -213,9 +213,13 @@ Knob rank_knob(const Case& row) {
                             .adds_axes = (wanted > own)});
   }
   if (inputs.size() > 1 && std::ssize(row.tensors[inputs[0]].shape) == own) {
+    const auto is_like_first = [&](std::size_t input) {
+      return row.tensors[input].shape == row.tensors[inputs[0]].shape;
+    };
     knob.options.push_back({.text = fmt::format("{} of rank {}", row.label(inputs[0]), own + 1),
                             .apply = [=](Case& c) { change_rank(c, own, own + 1, true); },
-                            .adds_axes = true});
+                            .adds_axes = true,
+                            .needs_broadcasting = std::ranges::count_if(inputs, is_like_first) > 1});
   }
   return knob;
 }

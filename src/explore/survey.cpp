@@ -50,6 +50,8 @@ std::optional<Point> roomy(const Family& family, Point point, std::size_t mask) 
   return point.sizes == family.usual_point().sizes ? std::nullopt : std::optional(point);
 }
 
+bool is_working_broadcast(const Option& option) { return option.is_broadcast && option.usable; }
+
 // One knob's part of a survey.
 class KnobSurvey {
  public:
@@ -59,21 +61,39 @@ class KnobSurvey {
   void run() {
     for (std::size_t chosen = 1; chosen < knob_.options.size() && !survey_.is_over(); ++chosen)
       try_option(chosen);
-    const auto works = [](const Option& option) { return option.is_broadcast && option.usable; };
-    if (std::ssize(wrong_broadcasts_) > std::ranges::count_if(knob_.options, works)) {
-      for (Option& option : knob_.options) option.usable &= !option.is_broadcast;
-      const std::string& first = knob_.options[wrong_broadcasts_[0].first.options[index_]].text;
-      survey_.declined.insert(
-          survey_.declined.begin(),
-          fmt::format("broadcasting (it raises nothing, but is wrong, as with {})", first));
-      return;
-    }
-    for (auto& [point, attempt] : wrong_broadcasts_) {
+    settle_broadcasts();
+    settle_mixed_dtypes();
+    for (auto& [point, attempt] : doubtful_) {
       if (!survey_.is_over()) survey_.fail(point, std::move(attempt));
     }
   }
 
  private:
+  void settle_broadcasts() {
+    if (knob_.aspect != Aspect::broadcasts || doubtful_.empty()) return;
+    const auto right = std::ranges::count_if(knob_.options, is_working_broadcast);
+    if (right >= (survey_.broadcasting == Broadcasting::customary ? 1 : std::ssize(doubtful_))) return;
+    for (Option& option : knob_.options) option.usable &= !option.is_broadcast;
+    const std::string& first = knob_.options[doubtful_[0].first.options[index_]].text;
+    survey_.declined.insert(survey_.declined.begin(),
+                            fmt::format("broadcasting (it raises nothing, but is wrong, as with {})", first));
+    doubtful_.clear();
+  }
+
+  // Where the result merely has one operand's dtype, the other order looks like promotion by chance.
+  void settle_mixed_dtypes() {
+    if (!declines_mixing_) return;
+    for (Option& option : knob_.options) option.usable &= !option.foreign;
+    doubtful_.clear();
+  }
+
+  bool offers_broadcasting() const {
+    return survey_.broadcasting == Broadcasting::required ||
+           std::ranges::any_of(survey_.family.knobs, [](const Knob& knob) {
+             return std::ranges::any_of(knob.options, is_working_broadcast);
+           });
+  }
+
   void decline(const Option& option, const std::string& reason) {
     survey_.declined.push_back(fmt::format("{} ({})", option.text, reason));
   }
@@ -83,6 +103,7 @@ class KnobSurvey {
     if (option.declared) return;
     option.usable = false;
     if (option.needs && !knob_.options[*option.needs].usable) return;
+    if (option.needs_broadcasting && !offers_broadcasting()) return;
     Point point = survey_.family.usual_point();
     point.options[index_] = chosen;
     if (const std::string reason = objection(survey_.laboratory, knob_.aspect, point); !reason.empty()) {
@@ -98,10 +119,13 @@ class KnobSurvey {
         !attempt.record.reason.empty())
       decline(option, attempt.record.reason);
     if (!attempt.failed()) return;
-    if (attempt.refused() || option.tentative || (option.foreign && attempt.kind() == FindingKind::dtype)) {
+    const bool has_other_dtype =
+        std::ranges::count(attempt.record.findings, FindingKind::dtype, &Finding::kind) > 0;
+    if (attempt.refused() || option.tentative || (option.foreign && has_other_dtype)) {
+      declines_mixing_ |= option.foreign;
       decline(option, attempt.record.findings[0].message);
-    } else if (option.is_broadcast && survey_.broadcasting_is_optional) {
-      wrong_broadcasts_.emplace_back(point, std::move(attempt));
+    } else if (option.foreign || (option.is_broadcast && survey_.broadcasting != Broadcasting::required)) {
+      doubtful_.emplace_back(point, std::move(attempt));
     } else {
       survey_.fail(point, std::move(attempt));
     }
@@ -117,7 +141,8 @@ class KnobSurvey {
   OptionSurvey& survey_;
   std::size_t index_;
   Knob& knob_;
-  std::vector<std::pair<Point, Attempt>> wrong_broadcasts_;
+  std::vector<std::pair<Point, Attempt>> doubtful_;  // Failures, if the knob's other options show an offer.
+  bool declines_mixing_ = false;
 };
 
 }  // namespace

@@ -30,6 +30,7 @@ struct Evidence {
   Contract contract;
   bool reference_promoted = true;  // False: the reference ran in the operator's own dtype.
   bool free_vector_signs = false;  // The outputs are a decomposition's values and vectors.
+  bool passed_plain_run = false;   // These inputs are a probe's.
   // Runs the reference on other values for `inputs`, of the same or a wider dtype. Nothing when it fails.
   // Empty when the expected values came from a file.
   std::function<std::optional<Tensors>(const Tensors& inputs)> rerun;

@@ -345,6 +345,7 @@ Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, 
       return worker.workspace.arena.tensor(dtype, shape);
     };
   }
+  evidence.passed_plain_run = passed_plain_run;
   Verdict verdict = judge(evidence, settings);
   add_columns(evidence, verdict);
   if (std::ranges::count(verdict.findings, FindingKind::nonfinite, &Finding::kind) > 0) {

@@ -151,6 +151,26 @@ def test_a_change_on_one_side_only(tmp_path):
     check(add_, lambda total, x: total + x, X, X, cases=2, probe="none")
 
 
+def test_an_in_place_flag_lets_only_a_result_take_an_input_s_memory(tmp_path):
+    def reference(x):
+        return x + x
+
+    def doubles(x, in_place=True):
+        return np.multiply(x, 2, out=x)
+
+    def triples(x, in_place=True):
+        return np.multiply(x, 3, out=x)
+
+    def spoils(x, in_place=True):
+        return doubles(x).copy()
+
+    options = {"cases": 2, "probe": "layout repeat order", "vary": "sizes", "out": tmp_path}
+    check(doubles, reference, X, **options)
+    for kernel, words in ((triples, "are wrong"), (spoils, "updates=x"), (lambda x: doubles(x), "updates=x")):
+        with pytest.raises(AssertionError, match=words):
+            check(kernel, reference, X, **options)
+
+
 def test_out_and_keyword_tensors(tmp_path):
     def scale(x, *, weight, seed, out):
         np.multiply(x, weight * seed, out=out)

@@ -187,6 +187,79 @@ def test_broadcasting_is_not_offered_only_where_most_of_it_is_wrong(failure):
     )
 
 
+def test_two_like_operands_offer_broadcasting_once_one_broadcast_is_right(failure):
+    def kernel(right):
+        return lambda x, y: x + y + (x.shape != y.shape and not right(y))
+
+    options = {"cases": 5, "probe": "none", "vary": "broadcasts"}
+    check(kernel(lambda y: False), lambda x, y: x + y, X, X, **options)
+    assert 'vary="-broadcasts"' in failure(kernel(lambda y: y.ndim == 0), lambda x, y: x + y, X, X, **options)
+
+
+def test_mixed_dtypes_are_offered_only_where_the_result_is_promoted(failure):
+    def promotes_wrongly(x, y):
+        return x + y + (x.dtype != y.dtype)
+
+    options = {"cases": 5, "probe": "none", "vary": "dtypes"}
+    check(lambda x, y: x + y.astype(x.dtype), lambda x, y: x + y, X, X, **options)
+    assert "dtypes=" in failure(promotes_wrongly, lambda x, y: x + y, X, X, **options)
+
+
+def doubled(x):
+    return x + x
+
+
+def test_an_empty_batch_may_only_be_declined_on_purpose(failure, capsys):
+    def divides_by(axis):
+        return lambda x: x * (2 * x.shape[axis] // x.shape[axis])
+
+    def asserts_rows(x):
+        assert len(x) > 0
+        return 2 * x
+
+    options = {"cases": 40, "probe": "none", "vary": "sizes"}
+    for kernel, axis in ((divides_by(1), "x[1]"), (asserts_rows, "x[0]")):
+        check(kernel, doubled, X, **options)
+        assert f"empty along {axis} were not explored" in capsys.readouterr().err
+    assert "ZeroDivisionError" in failure(divides_by(0), doubled, X, **options)
+
+
+def test_a_stated_limit_is_kept_to_and_what_lies_within_it_is_still_tested(failure, capsys):
+    def kernel(declines, factor=lambda width: 2):
+        def scale(x):
+            if declines(x.shape[1]):
+                raise ValueError("not for this width")
+            return x * factor(x.shape[1])
+
+        return scale
+
+    def past_a_buffer(x):
+        buffer = np.empty((len(x), 64), x.dtype)[:, : x.shape[1]]
+        return np.add(x, x, out=buffer)
+
+    options = {"cases": 60, "probe": "none", "vary": "sizes"}
+    check(kernel(lambda width: width > 64), doubled, X, **options)
+    assert "sizes of x[1] past 64 were not explored" in capsys.readouterr().err
+    wrong_at_the_limit = kernel(lambda width: width > 64, lambda width: 2 + (width == 64))
+    assert ", 64]" in failure(wrong_at_the_limit, doubled, X, **options)
+    assert "not for this width" in failure(kernel(lambda width: width % 4), doubled, X, **options)
+    assert "broadcast" in failure(past_a_buffer, doubled, X, **options)
+
+
+def test_a_layout_may_only_be_declined_on_purpose(failure, capsys):
+    def asserts_dense(x):
+        assert x.flags.c_contiguous
+        return 2 * x
+
+    def takes_it_for_dense(x):
+        return 2 * np.frombuffer(x, x.dtype).reshape(x.shape)
+
+    options = {"cases": 3, "probe": "layout:stepped", "vary": "edges"}
+    check(asserts_dense, doubled, X, **options)
+    assert "some layouts were not explored" in capsys.readouterr().err
+    assert "refuses_layouts" in failure(takes_it_for_dense, doubled, X, **options)
+
+
 def triangular(size=8, columns=3, *, dtype, generator):
     matrix = np.tril(generator.uniform(-1, 1, (size, size))) / max(size, 1) + 2 * np.eye(size)
     return matrix.astype(dtype), generator.standard_normal((size, columns)).astype(dtype), size

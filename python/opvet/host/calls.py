@@ -143,7 +143,9 @@ def run_subject(found: Subject, request: Message) -> Message:
                 # A full device says nothing of the operator.
                 if type(error).__name__ == "OutOfMemoryError":
                     raise CaseError(refusal) from error
-                return {"refusal": refusal}
+                if target.stock:
+                    return {"refusal": refusal}
+                return {"refusal": refusal, "deliberate": failures.is_deliberate(error)}
             finally:
                 allocator.fill_new_memory(None)
             reply: Message = {"results": frameworks.export_results(result, owner, request, tensors)}

@@ -1,7 +1,10 @@
 """Exceptions from users' code, in the words that a record shows."""
 
 import contextlib
+import dis
 import os
+import re
+import sys
 import traceback
 from collections.abc import Iterator
 
@@ -9,6 +12,9 @@ from opvet.host import CaseError, CaseSkip
 
 _HOST_FOLDER = os.path.dirname(__file__)
 _LONGEST_MESSAGE = 1000
+_LIBRARIES = frozenset({"opvet", "torch", "triton", "numpy", "scipy", "tensorflow", *sys.stdlib_module_names})
+# How a launcher passes on the status of a device or a library.
+_PASSED_ON = re.compile(r"error|fail|invalid configuration|out of (memory|resources)", re.IGNORECASE)
 
 
 class DeviceUnavailable(Exception):
@@ -28,6 +34,23 @@ def describe(error: BaseException) -> str:
         and "-packages" not in frame.f_code.co_filename
     ]
     return f"{text} ({places[-1][0]}:{places[-1][1]})" if places else text
+
+
+def is_deliberate(error: BaseException) -> bool:
+    """Whether an `assert` or `raise` in the operator's own code declined the arguments."""
+    steps = [error.__traceback__]
+    while steps[-1] is not None:
+        steps.append(steps[-1].tb_next)
+    modules = [step.tb_frame.f_globals.get("__name__", "") for step in steps if step]
+    last = steps[-2] if modules else None
+    # No caller chooses what a backward pass is given.
+    if last is None or error.__context__ or "torch.autograd.graph" in modules:
+        return False
+    return (
+        last.tb_frame.f_code.co_code[last.tb_lasti] == dis.opmap["RAISE_VARARGS"]
+        and modules[-1].partition(".")[0] not in _LIBRARIES
+        and not _PASSED_ON.search(str(error))
+    )
 
 
 @contextlib.contextmanager

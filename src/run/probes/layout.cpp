@@ -130,6 +130,8 @@ std::string layout_text(const ProbeRun& run, std::size_t tensor, const Layout& l
 
 std::vector<Finding> faults_of_refusal(const ProbeRun& run, const Execution& execution) {
   if (!execution.findings.empty() || run.trial.c.contract.refuses_layouts) return execution.findings;
+  if (run.record.findings.empty())
+    run.record.details.insert(execution.details.begin(), execution.details.end());
   return with_declaration(call_faults(execution), "it may decline such a layout", "refuses_layouts");
 }
 
@@ -209,7 +211,8 @@ void broadcast(ProbeRun& run) {
     const auto overwrites = [&](const TensorSpec& output) { return output.reuses == operand.index; };
     // No caller can update an expanded tensor, but autograd hands one over unasked.
     const bool is_gradient = c.tensors[operand.index].origin == TensorSpec::Origin::gradient;
-    if (c.updated_inputs()[operand.index] && !is_gradient) continue;
+    if ((c.updated_inputs()[operand.index] || run.plain.handed_back.contains(operand.index)) && !is_gradient)
+      continue;
     if (c.role(operand.index) != Role::input || !run.inputs[operand.index].present() ||
         has_given_values(c, operand.index) || std::ranges::any_of(c.tensors, overwrites)) {
       continue;

@@ -50,6 +50,7 @@ void run_step(const ProbeStep& step, ProbeRun& run) {
   } catch (const Error& error) {
     not_run(error.what());
   } catch (const OverMemory& over) {
+    run.record.details.try_emplace(kOverMemoryDetail, over.what());
     not_run(over.what());
   } catch (const Skip& skip) {
     not_run(skip.what());
@@ -94,6 +95,7 @@ void run_probes(Trial& trial, const Tensors& inputs, const Execution& plain,
                 const std::optional<Expected>& expected, bool keep_failure, Record& record) {
   const std::vector<std::string> probes = probes_of(trial);
   const int level = deterministic_level(trial.worker.settings.targets, trial.c);
+  trial.passed_plain_run = true;
   ProbeRun run(trial, inputs, plain, expected, record);
   if (level >= kBatchConsistencyLevel || std::ranges::count(probes, "batch") > 0) hash_batch_slices(run);
   // One fault tends to show in several steps of a probe; the first is enough.

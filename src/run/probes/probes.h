@@ -11,6 +11,8 @@ namespace opvet {
 
 // The detail that names the first step that failed.
 inline constexpr const char* kFailedProbeDetail = "probe";
+// The detail that says why a step was cut short by the memory limit.
+inline constexpr const char* kOverMemoryDetail = "probe_over_memory";
 
 // "layout" for "layout:stepped".
 std::string probe_of(const std::string& step);

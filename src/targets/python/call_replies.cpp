@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "targets/python/python_target.h"
 
 namespace opvet::python {
 
@@ -28,6 +29,8 @@ bool read_ending(const nlohmann::json& reply, FillKind fill, Outcome& outcome) {
   }
   if (reply.contains("refusal")) {
     outcome.refusal = reply["refusal"];
+    if (reply.contains("deliberate"))
+      outcome.details[kExceptionDetail] = reply["deliberate"] == true ? kDeliberateException : "incidental";
     return false;
   }
   outcome.own_memory_fill = Fill{0x0101010101010101} * allocator_byte(fill);

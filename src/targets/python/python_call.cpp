@@ -37,6 +37,15 @@ bool is_true(const Binding& binding, std::string_view name) {
   });
 }
 
+// As `in_place=True` and `inplace_backward=True` do.
+bool says_it_works_in_place(const Binding& binding) {
+  return std::ranges::any_of(binding.arguments, [&](const Argument& argument) {
+    const std::string& parameter = argument.parameter.name;
+    return (parameter.starts_with("inplace") || parameter.starts_with("in_place")) &&
+           is_true(binding, parameter);
+  });
+}
+
 Binding bind_target(const Workspace& workspace, const Case& c, const Subject& subject) {
   std::vector<Offer> offers = offers_of(c, workspace.settings.seed);
   for (Offer& offer : offers) offer.spare = std::ranges::count(kReservedAttributes, offer.name) > 0;
@@ -91,6 +100,7 @@ class PythonCall : public Call {
     complete_slots(binding_, *subject_, c);
     add_module_state(*subject_, c);
     c.contract = case_contract(c, *subject_, offers_of(binding_, /*with_defaults=*/true));
+    c.contract.in_place |= !subject_->target.stock && says_it_works_in_place(binding_);
     reference_.emplace(workspace, c, subject_, &binding_);
     check_unused_attributes();
     check_variant();

@@ -6,6 +6,11 @@
 
 namespace opvet {
 
+// The detail of a call in which a user's operator raised an exception, and its value where an `assert` or
+// `raise` of the operator's own declined the arguments.
+inline constexpr const char* kExceptionDetail = "exception";
+inline constexpr const char* kDeliberateException = "deliberate";
+
 // Framework operators, and any callable named by `--target`.
 std::unique_ptr<Target> make_python_target(Workspace& workspace);
 
