@@ -62,6 +62,13 @@ def cubic_again(x):
 def cubic_in_halves(x):
     return cubic(x.astype(np.float16)).astype(x.dtype)
 
+def centred(x):
+    return (x - x.mean(-1, keepdims=True)) / x.std(-1, keepdims=True)
+
+def centred_in_one_pass(x):
+    mean = x.mean(-1, keepdims=True)
+    return (x - mean) / np.sqrt((x * x).mean(-1, keepdims=True) - mean * mean)
+
 def rounded_exp(x):
     return np.exp(x.astype(np.float64))
 """
@@ -123,6 +130,14 @@ def test_a_plugin_s_intermediates_do_not_loosen_float32_but_a_row_s_do(opvet):
     flags = ("--plugin", opvet.write("plugin.py", plugin))
     assert statuses(run_pairs(opvet, pairs, *flags)) == {"cubic_in_halves": "fail"}
     assert run_pairs(opvet, pairs, *flags, contract="intermediates=float16").code == 0
+
+
+def test_narrow_intermediates_are_not_suggested_where_only_a_probe_fails(opvet):
+    pairs = [("cubic_in_halves", "cubic", ""), ("centred_in_one_pass", "centred", "special:large_mean")]
+    run = run_pairs(opvet, pairs)
+    assert set(statuses(run).values()) == {"fail"}
+    assert "intermediates=float16" in run.said("cubic_in_halves")
+    assert "intermediates=" not in run.said("centred_in_one_pass")
 
 
 def test_a_reference_that_overflows_everywhere_leaves_values_unchecked(opvet):

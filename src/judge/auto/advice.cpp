@@ -50,6 +50,8 @@ std::vector<Declaration> candidates(const Subject& subject, const Measures& meas
   if (dtype == DType::float64) lower = {DType::float32};
   if (size_of(dtype) == 2) lower = {dtype};
   if (size_of(dtype) == 4 && sixteen) lower = {*sixteen};
+  // Rounding to a narrower type than the output's would have shown on ordinary values too.
+  if (!narrow && subject.evidence.passed_plain_run) lower.clear();
   // Rounding to nearest errs both ways, though a narrow sum can stall on one side.
   if (symptom == Symptom::Kind::factor || symptom == Symptom::Kind::offset) return found;
   if (!diagnosis.symptom.one_sided())
