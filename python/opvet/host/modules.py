@@ -3,13 +3,13 @@
 import contextlib
 import functools
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import torch
 
-from opvet.host import torch_framework
+from opvet.host import pairing, torch_framework
 from opvet.host.channel import Message
 
 
@@ -84,27 +84,6 @@ def _could_be(one: Held, other: Held) -> bool:
     )
 
 
-def _partners(target: Mapping[str, Held], reference: Mapping[str, Held]) -> dict[Held, Held]:
-    """For each tensor of the reference, the one of the target that plays its part, where just one does."""
-    rules: list[Callable[[str, str], bool]] = [
-        lambda ours, theirs: ours == theirs,
-        lambda ours, theirs: ours.endswith("." + theirs) or theirs.endswith("." + ours),
-        lambda ours, theirs: True,
-    ]
-    partners: dict[Held, Held] = {}
-    for rule in rules:
-        left = [ours for ours in target.values() if ours not in partners.values()]
-        pairs = [
-            (theirs, ours)
-            for theirs in reference.values()
-            for ours in left
-            if theirs not in partners and rule(ours.name, theirs.name) and _could_be(ours, theirs)
-        ]
-        named = [one for pair in pairs for one in pair]
-        partners.update(pair for pair in pairs if all(named.count(one) == 1 for one in pair))
-    return partners
-
-
 def _telling(values: Any, seed: int) -> Any:
     """A fresh norm has ones and zeros, on which a kernel that ignored them would pass."""
     first = values.flatten()[:1]
@@ -119,7 +98,10 @@ def describe(
     target: Mapping[str, Held], reference: Mapping[str, Held], example_dtype: str | None
 ) -> list[Message]:
     """Read by `ModuleTensor` in src/targets/python/subject.h."""
-    partners = _partners(target, reference)
+    paired = pairing.partners(
+        target, reference, lambda ours, theirs: _could_be(target[ours], reference[theirs])
+    )
+    partners = {reference[theirs]: target[ours] for theirs, ours in paired.items()}
     # Otherwise one side has tensors of its own, such as packed weights, which a change would leave behind.
     is_shared = len(partners) == len(target) > 0 and all(
         theirs in partners or not theirs.is_learned for theirs in reference.values()

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from opvet.host import CaseError, calls, failures, frameworks, hooks
+from opvet.host import CaseError, calls, failures, frameworks, hooks, pairing
 from opvet.host.channel import Message
 from opvet.host.subjects import Callee, Subject
 from opvet.host.tasks import framework_calls, models, modes, references, solution_files
@@ -41,17 +41,6 @@ def _with_solution(handler: Callable[[Any, Message], Message]) -> Callable[[Mess
     return serve
 
 
-def _counterpart(name: str, digest: str, theirs: dict[str, str], own: dict[str, str]) -> str | None:
-    """The parameter with the same values: of the same name, or else the only such one on both sides."""
-    if own.get(name) == digest:
-        return name
-    mine, others = (
-        [key for key, value in side.items() if value == digest and opposite.get(key) != digest]
-        for side, opposite in ((own, theirs), (theirs, own))
-    )
-    return mine[0] if len(mine) == len(others) == 1 else None
-
-
 @_with_solution
 def match(model_class: Any, request: Message) -> Message:
     try:
@@ -59,13 +48,15 @@ def match(model_class: Any, request: Message) -> Message:
     except Exception:
         return {}  # The call meets it again, and fails.
     own, theirs = dict(held["parameters"]), dict(request["digests"]["parameters"])
-    counterparts = {name: _counterpart(name, digest, theirs, own) for name, digest in theirs.items()}
+    counterparts = pairing.partners(own, theirs, lambda ours, name: own[ours] == theirs[name])
     all_own = collections.Counter([*own.values(), *held["others"]])
     # A tensor that it derived from a parameter when it was built would not follow a change.
     derives = all_own - collections.Counter([*theirs.values(), *request["digests"]["others"]])
     return {
-        "names": [[index, counterparts[name]] for index, name in request["parameters"] if counterparts[name]],
-        "free": [name for name in theirs if counterparts[name] and not derives],
+        "names": [
+            [index, counterparts[name]] for index, name in request["parameters"] if name in counterparts
+        ],
+        "free": [name for name in theirs if name in counterparts and not derives],
         "unlike": [name for name, digest in theirs.items() if digest not in all_own],
     }
 
