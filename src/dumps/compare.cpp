@@ -133,6 +133,7 @@ class DumpComparer {
   }
 
   void note_mode(Dump::Mode mode) {
+    if (mode != Dump::Mode::tensor) session_.note_missing_tensors();
     if (mode == Dump::Mode::statistics) {
       session_.note(
           "Statistics show overflow and wrong magnitudes. They cannot show misplaced values or a few wrong "

@@ -38,7 +38,11 @@ void Session::add(const DumpFile& place, Status status, std::string reason) {
 }
 
 void Session::write(Record record) {
-  if (!results_) results_.emplace(settings.out, make_header(settings.command, settings.arguments));
+  if (!results_) {
+    RunHeader header = make_header(settings.command, settings.arguments);
+    header.allow_unchecked = settings.allow_unchecked;
+    results_.emplace(settings.out, header);
+  }
   // Two leaves may name one file, and in the journal the later record of an id would hide the earlier.
   if (const int uses = ++uses_of_ids_[hash64(record.id)]; uses > 1) record.id += fmt::format(" ({})", uses);
   if (record.status == Status::fail || record.status == Status::error) {
@@ -64,7 +68,13 @@ int Session::finish() {
   results_->files.finish(results_->totals);
   results_->summary->finish(results_->totals);
   for (const std::string& text : notes_) fmt::print("{}\n", printable(text));
-  return exit_status(results_->totals, true);
+  const Totals& totals = results_->totals;
+  const bool is_mostly_checked = !lacks_tensors_ && 2 * totals.unchecked < totals[Status::pass];
+  const int status = exit_status(totals, settings.allow_unchecked || is_mostly_checked);
+  if (status != exit_status(totals, true))
+    fmt::print(stderr,
+               "opvet: values went unchecked, so the command fails; --allow-unchecked accepts that\n");
+  return status;
 }
 
 Host& Session::python() {

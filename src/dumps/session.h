@@ -26,6 +26,7 @@ struct SessionSettings {
   JudgeSettings judge;
   std::string python;
   double timeout_seconds = 300;
+  bool allow_unchecked = false;
 };
 
 // One run of either command: its journal, its Python host, and what it says at the end.
@@ -41,6 +42,8 @@ class Session {
   void add(const DumpFile& place, Status status, std::string reason);
   // A line for the terminal. Each is shown once.
   void note(const std::string& text);
+  // Dumps with tensors leave a few outputs unchecked, such as dropout's. Without tensors that is the rule.
+  void note_missing_tensors() { lacks_tensors_ = true; }
   // Writes the reports, prints the outcome, and returns the exit status.
   int finish();
 
@@ -66,6 +69,7 @@ class Session {
   std::optional<Results> results_;  // Opened late, so that a refused command leaves earlier results alone.
   std::unordered_map<std::uint64_t, int> uses_of_ids_;  // By their hashes.
   std::vector<std::string> notes_;
+  bool lacks_tensors_ = false;
   std::unique_ptr<PythonLauncher> launcher_;
   std::unique_ptr<Host> host_;
 };

@@ -251,7 +251,10 @@ def test_integers_that_nothing_vouches_for_are_unchecked(opvet):
         with capture(torch.nn.Identity(), opvet.folder / folder):
             x.median(1)
             x.argmin(1)
-    records = opvet("compare", "t", "b").records
+    assert opvet("compare", "t", "b", "-k", "Tensor.median.0.forward.output.1").code == 1
+    run = opvet("compare", "t", "b")
+    assert run.code == 0
+    records = run.records
     for case, values in (
         ("median.0.forward.output.1", "unchecked"),
         ("argmin.0.forward.output.0", "checked"),
@@ -275,12 +278,18 @@ def test_an_extra_call_shifts_nothing_on_either_side(opvet, bench):
 
 @pytest.mark.parametrize("task", ["statistics", "checksum"])
 def test_without_tensors_it_says_what_cannot_be_known(opvet, bench, task):
-    run = opvet("compare", dump(opvet.folder / "h", torch.bfloat16, task=task), bench(task=task))
-    assert run.code == 0
+    sides = dump(opvet.folder / "h", torch.bfloat16, task=task), bench(task=task)
+    assert opvet("compare", *sides, "--allow-unchecked").code == 0
+    run = opvet("compare", *sides)
+    assert (run.code, run.not_passed(), "--allow-unchecked" in run.text) == (1, {}, True)
     assert run.records["Functional.gelu.0.forward.output.0"]["values"] == "unchecked"
     assert 'Task "tensor" can tell' in run.text
     faulty = dump(opvet.folder / "t", fault=Fault(aten.gelu, scale(1.05)), task=task)
     assert origins(opvet("compare", faulty, bench(task=task))) == {"Functional.gelu.0.forward"}
+
+
+def test_equal_checksums_are_checked_values(opvet, bench):
+    assert opvet("compare", dump(opvet.folder / "t", task="checksum"), bench(task="checksum")).code == 0
 
 
 def test_one_dump_shows_its_first_overflow_but_not_its_masks(opvet, bench):
