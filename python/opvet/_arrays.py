@@ -3,8 +3,7 @@
 import ctypes
 import math
 import sys
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,8 +12,7 @@ _DLPACK_SIZED_TYPES = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex
 _DLPACK_OTHER_TYPES = {6: "bool", 10: "float8_e4m3fn", 12: "float8_e5m2", 14: "float8_e8m0fnu"}
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     """Elements in this process's memory. Strides count elements."""
 
     dtype: str
@@ -60,6 +58,18 @@ def device_of(array: Any) -> str:
     return "cpu" if kind == _DLPACK_CPU else f"DLPack device {int(kind)}:{number}"
 
 
+def is_plain_torch(value: Any) -> bool:
+    """A tensor whose values are those in its strided memory on the CPU."""
+    torch = sys.modules.get("torch")
+    return (
+        torch is not None
+        and type(value) is torch.Tensor
+        and value.is_cpu
+        and value.layout is torch.strided
+        and not (value.is_quantized or value.is_nested or value.is_conj() or value.is_neg())
+    )
+
+
 def view_of(array: Any) -> View:
     """Copies only what is not plain strided memory on the CPU."""
     if is_torch(array):
@@ -73,13 +83,19 @@ def view_of(array: Any) -> View:
 
 
 def _torch_view(tensor: Any) -> View:
-    if tensor.is_quantized:
-        tensor = tensor.dequantize()
-    tensor = tensor.detach().to_dense().cpu().resolve_conj().resolve_neg()
-    if tensor.numel() > 0 and tensor.data_ptr() == 0:
+    if not is_plain_torch(tensor):
+        tensor = tensor.dequantize() if tensor.is_quantized else tensor
+        tensor = tensor.detach().to_dense().cpu().resolve_conj().resolve_neg()
+    return plain_torch_view(tensor)
+
+
+def plain_torch_view(tensor: Any) -> View:
+    address = tensor.data_ptr()
+    if address == 0 and tensor.numel() > 0:
         raise TypeError(f"a {type(tensor).__name__} has no memory of its own to read")
-    name = str(tensor.dtype).removeprefix("torch.")
-    return View(name, tuple(tensor.shape), tensor.stride(), tensor.data_ptr(), tensor)
+    return View(
+        str(tensor.dtype).removeprefix("torch."), tuple(tensor.shape), tensor.stride(), address, tensor
+    )
 
 
 def _numpy_view(array: np.ndarray[Any, Any]) -> View:

@@ -1,5 +1,6 @@
 """torch.testing.assert_close's arguments and verdicts, from the fused judge."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from opvet import _native
-from opvet._arrays import device_of, is_array, is_torch, view_of
+from opvet._arrays import View, device_of, is_array, is_plain_torch, is_torch, plain_torch_view, view_of
 
 # rtol and atol. Every other dtype is exact.
 _TOLERANCES = {
@@ -68,7 +69,9 @@ class _Comparison:
 
     def difference(self, actual: Any, expected: Any, path: str) -> str:
         keys: Sequence[Any] = ()
-        if isinstance(actual, Mapping) and isinstance(expected, Mapping):
+        if self._are_plainly_alike(actual, expected):
+            words = self._values(plain_torch_view(actual), plain_torch_view(expected))
+        elif isinstance(actual, Mapping) and isinstance(expected, Mapping):
             same_keys = actual.keys() == expected.keys()
             words = "" if same_keys else f"its keys are {list(actual)}, expected {list(expected)}"
             keys = list(actual)
@@ -79,8 +82,20 @@ class _Comparison:
             words = self._leaves(actual, expected)
         if words:
             return f"item {path}: {words}" if path else words
-        members = (self.difference(actual[key], expected[key], f"{path}[{key!r}]") for key in keys)
-        return next(filter(None, members), "")
+        for key in keys:
+            if words := self.difference(actual[key], expected[key], f"{path}[{key!r}]"):
+                break
+        return words
+
+    def _are_plainly_alike(self, actual: Any, expected: Any) -> bool:
+        """The usual case, which spares small tensors the other checks."""
+        return (
+            is_plain_torch(actual)
+            and is_plain_torch(expected)
+            and actual.dtype is expected.dtype
+            and actual.shape == expected.shape
+            and not self.check_stride
+        )
 
     def _leaves(self, actual: Any, expected: Any) -> str:
         if actual is None or expected is None:
@@ -122,12 +137,18 @@ class _Comparison:
             words = words or _unlike(
                 "stride", _own_strides(actual, ours.strides), _own_strides(expected, theirs.strides)
             )
-        if words or any(valueless):
-            return words
-        defaults = (_TOLERANCES.get(view.dtype, (0.0, 0.0)) for view in (ours, theirs))
-        rtol, atol = self.tolerance or map(max, zip(*defaults, strict=True))
+        return words if words or any(valueless) else self._values(ours, theirs)
+
+    def _values(self, ours: View, theirs: View) -> str:
+        rtol, atol = self.tolerance or _default_tolerance(ours.dtype, theirs.dtype)
         words = _native.compare(ours, theirs, rtol, atol, self.equal_nan)
         return words and f"{words}; rtol={rtol:g}, atol={atol:g}"
+
+
+@functools.cache
+def _default_tolerance(*dtypes: str) -> tuple[float, float]:
+    rtols, atols = zip(*(_TOLERANCES.get(dtype, (0.0, 0.0)) for dtype in dtypes), strict=True)
+    return max(rtols), max(atols)
 
 
 def _is_sequence(value: object) -> bool:

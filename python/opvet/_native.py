@@ -4,23 +4,12 @@ import ctypes
 import functools
 import json
 import os
+import struct
 from pathlib import Path
 from typing import Any
 
 from opvet._arrays import View
 from opvet._program import program
-
-_Numbers = ctypes.POINTER(ctypes.c_int64)
-
-
-class _Tensor(ctypes.Structure):
-    _fields_ = [
-        ("dtype", ctypes.c_char_p),
-        ("data", ctypes.c_void_p),
-        ("rank", ctypes.c_int64),
-        ("shape", _Numbers),
-        ("strides", _Numbers),
-    ]
 
 
 @functools.cache
@@ -31,12 +20,11 @@ def _library() -> ctypes.CDLL:
     return library
 
 
-def _tensor(view: View) -> object:
-    numbers = ctypes.c_int64 * len(view.shape)
-    return ctypes.pointer(
-        _Tensor(
-            view.dtype.encode(), view.address, len(view.shape), numbers(*view.shape), numbers(*view.strides)
-        )
+def _tensor(view: View) -> bytes:
+    """An `OpvetTensor`."""
+    rank = len(view.shape)
+    return struct.pack(
+        f"31sxP{1 + 2 * rank}q", view.dtype.encode(), view.address, rank, *view.shape, *view.strides
     )
 
 

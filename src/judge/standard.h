@@ -23,7 +23,7 @@ struct Subject {
   const JudgeSettings& settings;
   Noise& noise;
 
-  PairReader pairs() const { return {actual, output.expected}; }
+  PairReader pairs() const { return {actual, output.expected, /*imitate_overflow=*/true, settings.threads}; }
   Measures measure(MeasureOptions options) const;
   // A stated parameter. With `cell`, the table's cell of that name comes first.
   std::optional<double> stated(const std::string& parameter, bool cell = false) const;

@@ -78,6 +78,23 @@ def test_special_values_get_the_verdict_of_torch(dtype, equal_nan, tolerance):
         assert passes(assert_close, actual, expected, **options) == wanted, pair
 
 
+@pytest.mark.parametrize("dtype", [torch.bool, torch.int8, torch.int64, torch.complex64])
+def test_one_wrong_element_is_found_anywhere_in_a_large_tensor(dtype):
+    expected = torch.ones(3, 400_001, dtype=dtype)
+    assert_close(expected.clone(), expected)
+    for row, column in ((0, 0), (1, 124_287), (2, 400_000)):
+        actual = expected.clone()
+        actual[row, column] = 0
+        assert f"[{row}, {column}]" in complaint(actual, expected)
+        assert f"[{column}, {row}]" in complaint(actual.t(), expected.t())
+
+
+def test_a_complex_error_counts_by_its_modulus():
+    zeros = torch.zeros(4096, dtype=torch.complex64)
+    for error, wanted in ((0.7 + 0.7j, True), (0.99j, True), (0.72 + 0.72j, False)):
+        assert passes(assert_close, zeros + error, zeros, rtol=0, atol=1) == wanted
+
+
 GRID = torch.arange(12.0).reshape(3, 4)
 COLUMN_MAJOR = GRID.t().contiguous().t()
 PAIRS = [

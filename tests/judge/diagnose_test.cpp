@@ -73,6 +73,51 @@ TEST(Diagnose, SaysNothingOfScatteredErrors) {
   EXPECT_LE(named, 2);
 }
 
+TEST(Diagnose, SaysTheSameOnAnyNumberOfThreads) {
+  constexpr std::int64_t kRows = 1100;
+  constexpr std::int64_t kColumns = 1001;
+  Values values = uniform(kRows * kColumns, 1, 2);
+  const Tensor expected = tensor_of(DType::float64, values, {kRows, kColumns});
+  for (std::int64_t row = 0; row < kRows; ++row) values[row * kColumns + kColumns - 1] *= 3;
+  const Tensor actual = tensor_of(DType::float32, values, {kRows, kColumns});
+  const Allowance allowed = [](const Pair& pair) { return 1e-6 * pair.magnitude; };
+  const PairReader alone(actual, expected);
+  const PairReader shared(actual, expected, /*imitate_overflow=*/true, 3);
+  const Diagnosis diagnosis = diagnose(shared, allowed);
+  EXPECT_EQ(pattern_text(diagnosis),
+            "the last 1 of every 1001 elements along axis 1; a constant factor: they are 3 times the "
+            "expected values");
+  EXPECT_EQ(summary(diagnosis, shared), summary(diagnose(alone, allowed), alone));
+  EXPECT_EQ(shared.count_beyond(allowed), kRows);
+  EXPECT_FALSE(shared.all_within([](const Pair& pair) { return pair.flat + 1 < kRows * kColumns ? 9 : 0; }));
+  EXPECT_TRUE(shared.all_within([](const Pair&) { return 9; }));
+}
+
+TEST(Marks, FindWhatWasSet) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    const auto size = static_cast<std::int64_t>(4 * seed);
+    const Values draws = uniform(size, 0, 1, seed);
+    Marks marks(size);
+    std::vector<std::int64_t> set;
+    std::vector<std::int64_t> ranks;
+    for (std::int64_t place = 0; place < size; ++place) {
+      if (draws[place] > std::pow(0.2, static_cast<double>(seed % 4))) continue;
+      marks.set(place);
+      ranks.push_back(std::ssize(set));
+      set.push_back(place);
+    }
+    std::vector<std::int64_t> in_runs;
+    marks.all_runs([&](std::int64_t first, std::int64_t end) {
+      EXPECT_TRUE(end == size || !marks.has(end));
+      while (first < end) in_runs.push_back(first++);
+      return true;
+    });
+    EXPECT_EQ(in_runs, set);
+    EXPECT_EQ(marks.places_of(ranks), set);
+    EXPECT_EQ(marks.count(), std::ssize(set));
+  }
+}
+
 TEST(Diagnose, DrawsWhereTheErrorsLie) {
   const Diagnosis diagnosis =
       diagnosed(64, 256, [](const Values&, std::int64_t row, std::int64_t column, double right) {

@@ -1,13 +1,15 @@
 #include "judge/diagnose/diagnose.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 
 namespace opvet {
 namespace {
 
 constexpr std::size_t kWorstKept = 8;
-constexpr std::size_t kSampleSize = 512;
+constexpr std::int64_t kSampleSize = 512;
 constexpr int kHistogramBuckets = 16;
 
 // Counts the wrong elements and all the elements in each cell of the picture.
@@ -20,9 +22,18 @@ class Canvas {
         columns_(std::min<std::int64_t>(width_, 64)),
         wrong_(rows_ * columns_) {}
 
+  // In rising order, so that only the first element of each stretch of a cell needs divisions.
   void mark(std::int64_t flat) {
-    ++wrong_[flat / width_ * rows_ / height_ * columns_ + flat % width_ * columns_ / width_];
+    if (flat >= stretch_end_) {
+      const std::int64_t row = flat / width_;
+      const std::int64_t column = flat % width_ * columns_ / width_;
+      cell_ = row * rows_ / height_ * columns_ + column;
+      stretch_end_ = row * width_ + ((column + 1) * width_ + columns_ - 1) / columns_;
+    }
+    ++wrong_[cell_];
   }
+
+  void add(const Canvas& other) { std::ranges::transform(wrong_, other.wrong_, wrong_.begin(), std::plus()); }
 
   void paint(ErrorPicture& picture) const {
     picture.rows = static_cast<int>(rows_);
@@ -44,14 +55,14 @@ class Canvas {
   std::int64_t rows_;
   std::int64_t columns_;
   std::vector<std::int64_t> wrong_;
+  std::int64_t cell_ = 0;
+  std::int64_t stretch_end_ = 0;
 };
 
+// Bucket n ends at 2^(n - 1) ULPs.
 int histogram_bucket(double ulps) {
-  if (ulps <= 0.5) return 0;
-  if (!(ulps < 0x1p14)) return kHistogramBuckets - 1;
-  int exponent = 0;
-  const bool power_of_two = std::frexp(ulps, &exponent) == 0.5;
-  return std::min(exponent + (power_of_two ? 0 : 1), kHistogramBuckets - 1);
+  const auto power = static_cast<int>((std::bit_cast<std::uint64_t>(std::max(ulps, 0.5)) - 1) >> 52) - 1021;
+  return std::min(power, kHistogramBuckets - 1);
 }
 
 struct Offender {
@@ -68,43 +79,80 @@ void keep_if_worst(std::vector<Offender>& worst, const Offender& offender) {
   if (worst.size() > kWorstKept) worst.pop_back();
 }
 
+// What is counted over some of the elements.
+struct Tally {
+  void add(const Tally& later) {
+    wrong += later.wrong;
+    nonfinite += later.nonfinite;
+    unwritten += later.unwritten;
+    std::ranges::transform(histogram, later.histogram, histogram.begin(), std::plus());
+    canvas.add(later.canvas);
+    for (const Offender& offender : later.worst) keep_if_worst(worst, offender);
+  }
+
+  Canvas canvas;
+  std::int64_t wrong = 0;
+  std::int64_t nonfinite = 0;
+  std::int64_t unwritten = 0;
+  std::array<std::int64_t, kHistogramBuckets> histogram{};
+  std::vector<Offender> worst;
+};
+
+// Also sets the bit of each wrong element.
+Tally tally_of(const PairReader& pairs, const Allowance& allowed, std::optional<Fill> fill, Marks& wrong) {
+  const Tensor& actual = pairs.actual();
+  const Grid grid(actual.dtype);
+  std::vector<Tally> chunks(chunk_count(actual.elements()), {Canvas(actual)});
+  for_each_chunk(
+      actual.elements(), pairs.threads(), [&](std::size_t chunk, std::int64_t first, std::int64_t end) {
+        Tally tally{Canvas(actual)};
+        pairs.all_between(first, end, [&](const Pair& pair) {
+          ++tally.histogram[pair.error == 0 ? 0 : histogram_bucket(pair.error / grid.ulp(pair.magnitude))];
+          const double limit = allowed(pair);
+          if (pair.error <= limit) return true;
+          ++tally.wrong;
+          wrong.set(pair.flat);
+          tally.canvas.mark(pair.flat);
+          tally.nonfinite += pair.finite() ? 0 : 1;
+          if (fill && holds_fill(actual.dtype, actual.at(pair.flat), *fill)) ++tally.unwritten;
+          const double excess = limit > 0 ? pair.error / limit : pair.error;
+          if (tally.worst.size() < kWorstKept || excess > tally.worst.back().excess)
+            keep_if_worst(tally.worst, {pair, limit, excess});
+          return true;
+        });
+        chunks[chunk] = std::move(tally);
+      });
+  Tally all{Canvas(actual)};
+  for (const Tally& chunk : chunks) all.add(chunk);
+  return all;
+}
+
+// One wrong element from each of kSampleSize equal shares of them, at a place in it that no period foresees.
+std::vector<Pair> sample_of(const PairReader& pairs, const Marks& wrong, std::int64_t count) {
+  const std::int64_t size = std::min(count, kSampleSize);
+  std::vector<std::int64_t> ranks(size);
+  std::uint64_t lottery = 1;
+  for (std::int64_t share = 0; share < size; ++share) {
+    const std::int64_t first = share * count / size;
+    lottery = lottery * 6364136223846793005U + 1442695040888963407U;
+    ranks[share] = first + static_cast<std::int64_t>(lottery >> 24) % ((share + 1) * count / size - first);
+  }
+  std::vector<Pair> sample;
+  sample.reserve(size);
+  for (const std::int64_t flat : wrong.places_of(ranks)) sample.push_back(pairs.at(flat));
+  return sample;
+}
+
 }  // namespace
 
 Diagnosis diagnose(const PairReader& pairs, const Allowance& allowed, std::optional<Fill> fill) {
   const Tensor& actual = pairs.actual();
-  const Grid grid(actual.dtype);
-  Diagnosis diagnosis{actual.shape};
-  diagnosis.picture.ulp_histogram.resize(kHistogramBuckets);
-  Canvas canvas(actual);
-  std::vector<bool> wrong(actual.elements());
-  std::vector<Offender> worst;
-  std::vector<Pair> sample;
-  std::vector<double> sample_allowed;
-  std::uint64_t lottery = 1;
-  pairs.each([&](const Pair& pair) {
-    ++diagnosis.picture
-          .ulp_histogram[pair.error == 0 ? 0 : histogram_bucket(pair.error / grid.ulp(pair.magnitude))];
-    const double limit = allowed(pair);
-    if (pair.error <= limit) return;
-    ++diagnosis.wrong;
-    wrong[pair.flat] = true;
-    canvas.mark(pair.flat);
-    diagnosis.nonfinite += pair.finite() ? 0 : 1;
-    if (fill && holds_fill(actual.dtype, actual.at(pair.flat), *fill)) ++diagnosis.unwritten;
-    keep_if_worst(worst, {pair, limit, limit > 0 ? pair.error / limit : pair.error});
-    if (sample.size() < kSampleSize) {
-      sample.push_back(pair);
-      sample_allowed.push_back(limit);
-      return;
-    }
-    // Reservoir sampling keeps the sample spread over all the wrong elements.
-    lottery = lottery * 6364136223846793005U + 1442695040888963407U;
-    if (const std::size_t slot = (lottery >> 24) % diagnosis.wrong; slot < kSampleSize) {
-      sample[slot] = pair;
-      sample_allowed[slot] = limit;
-    }
-  });
-  canvas.paint(diagnosis.picture);
+  Marks wrong(actual.elements());
+  const Tally tally = tally_of(pairs, allowed, fill, wrong);
+  const std::vector<Offender>& worst = tally.worst;
+  Diagnosis diagnosis{actual.shape, tally.wrong, tally.nonfinite, tally.unwritten};
+  diagnosis.picture.ulp_histogram.assign(tally.histogram.begin(), tally.histogram.end());
+  tally.canvas.paint(diagnosis.picture);
   if (diagnosis.wrong == 0) return diagnosis;
   for (const Offender& offender : worst) {
     diagnosis.picture.worst.push_back({unravel(offender.pair.flat, actual.shape), offender.pair.actual,
@@ -117,6 +165,9 @@ Diagnosis diagnose(const PairReader& pairs, const Allowance& allowed, std::optio
   } else if (16 * diagnosis.unwritten > diagnosis.wrong) {
     diagnosis.symptom = {Symptom::Kind::some_unwritten, static_cast<double>(diagnosis.unwritten)};
   } else {
+    const std::vector<Pair> sample = sample_of(pairs, wrong, diagnosis.wrong);
+    std::vector<double> sample_allowed(sample.size());
+    std::ranges::transform(sample, sample_allowed.begin(), std::cref(allowed));
     diagnosis.symptom = find_symptom(pairs, sample, sample_allowed);
   }
   return diagnosis;

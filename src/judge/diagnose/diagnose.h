@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "judge/diagnose/marks.h"
 #include "judge/measure/measure.h"
 #include "judge/measure/pairs.h"
 #include "record/record.h"
@@ -74,7 +75,7 @@ struct Diagnosis {
 
 Diagnosis diagnose(const PairReader& pairs, const Allowance& allowed,
                    std::optional<Fill> fill = std::nullopt);
-Places find_places(const Shape& shape, const std::vector<bool>& wrong);
+Places find_places(const Shape& shape, const Marks& wrong);
 // `sample` holds some of the wrong pairs, and `allowed` their allowances.
 Symptom find_symptom(const PairReader& pairs, const std::vector<Pair>& sample,
                      const std::vector<double>& allowed);

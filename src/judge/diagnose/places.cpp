@@ -13,36 +13,37 @@ constexpr double kChance = 0.01;
 using Band = Places::Band;
 
 // The narrowest band of this period that holds every marked index.
-Band band_of(const std::vector<bool>& marked, std::int64_t period) {
-  const auto length = static_cast<std::int64_t>(marked.size());
+Band band_of(const Marks& marked, std::int64_t period) {
+  const auto length = marked.size();
   Band band{period, period, 0};
-  for (std::int64_t i = 0, phase = 0; i < length; ++i, phase = phase + 1 == period ? 0 : phase + 1) {
-    if (!marked[i]) continue;
-    band.first = std::min(band.first, phase);
-    band.end = std::max(band.end, phase + 1);
-    if (band.end - band.first == period) break;
-  }
+  marked.all_runs([&](std::int64_t first, std::int64_t end) {
+    const std::int64_t phase = first < period ? first : first % period;
+    const bool wraps = phase + end - first > period;
+    band.first = std::min(band.first, wraps ? 0 : phase);
+    band.end = std::max(band.end, wraps ? period : phase + end - first);
+    return band.end - band.first < period;
+  });
   band.size = length / period * (band.end - band.first) + std::clamp(length % period, band.first, band.end) -
               band.first;
   return band;
 }
 
 // The commonest distance between the starts of runs; 0 when there are under two runs.
-std::int64_t likely_period(const std::vector<bool>& marked) {
+std::int64_t likely_period(const Marks& marked) {
   std::vector<std::int64_t> distances;
   std::int64_t last_start = -1;
-  for (std::size_t i = 0; i < marked.size() && distances.size() < 255; ++i) {
-    if (!marked[i] || (i > 0 && marked[i - 1])) continue;
-    if (last_start >= 0) distances.push_back(static_cast<std::int64_t>(i) - last_start);
-    last_start = static_cast<std::int64_t>(i);
-  }
+  marked.all_runs([&](std::int64_t first, std::int64_t) {
+    if (last_start >= 0) distances.push_back(first - last_start);
+    last_start = first;
+    return distances.size() < 255;
+  });
   std::sort(distances.begin(), distances.end());
   return distances.empty() ? 0 : distances[distances.size() / 2];
 }
 
-std::optional<Band> find_band(const std::vector<bool>& marked, std::int64_t wrong) {
-  const auto length = static_cast<std::int64_t>(marked.size());
-  const std::int64_t count = std::count(marked.begin(), marked.end(), true);
+std::optional<Band> find_band(const Marks& marked, std::int64_t wrong) {
+  const auto length = marked.size();
+  const std::int64_t count = marked.count();
   const auto convincing = [&](const Band& band, double ways_to_place) {
     const double share = static_cast<double>(band.size) / static_cast<double>(length);
     return band.size < length && 2 * count >= band.size && ways_to_place * std::pow(share, wrong) < kChance;
@@ -61,15 +62,15 @@ std::optional<Band> find_band(const std::vector<bool>& marked, std::int64_t wron
 
 // Whether every wrong element lies within `depth` of an edge of the last two axes, and most of those are
 // wrong.
-bool on_border(const Shape& shape, const std::vector<bool>& wrong, std::int64_t count, std::int64_t depth) {
+bool on_border(const Shape& shape, const Marks& wrong, std::int64_t count, std::int64_t depth) {
   const std::int64_t width = shape.back();
   const std::int64_t height = shape[shape.size() - 2];
   if (std::min(width, height) <= 2 * depth) return false;
   const auto inside = [&](std::int64_t index, std::int64_t length) {
     return index >= depth && index < length - depth;
   };
-  for (std::int64_t flat = 0; flat < std::ssize(wrong); ++flat) {
-    if (wrong[flat] && inside(flat % width, width) && inside(flat / width % height, height)) return false;
+  for (std::int64_t flat = wrong.next(0); flat < wrong.size(); flat = wrong.next(flat + 1)) {
+    if (inside(flat % width, width) && inside(flat / width % height, height)) return false;
   }
   const double share = 1 - static_cast<double>((width - 2 * depth) * (height - 2 * depth)) /
                                static_cast<double>(width * height);
@@ -78,13 +79,18 @@ bool on_border(const Shape& shape, const std::vector<bool>& wrong, std::int64_t 
 }
 
 // For each index of the axis, whether any wrong element has it.
-std::vector<bool> project(const std::vector<bool>& wrong, std::int64_t length, std::int64_t inner) {
-  std::vector<bool> marked(length);
-  auto element = wrong.begin();
-  while (element != wrong.end()) {
-    for (std::int64_t index = 0; index < length; ++index, element += inner) {
-      if (!marked[index] && std::find(element, element + inner, true) != element + inner)
-        marked[index] = true;
+Marks project(const Marks& wrong, std::int64_t length, std::int64_t inner) {
+  Marks marked(length);
+  std::int64_t left = length;
+  for (std::int64_t start = 0; start < wrong.size() && left > 0; start += length * inner) {
+    // Whole spans of the axis without a wrong element are passed over.
+    start = wrong.next(start) / (length * inner) * (length * inner);
+    for (std::int64_t index = marked.next(0, false); index < length; index = marked.next(index + 1, false)) {
+      const std::int64_t found = (wrong.next(start + index * inner) - start) / inner;
+      if (found >= length || start == wrong.size()) break;
+      index = found;
+      left -= marked.has(index) ? 0 : 1;
+      marked.set(index);
     }
   }
   return marked;
@@ -92,9 +98,9 @@ std::vector<bool> project(const std::vector<bool>& wrong, std::int64_t length, s
 
 }  // namespace
 
-Places find_places(const Shape& shape, const std::vector<bool>& wrong) {
-  const auto total = static_cast<std::int64_t>(wrong.size());
-  const std::int64_t count = std::count(wrong.begin(), wrong.end(), true);
+Places find_places(const Shape& shape, const Marks& wrong) {
+  const auto total = wrong.size();
+  const std::int64_t count = wrong.count();
   if (count == total) return {};
   std::vector<Band> bands;
   std::int64_t covered = total;

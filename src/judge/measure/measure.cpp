@@ -6,15 +6,11 @@
 #include <numeric>
 #include <vector>
 
-#include "base/parallel.h"
 #include "judge/measure/pairs.h"
 #include "judge/measure/pass_kernel.h"
 
 namespace opvet {
 namespace {
-
-// What one thread takes at a time. Fixed, so that sums do not depend on the thread count.
-constexpr std::int64_t kChunk = 256 * kBlock;
 
 void merge(Measures& all, const Measures& later) {
   using M = Measures;
@@ -153,10 +149,9 @@ Measures measure_in_order(const Tensor& actual, const Tensor& expected, const Me
   const Pass pass(actual, expected, options);
   const std::int64_t total = actual.elements();
   if (total <= kChunk) return pass.over(0, total);
-  std::vector<Measures> chunks((total + kChunk - 1) / kChunk);
-  parallel_for(chunks.size(), options.threads, [&](std::size_t index) {
-    const auto first = static_cast<std::int64_t>(index) * kChunk;
-    chunks[index] = pass.over(first, std::min(first + kChunk, total));
+  std::vector<Measures> chunks(chunk_count(total));
+  for_each_chunk(total, options.threads, [&](std::size_t chunk, std::int64_t first, std::int64_t end) {
+    chunks[chunk] = pass.over(first, end);
   });
   Measures all;
   for (const Measures& chunk : chunks) merge(all, chunk);

@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <limits>
 
+#include "base/parallel.h"
 #include "tensor/convert.h"
 
 namespace opvet {
 namespace {
 
-constexpr std::int64_t kRun = 256;
+constexpr std::int64_t kRun = PairReader::kRun;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // A run of either tensor. Real tensors get imaginary parts of zero.
@@ -29,6 +31,15 @@ struct Run {
 };
 
 }  // namespace
+
+void for_each_chunk(
+    std::int64_t elements, int threads,
+    const std::function<void(std::size_t chunk, std::int64_t first, std::int64_t end)>& work) {
+  parallel_for(chunk_count(elements), threads, [&](std::size_t chunk) {
+    const auto first = static_cast<std::int64_t>(chunk) * kChunk;
+    work(chunk, first, std::min(first + kChunk, elements));
+  });
+}
 
 const std::byte* dense_elements(const Tensor& tensor, std::int64_t first, std::int64_t count, void* spare) {
   if (tensor.contiguous()) return tensor.data + first * size_of(tensor.dtype);
@@ -63,8 +74,12 @@ std::vector<double> values_of(const Tensor& tensor) {
   return values;
 }
 
-PairReader::PairReader(const Tensor& actual, const Tensor& expected, bool imitate_overflow)
-    : actual_(actual), expected_(expected), grid_(actual.dtype), imitate_overflow_(imitate_overflow) {}
+PairReader::PairReader(const Tensor& actual, const Tensor& expected, bool imitate_overflow, int threads)
+    : actual_(actual),
+      expected_(expected),
+      grid_(actual.dtype),
+      imitate_overflow_(imitate_overflow),
+      threads_(threads) {}
 
 double PairReader::difference(double actual, double expected) const {
   if (std::isfinite(actual) && std::isfinite(expected)) {
@@ -123,16 +138,7 @@ void PairReader::each(const std::function<void(const Pair&)>& visit, std::int64_
 }
 
 bool PairReader::all(const std::function<bool(const Pair&)>& holds) const {
-  const std::int64_t total = actual_.elements();
-  std::array<Pair, kRun> pairs;
-  for (std::int64_t first = 0; first < total;) {
-    // Most tests that fail do so at once.
-    const std::span<Pair> run(pairs.data(), std::min(first == 0 ? 4 : kRun, total - first));
-    read(first, run);
-    if (!std::all_of(run.begin(), run.end(), std::cref(holds))) return false;
-    first += std::ssize(run);
-  }
-  return true;
+  return all_between(0, actual_.elements(), holds);
 }
 
 bool PairReader::all_beside(const PairReader& other,
@@ -146,9 +152,25 @@ bool PairReader::all_beside(const PairReader& other,
   });
 }
 
+bool PairReader::all_within(const Allowance& allowed) const {
+  std::atomic<bool> within = true;
+  for_each_chunk(actual_.elements(), threads_, [&](std::size_t, std::int64_t first, std::int64_t end) {
+    if (within && !all_between(first, end, [&](const Pair& pair) { return pair.error <= allowed(pair); }))
+      within = false;
+  });
+  return within;
+}
+
 std::int64_t PairReader::count_beyond(const Allowance& allowed) const {
-  std::int64_t count = 0;
-  each([&](const Pair& pair) { count += pair.error <= allowed(pair) ? 0 : 1; });
+  std::atomic<std::int64_t> count = 0;
+  for_each_chunk(actual_.elements(), threads_, [&](std::size_t, std::int64_t first, std::int64_t end) {
+    std::int64_t here = 0;
+    all_between(first, end, [&](const Pair& pair) {
+      here += pair.error <= allowed(pair) ? 0 : 1;
+      return true;
+    });
+    count += here;
+  });
   return count;
 }
 

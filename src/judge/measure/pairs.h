@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <functional>
@@ -13,6 +15,13 @@ namespace opvet {
 
 // Tensors are read this many elements at a time, so that a converted block stays in the first-level cache.
 inline constexpr std::int64_t kBlock = 2048;
+// What one thread takes at a time. Fixed, so that no result depends on the thread count.
+inline constexpr std::int64_t kChunk = 256 * kBlock;
+
+inline std::size_t chunk_count(std::int64_t elements) { return (elements + kChunk - 1) / kChunk; }
+// Calls `work` for each chunk of that many elements.
+void for_each_chunk(std::int64_t elements, int threads,
+                    const std::function<void(std::size_t chunk, std::int64_t first, std::int64_t end)>& work);
 
 // One element beside its expected value. Everything after the fused pass works on these, whatever the dtypes.
 struct Pair {
@@ -36,13 +45,16 @@ inline bool saturated(const Pair& pair, const Grid& grid) {
          pair.actual == std::copysign(grid.highest, pair.expected);
 }
 
-// The error that an element may have. Infinity excuses it; a negative number condemns it.
+// The error that an element may have. Infinity excuses it; a negative number condemns it. Several threads may
+// ask at once.
 using Allowance = std::function<double(const Pair&)>;
 
 class PairReader {
  public:
+  static constexpr std::int64_t kRun = 256;
+
   // See MeasureOptions::imitate_overflow. The tensors must outlive the reader.
-  PairReader(const Tensor& actual, const Tensor& expected, bool imitate_overflow = true);
+  PairReader(const Tensor& actual, const Tensor& expected, bool imitate_overflow = true, int threads = 1);
 
   // At most kBlock elements.
   void read(std::int64_t first, std::span<Pair> pairs) const;
@@ -53,13 +65,27 @@ class PairReader {
   bool all(const std::function<bool(const Pair&)>& holds) const;
   // The same, with each pair beside that of another reader.
   bool all_beside(const PairReader& other, const std::function<bool(const Pair&, const Pair&)>& holds) const;
-  bool all_within(const Allowance& allowed) const {
-    return all([&](const Pair& pair) { return pair.error <= allowed(pair); });
+  // The same for elements [first, end), without the cost of an indirect call.
+  template <class Test>
+  bool all_between(std::int64_t first, std::int64_t end, const Test& holds) const {
+    std::array<Pair, kRun> pairs;
+    while (first < end) {
+      // Most tests that fail do so at once.
+      const std::span<Pair> run(pairs.data(), std::min(first == 0 ? 4 : kRun, end - first));
+      read(first, run);
+      for (const Pair& pair : run) {
+        if (!holds(pair)) return false;
+      }
+      first += std::ssize(run);
+    }
+    return true;
   }
+  bool all_within(const Allowance& allowed) const;
   std::int64_t count_beyond(const Allowance& allowed) const;
 
   const Tensor& actual() const { return actual_; }
   const Tensor& expected() const { return expected_; }
+  int threads() const { return threads_; }
 
  private:
   double difference(double actual, double expected) const;
@@ -68,6 +94,7 @@ class PairReader {
   const Tensor& expected_;
   Grid grid_;
   bool imitate_overflow_;
+  int threads_;
 };
 
 // Elements [first, first + count) as dense bytes: where they lie when the tensor is contiguous, else in
