@@ -1,49 +1,35 @@
 """The manual's commands work, and its links lead somewhere."""
 
-import os
 import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from manual_pages import CHINESE_README, DOCS, README, ROOT, TUTORIALS, blocks_of, run_line, shows
 
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [README, *(page for page in DOCS if page not in TUTORIALS)]
 
 
 def commands_of(page):
-    blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
-    return [line for block in blocks for line in block.replace("\\\n", " ").splitlines() if line.strip()]
+    return [line for block in blocks_of(page) if block.language == "sh" for line in block.commands()]
 
 
 @pytest.fixture
-def shell(opvet):
-    """Runs a line in what looks like the root of a checkout."""
+def checkout(opvet):
+    """Its folder looks like the root of a checkout."""
     for folder in ("examples", "apis", "include", "python", "tests", "tools"):
         shutil.copytree(ROOT / folder, opvet.folder / folder)
     (opvet.folder / "build").symlink_to(opvet.program.parent)
-    path = os.pathsep.join([str(opvet.program.parent), str(Path(sys.executable).parent), os.environ["PATH"]])
-    environment = opvet.environment | {
-        "PATH": path,
-        "PYTHONPATH": str(ROOT / "python"),
-        "OPVET": opvet.program,
-    }
-    return lambda line: subprocess.run(
-        ["bash", "-c", line], cwd=opvet.folder, env=environment, capture_output=True, text=True, check=False
-    )
+    return opvet
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands_of(page)], ids=lambda page: page.name)
-def test_the_commands_of_a_page_work(shell, page):
+def test_the_commands_of_a_page_work(checkout, page):
     for line in commands_of(page):
-        stated = re.search(r"# exits (\d+)", line)
-        done = shell(line)
-        assert done.returncode == (int(stated[1]) if stated else 0), f"{line}\n{done.stdout}{done.stderr}"
+        run_line(checkout, line)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*sorted(ROOT.glob("*.md")), *DOCS], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([\w./-]*)#?([\w-]*)\)", page.read_text()):
         linked = page.parent / file if file else page
@@ -54,13 +40,13 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+    assert [page.name for page in DOCS if f"(docs/{page.name})" not in README.read_text()] == []
+    assert f"({CHINESE_README.name})" in README.read_text()
 
 
-def test_the_demo_catches_its_fault_without_pytorch(opvet, shell):
-    opvet.write("no_torch/torch.py", "raise SystemExit('the demo imported PyTorch')")
-    done = shell("PYTHONPATH=$PWD/no_torch tools/demo")
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert Path(done.stdout.split()[-1]).is_file()
-    for line in re.search(r"```text\n(.*?)```", PAGES[0].read_text(), re.DOTALL)[1].splitlines():
-        assert line in done.stdout, "the README shows a failure that opvet does not print"
+def test_the_demo_catches_its_fault_without_pytorch(checkout):
+    checkout.write("no_torch/torch.py", "raise SystemExit('the demo imported PyTorch')")
+    printed = run_line(checkout, "PYTHONPATH=$PWD/no_torch tools/demo")
+    assert Path(printed.split()[-1]).is_file()
+    failure = next(block.text for block in blocks_of(README) if block.language == "text")
+    assert shows(failure, printed), "the README shows a failure that opvet does not print"
