@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, or None for a quick build")
 set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "")
-project(opvet VERSION 0.1.0 LANGUAGES C CXX)
+project(opvet VERSION 0.2.0 LANGUAGES C CXX)
 
 option(OPVET_TESTS "Build the tests and benchmarks" ON)
 
