@@ -12,6 +12,11 @@
 #include "report/formats.h"
 
 namespace opvet::dumps {
+namespace {
+
+constexpr const char* kCoverage = "coverage";
+
+}  // namespace
 
 Session::Results::Results(const std::filesystem::path& folder, const RunHeader& header)
     : journal(folder, header), files(folder, header), summary(make_dump_summary(folder)) {}
@@ -38,14 +43,10 @@ void Session::add(const DumpFile& place, Status status, std::string reason) {
 }
 
 void Session::write(Record record) {
-  if (!results_) {
-    RunHeader header = make_header(settings.command, settings.arguments);
-    header.allow_unchecked = settings.allow_unchecked;
-    results_.emplace(settings.out, header);
-  }
+  if (!results_) results_.emplace(settings.out, make_header(settings.command, settings.arguments));
   // Two leaves may name one file, and in the journal the later record of an id would hide the earlier.
   if (const int uses = ++uses_of_ids_[hash64(record.id)]; uses > 1) record.id += fmt::format(" ({})", uses);
-  if (record.status == Status::fail || record.status == Status::error) {
+  if ((record.status == Status::fail || record.status == Status::error) && record.id != kCoverage) {
     record.rerun = fmt::format("{} -k {} --out {}", settings.rerun_command, shell_word(record.case_name),
                                shell_word((settings.out / "replay").string()));
   }
@@ -59,22 +60,29 @@ void Session::note(const std::string& text) {
   if (std::find(notes_.begin(), notes_.end(), text) == notes_.end()) notes_.push_back(text);
 }
 
-int Session::finish() {
+// Any model leaves a few outputs unchecked, such as dropout's. A record, so that every report agrees.
+void Session::refuse_unchecked_pass() {
+  const Totals& totals = results_->totals;
+  if (exit_status(totals, true) != 0 || 2 * totals.unchecked < totals[Status::pass]) return;
+  write(
+      {.id = kCoverage,
+       .case_name = kCoverage,
+       .status = Status::error,
+       .reason = fmt::format("the values of {} of {} records went unchecked; --allow-unchecked accepts that",
+                             totals.unchecked, totals[Status::pass])});
+}
+
+int Session::finish(Question asked) {
   if (!results_) {
     if (settings.patterns.empty()) throw Error("there is no tensor to judge");
     throw Error("no tensor or call matches -k {}", fmt::join(settings.patterns, ", "));
   }
+  if (asked == Question::values && !settings.allow_unchecked) refuse_unchecked_pass();
   results_->journal.finish();
   results_->files.finish(results_->totals);
   results_->summary->finish(results_->totals);
   for (const std::string& text : notes_) fmt::print("{}\n", printable(text));
-  const Totals& totals = results_->totals;
-  const bool is_mostly_checked = !lacks_tensors_ && 2 * totals.unchecked < totals[Status::pass];
-  const int status = exit_status(totals, settings.allow_unchecked || is_mostly_checked);
-  if (status != exit_status(totals, true))
-    fmt::print(stderr,
-               "opvet: values went unchecked, so the command fails; --allow-unchecked accepts that\n");
-  return status;
+  return exit_status(results_->totals, true);
 }
 
 Host& Session::python() {

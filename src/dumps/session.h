@@ -42,10 +42,9 @@ class Session {
   void add(const DumpFile& place, Status status, std::string reason);
   // A line for the terminal. Each is shown once.
   void note(const std::string& text);
-  // Dumps with tensors leave a few outputs unchecked, such as dropout's. Without tensors that is the rule.
-  void note_missing_tensors() { lacks_tensors_ = true; }
   // Writes the reports, prints the outcome, and returns the exit status.
-  int finish();
+  enum class Question : std::uint8_t { values, overflow };
+  int finish(Question asked = Question::values);
 
   // Starts at its first call.
   Host& python();
@@ -65,11 +64,11 @@ class Session {
   };
 
   void write(Record record);
+  void refuse_unchecked_pass();
 
   std::optional<Results> results_;  // Opened late, so that a refused command leaves earlier results alone.
   std::unordered_map<std::uint64_t, int> uses_of_ids_;  // By their hashes.
   std::vector<std::string> notes_;
-  bool lacks_tensors_ = false;
   std::unique_ptr<PythonLauncher> launcher_;
   std::unique_ptr<Host> host_;
 };

@@ -187,7 +187,7 @@ def test_without_tensors_an_assignment_is_judged_where_its_buffer_agrees(opvet, 
         return folder
 
     trusted = dumped("b", 0.0)
-    assert opvet("compare", dumped("s", 1e30), trusted).not_passed() == {}
+    assert opvet("compare", dumped("s", 1e30), trusted, "--allow-unchecked").not_passed() == {}
     faulty = dumped("t", 0.0, Fault(aten.index_copy_, set_one(9)))
     assert origins(opvet("compare", faulty, trusted)) == {"Tensor.index_copy_.0.forward"}
 
@@ -281,7 +281,8 @@ def test_without_tensors_it_says_what_cannot_be_known(opvet, bench, task):
     sides = dump(opvet.folder / "h", torch.bfloat16, task=task), bench(task=task)
     assert opvet("compare", *sides, "--allow-unchecked").code == 0
     run = opvet("compare", *sides)
-    assert (run.code, run.not_passed(), "--allow-unchecked" in run.text) == (1, {}, True)
+    assert (run.code, list(run.not_passed()), "--allow-unchecked" in run.text) == (1, ["coverage"], True)
+    assert opvet("report", run.out).code == 1
     assert run.records["Functional.gelu.0.forward.output.0"]["values"] == "unchecked"
     assert 'Task "tensor" can tell' in run.text
     faulty = dump(opvet.folder / "t", fault=Fault(aten.gelu, scale(1.05)), task=task)
