@@ -47,6 +47,10 @@ class LineTables {
       const char* path = dwarf_linesrc(row, nullptr, nullptr);
       int number = 0;
       if (path == nullptr || dwarf_lineno(row, &number) != 0) continue;
+      // What joins the two ways of `a && b` has no line of its own, and belongs to the code before it.
+      Dwarf_Addr start = 0;
+      if (number == 0 && dwarf_lineaddr(row, &start) == 0)
+        return line_of_call(base_ + static_cast<std::int64_t>(start));
       const std::filesystem::path normal = std::filesystem::path(path).lexically_normal();
       return SourceLine{normal, number, fmt::format("{}:{}", normal.filename().string(), number)};
     }
