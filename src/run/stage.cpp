@@ -1,6 +1,5 @@
 #include "run/stage.h"
 
-#include <algorithm>
 #include <cstring>
 
 #include "tensor/convert.h"
@@ -133,15 +132,7 @@ void Stage::inspect(Execution& execution) const {
       execution.findings.push_back(
           {FindingKind::out_of_bounds, fmt::format("{}: {}", case_.label(i), *breach)});
     }
-    const auto takes_its_place = [&](const Tensor& output) {
-      return output.data == tensors_[i].data && output.dtype == tensors_[i].dtype &&
-             output.elements() == tensors_[i].elements();
-    };
-    if (case_.kind == CaseKind::framework && case_.contract.in_place && !must_refuse_ &&
-        std::ranges::any_of(execution.outputs, takes_its_place)) {
-      execution.handed_back.insert(i);
-      continue;
-    }
+    if (execution.handed_back.contains(i) && !must_refuse_) continue;
     const auto finding = before_[i].present()      ? check_unchanged(i)
                          : case_.tensors[i].unused ? check_unused(i)
                                                    : std::nullopt;

@@ -28,7 +28,6 @@ struct Execution : Outcome {
   // Per output, TensorSpec::unused of the tensor that it is. Those elements have been checked, then zeroed.
   std::vector<std::shared_ptr<const std::vector<std::uint8_t>>> unused;
   std::vector<std::size_t> switched_off;  // A kernel's outputs that are unused by design, and so absent.
-  std::set<std::size_t> handed_back;      // Inputs whose memory came back as an output, as `in_place` allows.
 };
 
 // What a reference gave for an output. A placeholder is a single 1, which is what TTK fills outputs with.

@@ -34,6 +34,7 @@ struct Outcome {
   std::map<std::string, std::string> details;
   std::map<std::size_t, std::string> meanings;  // Of outputs that the call did not return: "gradient of x".
   std::set<std::size_t> gradients;              // The outputs of a backward pass.
+  std::set<std::size_t> handed_back;  // Inputs whose memory came back as an output, as `in_place` allows.
 };
 
 struct CallTraits {

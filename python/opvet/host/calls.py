@@ -149,6 +149,8 @@ def run_subject(found: Subject, request: Message) -> Message:
             finally:
                 allocator.fill_new_memory(None)
             reply: Message = {"results": frameworks.export_results(result, owner, request, tensors)}
+            if "in_place" in request:
+                reply["handed_back"] = frameworks.handed_back(result, owner, tensors)
             if guards:
                 reply["breaches"] = guards.breaches()
             if earlier:

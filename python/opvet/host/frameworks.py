@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import importlib
+import math
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -189,6 +190,21 @@ def export_results(
             entry["tensor"] = export(value)
         entries.append(entry or None)
     return entries
+
+
+def handed_back(result: Any, owner: Framework, tensors: Sequence[Any]) -> list[int]:
+    """The tensors whose whole memory came back as a result, in any shape."""
+    results = [value for value in flatten(result) if hasattr(value, "shape")]
+    return [
+        index
+        for index, tensor in enumerate(tensors)
+        if tensor is not None
+        and any(
+            (value.dtype, math.prod(value.shape)) == (tensor.dtype, math.prod(tensor.shape))
+            and owner.shares_memory(value, tensor)
+            for value in results
+        )
+    ]
 
 
 def _unmoved(value: Any, wire: Wire) -> bool:

@@ -12,7 +12,7 @@ _NAME_RULES: tuple[Callable[[str, str], bool], ...] = (
 def partners(
     target: Collection[str], reference: Collection[str], could_be: Callable[[str, str], bool]
 ) -> dict[str, str]:
-    """For each name in the reference, the one in the target that `could_be` it, where just one is likeliest."""
+    """For each of the reference's names, the target's that `could_be` it, where just one is likeliest."""
     found: dict[str, str] = {}
     for rule in _NAME_RULES:
         left = [ours for ours in target if ours not in found.values()]

@@ -136,6 +136,7 @@ class PythonCall : public Call {
     const std::vector<std::size_t> differentiated = reference_->ask_for_gradients(request);
     if (traits().can_guard_own_memory && (scrutiny.guards_own_memory || subject_->always_guarded))
       request["guard_own_memory"] = true;
+    if (case_.contract.in_place) request["in_place"] = true;
     for (const Tensor& earlier : scrutiny.earlier) request["earlier"].push_back(host().send(earlier));
     const json reply = call(request);
 
@@ -144,6 +145,7 @@ class PythonCall : public Call {
     if (!read_ending(reply, fill, outcome)) return outcome;
     const std::vector<Result> results = results_of(reply, staged, differentiated.size());
     outcome.outputs = outputs_of(results, staged);
+    outcome.handed_back = reply.value("handed_back", outcome.handed_back);
     check_outputs(outcome);
     check_held_results(reply, host(), outcome);
     name_outputs(case_, *subject_, staged, differentiated, results.size(), outcome);
