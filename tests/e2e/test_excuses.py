@@ -69,6 +69,15 @@ def centred_in_one_pass(x):
     mean = x.mean(-1, keepdims=True)
     return (x - mean) / np.sqrt((x * x).mean(-1, keepdims=True) - mean * mean)
 
+def shares(x, weight):
+    return x / (x * x).sum(-1, keepdims=True) * weight
+
+def shares_in_order(x, weight):
+    return x / np.cumsum(x * x, -1)[..., -1:] * weight
+
+def shares_wrong_beside_nan(x, weight):
+    return shares(x, weight) * np.float32(1.005 if np.isnan(x).any() else 1)
+
 def rounded_exp(x):
     return np.exp(x.astype(np.float64))
 """
@@ -109,6 +118,12 @@ def test_only_an_operator_that_normalises_is_excused_as_one(opvet):
 def test_a_skipped_term_may_lose_its_nan_but_a_skipped_input_may_not(opvet):
     pairs = [("running", "triangle", "special:nan_last"), ("skips_zero", "times_zero", "special:nan")]
     assert statuses(run_pairs(opvet, pairs)) == {"running": "pass", "skips_zero": "fail"}
+
+
+def test_a_row_of_nan_does_not_hide_how_long_the_other_rows_sums_are(opvet):
+    expected = {"shares_in_order": "pass", "shares_wrong_beside_nan": "fail"}
+    pairs = [(name, "shares", "special:nan_last") for name in expected]
+    assert statuses(run_pairs(opvet, pairs, tensor_view_shapes="((2,200003),(200003,))")) == expected
 
 
 def test_nan_left_in_scratch_memory_shows_even_outside_the_domain(opvet):

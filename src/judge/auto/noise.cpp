@@ -76,6 +76,10 @@ std::int64_t shrinkage(const Evidence& evidence, const Tensor& output) {
   return ratio;
 }
 
+bool hides_moves(const Tensor& output) {
+  return output.present() && !PairReader(output, output).all([](const Pair& pair) { return pair.finite(); });
+}
+
 }  // namespace
 
 DType accumulator_of(DType output, const Contract& contract) {
@@ -162,16 +166,34 @@ void Noise::start() {
     return guess_from_shapes();
   }
   std::vector<double> largest(evidence_.inputs.size());
+  bool is_finite = true;
   const Tensors copies =
       edited_inputs(evidence_, [&](std::size_t input, std::int64_t, std::span<double> values) {
         largest[input] = std::max(largest[input], largest_finite(values));
+        is_finite =
+            is_finite && std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
       });
   // The expected values may have come from other strides, and so from another order of summation.
   baseline_ = rerun_on(evidence_, copies);
   if (!baseline_) return guess_from_shapes();
   unpooled_.resize(outputs_.size());
   while (kRungs[rung_].least_precision > rerun_precision(evidence_)) ++rung_;
-  trace_inputs(copies, largest);
+  if (is_finite || !trace_finite_inputs(largest)) trace_inputs(copies, largest);
+}
+
+// An output that a NaN has reached cannot show what else reaches it.
+bool Noise::trace_finite_inputs(const std::vector<double>& largest) {
+  const auto is_hidden = [](const OutputEvidence& output) { return hides_moves(output.expected); };
+  if (std::ranges::none_of(evidence_.outputs, is_hidden)) return false;
+  const Tensors finite = edited_inputs(evidence_, [](std::size_t, std::int64_t, std::span<double> values) {
+    std::ranges::replace_if(values, [](double value) { return !std::isfinite(value); }, 0.5);
+  });
+  std::optional<Tensors> other = rerun_on(evidence_, finite);
+  if (!other) return false;
+  std::swap(baseline_, other);
+  trace_inputs(finite, largest);
+  std::swap(baseline_, other);
+  return true;
 }
 
 void Noise::guess_from_shapes() {
@@ -220,8 +242,8 @@ void Noise::trace_inputs(const Tensors& copies, const std::vector<double>& large
   for (std::size_t index = 0; index < outputs_.size(); ++index) {
     const Tensor& expected = evidence_.outputs[index].expected;
     if (reached[index] || !expected.present()) continue;
-    const bool hidden = !PairReader(expected, expected).all([](const Pair& pair) { return pair.finite(); });
-    outputs_[index].terms = hidden ? terms_from_shapes(evidence_, expected) : shrinkage(evidence_, expected);
+    outputs_[index].terms = hides_moves((*baseline_)[index]) ? terms_from_shapes(evidence_, expected)
+                                                             : shrinkage(evidence_, expected);
   }
 }
 

@@ -60,6 +60,7 @@ class Noise {
   void start();
   void guess_from_shapes();
   void trace_inputs(const Tensors& copies, const std::vector<double>& largest);
+  bool trace_finite_inputs(const std::vector<double>& largest);
   void measure_slopes(Pattern pattern);
   bool try_slopes(Pattern pattern, double step, double shrink);
   void steady_slopes();
