@@ -133,6 +133,7 @@ class DumpComparer {
   }
 
   void note_mode(Dump::Mode mode) {
+    if (mode != Dump::Mode::tensor) session_.expect_no_values();
     if (mode == Dump::Mode::statistics) {
       session_.note(
           "Statistics show overflow and wrong magnitudes. They cannot show misplaced values or a few wrong "
@@ -171,7 +172,8 @@ int compare(const CompareSettings& settings) {
     if (!settings.algorithms.empty() || !settings.requirements.empty())
       throw Error("--algorithms and --require need two dumps");
     find_overflow(target, session);
-    return session.finish(Session::Question::overflow);
+    session.expect_no_values();
+    return session.finish();
   }
   if (target.empty() != bench.empty() || (target.empty() && settings.table)) {
     throw Error("{} holds no dump.json, in itself or in step<N> and rank<N> folders",

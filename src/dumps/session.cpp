@@ -72,12 +72,12 @@ void Session::refuse_unchecked_pass() {
                              totals.unchecked, totals[Status::pass])});
 }
 
-int Session::finish(Question asked) {
+int Session::finish() {
   if (!results_) {
     if (settings.patterns.empty()) throw Error("there is no tensor to judge");
     throw Error("no tensor or call matches -k {}", fmt::join(settings.patterns, ", "));
   }
-  if (asked == Question::values && !settings.allow_unchecked) refuse_unchecked_pass();
+  if (expects_values_ && !settings.allow_unchecked) refuse_unchecked_pass();
   results_->journal.finish();
   results_->files.finish(results_->totals);
   results_->summary->finish(results_->totals);

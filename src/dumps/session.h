@@ -42,9 +42,10 @@ class Session {
   void add(const DumpFile& place, Status status, std::string reason);
   // A line for the terminal. Each is shown once.
   void note(const std::string& text);
+  // Dumps without tensors are judged by what they hold, which their user chose.
+  void expect_no_values() { expects_values_ = false; }
   // Writes the reports, prints the outcome, and returns the exit status.
-  enum class Question : std::uint8_t { values, overflow };
-  int finish(Question asked = Question::values);
+  int finish();
 
   // Starts at its first call.
   Host& python();
@@ -69,6 +70,7 @@ class Session {
   std::optional<Results> results_;  // Opened late, so that a refused command leaves earlier results alone.
   std::unordered_map<std::uint64_t, int> uses_of_ids_;  // By their hashes.
   std::vector<std::string> notes_;
+  bool expects_values_ = true;
   std::unique_ptr<PythonLauncher> launcher_;
   std::unique_ptr<Host> host_;
 };

@@ -187,7 +187,7 @@ def test_without_tensors_an_assignment_is_judged_where_its_buffer_agrees(opvet, 
         return folder
 
     trusted = dumped("b", 0.0)
-    assert opvet("compare", dumped("s", 1e30), trusted, "--allow-unchecked").not_passed() == {}
+    assert opvet("compare", dumped("s", 1e30), trusted).not_passed() == {}
     faulty = dumped("t", 0.0, Fault(aten.index_copy_, set_one(9)))
     assert origins(opvet("compare", faulty, trusted)) == {"Tensor.index_copy_.0.forward"}
 
@@ -251,7 +251,10 @@ def test_integers_that_nothing_vouches_for_are_unchecked(opvet):
         with capture(torch.nn.Identity(), opvet.folder / folder):
             x.median(1)
             x.argmin(1)
-    assert opvet("compare", "t", "b", "-k", "Tensor.median.0.forward.output.1").code == 1
+    only_indices = ("compare", "t", "b", "-k", "Tensor.median.0.forward.output.1")
+    assert opvet(*only_indices, "--allow-unchecked").code == 0
+    run = opvet(*only_indices)
+    assert (run.code, list(run.not_passed()), opvet("report", run.out).code) == (1, ["coverage"], 1)
     run = opvet("compare", "t", "b")
     assert run.code == 0
     records = run.records
@@ -278,11 +281,8 @@ def test_an_extra_call_shifts_nothing_on_either_side(opvet, bench):
 
 @pytest.mark.parametrize("task", ["statistics", "checksum"])
 def test_without_tensors_it_says_what_cannot_be_known(opvet, bench, task):
-    sides = dump(opvet.folder / "h", torch.bfloat16, task=task), bench(task=task)
-    assert opvet("compare", *sides, "--allow-unchecked").code == 0
-    run = opvet("compare", *sides)
-    assert (run.code, list(run.not_passed()), "--allow-unchecked" in run.text) == (1, ["coverage"], True)
-    assert opvet("report", run.out).code == 1
+    run = opvet("compare", dump(opvet.folder / "h", torch.bfloat16, task=task), bench(task=task))
+    assert run.code == 0
     assert run.records["Functional.gelu.0.forward.output.0"]["values"] == "unchecked"
     assert 'Task "tensor" can tell' in run.text
     faulty = dump(opvet.folder / "t", fault=Fault(aten.gelu, scale(1.05)), task=task)
