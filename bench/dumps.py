@@ -99,7 +99,7 @@ def main() -> None:
         arguments = write_pair(Path(scratch), 2, (1 << 13, 1 << 14))
         print(f"compare tensors of 512 MiB, heap: {heap_mib([OPVET, *arguments]):.0f} MiB, target under 200")
     with tempfile.TemporaryDirectory() as scratch:
-        many = race("20,000 small tensors", write_pair(Path(scratch, "many"), 20_000, (16, 16)), 50)
+        many = race("20,000 small tensors", write_pair(Path(scratch, "many"), 20_000, (16, 16)), 100)
         more = seconds([OPVET, *write_pair(Path(scratch, "more"), 200_000, (16, 16))])
         print(f"compare 200,000 small tensors: {more:.1f} s, {more / many:.1f} times as long, target 10")
 

@@ -118,7 +118,8 @@ void run() {
              ms[3] / ms[1]);
   fmt::print("judge, extra memory: {:.1f} MiB, target under 16 MiB\n", peak_mebibytes() - before);
   fmt::print(
-      "judge, auto on float32 against float64: {:.1f} ms, bare read of as many bytes {:.1f} ms, {:.2f}x\n",
+      "judge, auto on float32 against float64: {:.1f} ms, bare read of as many bytes {:.1f} ms, {:.2f}x, "
+      "target 1.5x at most\n",
       ms[4], 1.5 * ms[0], ms[4] / (1.5 * ms[0]));
   fmt::print("judge, auto on a passing case of 64 elements: {:.1f} us\n", ms[5]);
 }

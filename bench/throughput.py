@@ -90,12 +90,14 @@ def write_cases(cases: list[Case], folder: Path) -> None:
 
 
 def race(what: str, cases: list[Case]) -> None:
+    target = 3 if what.startswith("small") else 4
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_cases(cases, folder)
         ours = seconds([Path(os.environ["OPVET"]).resolve(), "run", "cases.csv", "-j", "2"], folder)
         peer = seconds([sys.executable, "-m", "pytest", "-q", "-n", "2", "-p", "no:cacheprovider"], folder)
-    print(f"{len(cases)} {what}: {ours:.2f} s, pytest {peer:.2f} s, {peer / ours:.1f} times sooner, target 3")
+    times = f"{ours:.2f} s, pytest {peer:.2f} s, {peer / ours:.1f} times sooner"
+    print(f"{len(cases)} {what}: {times}, target {target}")
 
 
 def suites() -> dict[str, list[Case]]:
