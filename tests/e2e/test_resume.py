@@ -34,8 +34,8 @@ def test_a_full_disk_tears_only_the_last_line(opvet):
     table = opvet.table("cases.csv", [row(f"c{i}", seconds=0.01 * (i < 200)) for i in range(1500)])
     most = 400_003
     running = opvet.start("run", table, *UNRULY, "-j", 1)
-    # The limit would also hold for shared memory, so it comes after the first case has that.
-    wait_until(lambda: journal_cases(opvet.folder / "opvet-out"))
+    # The limit would also hold for shared memory, which grows over the first few cases.
+    wait_until(lambda: len(journal_cases(opvet.folder / "opvet-out")) >= 20)
     resource.prlimit(running.pid, resource.RLIMIT_FSIZE, (most, most))
     text = running.communicate()[0].decode()
     assert running.returncode == 2 and "--resume" in text
