@@ -31,6 +31,7 @@ struct Evidence {
   bool reference_promoted = true;  // False: the reference ran in the operator's own dtype.
   bool free_vector_signs = false;  // The outputs are a decomposition's values and vectors.
   bool passed_plain_run = false;   // These inputs are a probe's.
+  std::int64_t drawn_terms = 0;    // Where known: each element sums this many terms, all drawn alike.
   // Runs the reference on other values for `inputs`, of the same or a wider dtype. Nothing when it fails.
   // Empty when the expected values came from a file.
   std::function<std::optional<Tensors>(const Tensors& inputs)> rerun;
@@ -47,12 +48,19 @@ struct JudgeSettings {
   int threads = 1;
 };
 
+struct LongSum {
+  std::size_t output;
+  std::int64_t terms;
+};
+
 struct Verdict {
   std::vector<Finding> findings;
   std::vector<std::string> warnings;
   std::vector<OutputMetrics> metrics;
   std::string zero_sign_warning;  // The first of the warnings about the sign of zeros.
   std::string unchecked_reason;   // Why agreeing with these expected values proves nothing.
+  // Outputs that `auto` passed with errors as large as a lost term would leave.
+  std::vector<LongSum> doubtful_sums;
 };
 
 // Throws Error when a standard or tolerance cannot be applied.

@@ -45,6 +45,11 @@ constexpr FactRow kFactRows[] = {
      "relu relu6 leakyrelu prelu selu hardtanh hardsigmoid hardswish threshold abs clamp clip clampmin"
      " clampmax max min amax amin maximum minimum topk sort median l1loss"},
 
+    {&OperatorFacts::adds_up, "sum mean nansum nanmean"},
+    {&OperatorFacts::multiplies_matrices, "mm bmm matmul mv addmm addmv addbmm baddbmm linear"},
+    {&OperatorFacts::convolves, "conv1d conv2d conv3d"},
+    {&OperatorFacts::attends, "scaleddotproductattention"},
+
     {&OperatorFacts::random,
      "rand randn randint randperm randlike randnlike randintlike random uniform normal bernoulli poisson"
      " multinomial exponential geometric cauchy lognormal rrelu gumbelsoftmax droppath stochasticdepth"

@@ -19,6 +19,12 @@ struct OperatorFacts {
   bool jumps = false;      // A small change of an input can change its result outright.
   bool gradient_jumps = false;
 
+  // What each element of its result sums.
+  bool adds_up = false;
+  bool multiplies_matrices = false;
+  bool convolves = false;
+  bool attends = false;
+
   // Chance.
   bool random = false;
   bool dropout = false;           // It is random unless its rate is 0 or it is not training.

@@ -346,6 +346,7 @@ Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, 
     };
   }
   evidence.passed_plain_run = passed_plain_run;
+  if (!passed_plain_run) evidence.drawn_terms = expected.drawn_terms;
   Verdict verdict = judge(evidence, settings);
   add_columns(evidence, verdict);
   if (std::ranges::count(verdict.findings, FindingKind::nonfinite, &Finding::kind) > 0) {

@@ -28,6 +28,8 @@ struct Expected {
   bool promoted = true;            // False: it ran in the operator's own dtype.
   bool independent = false;        // The reference is other code than what is under test.
   bool free_vector_signs = false;  // The outputs are a decomposition's values and vectors.
+  // Where the operator is known to be a sum, and its inputs are as they were drawn: each element's terms.
+  std::int64_t drawn_terms = 0;
   // Why these values prove nothing, as when code, dtype and device are those of the thing under test.
   // Shapes and dtypes are still checked.
   std::string unchecked_reason;

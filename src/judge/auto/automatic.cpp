@@ -49,6 +49,10 @@ bool settle(const Subject& subject, const Excuses& excuses, Ruling& ruling) {
     ruling.allowed = excuses.added_to(error_budget(subject, subject.evidence.contract));
     if (pairs.all_within(ruling.allowed)) return true;
     if (subject.output.magnitudes.present()) return false;
+    if (is_within_least_budget(subject)) {
+      ruling.allowed = error_budget(subject, subject.evidence.contract);
+      return true;
+    }
     const auto far_out = [&](const Pair& pair) { return 100 * ruling.allowed(pair); };
     if (subject.noise.rough_picture() && 50 * pairs.count_beyond(far_out) > subject.actual.elements())
       return false;

@@ -67,12 +67,24 @@ class Budget {
     return reaches_overflow || (adds_ && may_overflow_on_the_way(pair)) ? INFINITY : 0;
   }
 
+  // The leading terms of operator(), which alone are linear.
+  bool bounds_errors_on_floor(const Subject& subject) const {
+    return sensitivity_->floor.bounds_errors(subject.output, ulps_ * output_.roundoff() + of_result(),
+                                             of_slope(), subject.settings.threads);
+  }
+
  private:
+  double of_result() const { return formula_ + std::min(summation_, limits_.of_result); }
+  double of_slope() const { return formula_ + std::min(summation_, limits_.of_slope); }
+
   static double at(const std::vector<double>& known, const Pair& pair) {
     return known.empty() ? 0 : known[pair.flat];
   }
   // How large its terms, or their partial sums, are known to be.
-  double reach(const Pair& pair) const { return at(magnitudes_ ? *magnitudes_ : sensitivity_->slope, pair); }
+  double reach(const Pair& pair) const {
+    if (magnitudes_) return at(*magnitudes_, pair);
+    return sensitivity_->slope.empty() ? sensitivity_->floor.at(pair.flat) : sensitivity_->slope[pair.flat];
+  }
 
   double underflow(const Pair& pair) const {
     // Roundings to a declared narrow type go both ways, and its steps are as large as many a result.
@@ -98,8 +110,7 @@ class Budget {
                       pair.magnitude / 8) +
              formula_ * pair.magnitude + usual_sums_.least_normal;
     }
-    double allowed = (formula_ + std::min(summation_, limits_.of_result)) * pair.magnitude +
-                     (formula_ + std::min(summation_, limits_.of_slope)) * slope +
+    double allowed = of_result() * pair.magnitude + of_slope() * slope +
                      formula_ / 2 * at(sensitivity_->gate, pair) + at(sensitivity_->bend, pair);
     allowed += own_rounding(pair);
     // Exponentials are commonly cut off where the normal range ends. Only they are this steep, or leave a
@@ -197,6 +208,12 @@ std::int64_t terms_of(const Subject& subject) {
 }
 
 Allowance error_budget(const Subject& subject, const Contract& contract) { return Budget(subject, contract); }
+
+bool is_within_least_budget(const Subject& subject) {
+  return !subject.output.magnitudes.present() && size_of(subject.actual.dtype) > 1 &&
+         subject.noise.find_floor(subject.index, subject.settings.threads) &&
+         Budget(subject, subject.evidence.contract).bounds_errors_on_floor(subject);
+}
 
 double underflow_error(DType dtype) {
   const Grid grid(dtype);

@@ -25,12 +25,6 @@ struct Rung {
 };
 constexpr Rung kRungs[] = {{53, 0x1p-30, 64}, {24, 0x1p-12, 64}, {11, 0x1p-5, 8}, {0, 0x1p-2, 8}};
 
-std::int64_t middle_element(const Shape& shape) {
-  std::int64_t flat = 0;
-  for (const std::int64_t length : shape) flat = flat * length + length / 2;
-  return flat;
-}
-
 // The sign flips for each axis in whose second half an element lies.
 struct Stretch {
   double sign = 1;
@@ -67,15 +61,6 @@ void add_spanned_axes(const std::vector<double>& moved, const Shape& shape, std:
   }
 }
 
-std::int64_t shrinkage(const Evidence& evidence, const Tensor& output) {
-  std::int64_t ratio = 1;
-  for (const Tensor& input : evidence.inputs) {
-    if (input.present())
-      ratio = std::max(ratio, input.elements() / std::max<std::int64_t>(output.elements(), 1));
-  }
-  return ratio;
-}
-
 bool hides_moves(const Tensor& output) {
   return output.present() && !PairReader(output, output).all([](const Pair& pair) { return pair.finite(); });
 }
@@ -97,6 +82,21 @@ std::vector<std::size_t> largest_float_inputs(const Evidence& evidence) {
                            [&](std::size_t at) { return evidence.inputs[at].elements(); });
   order.resize(std::min<std::size_t>(order.size(), 3));
   return order;
+}
+
+std::int64_t middle_element(const Shape& shape) {
+  std::int64_t flat = 0;
+  for (const std::int64_t length : shape) flat = flat * length + length / 2;
+  return flat;
+}
+
+std::int64_t shrinkage(const Evidence& evidence, const Tensor& output) {
+  std::int64_t ratio = 1;
+  for (const Tensor& input : evidence.inputs) {
+    if (input.present())
+      ratio = std::max(ratio, input.elements() / std::max<std::int64_t>(output.elements(), 1));
+  }
+  return ratio;
 }
 
 std::int64_t terms_from_shapes(const Evidence& evidence, const Tensor& output) {
@@ -161,7 +161,18 @@ double Noise::growth(std::size_t output, std::int64_t terms, DType accumulator, 
   return std::min(std::max(random_walk, std::min(4 * drift, count / 2)), count);
 }
 
+bool Noise::find_floor(std::size_t output, int threads) {
+  if (steps_ > 0) return false;
+  Sensitivity& known = outputs_[output];
+  if (!std::exchange(known.sought_floor, true)) {
+    known.floor = find_slope_floor(evidence_, output, threads).value_or(SlopeFloor());
+    known.terms = known.floor.terms;
+  }
+  return !known.floor.rows.empty();
+}
+
 void Noise::start() {
+  std::ranges::fill(outputs_, Sensitivity());
   if (!evidence_.rerun || std::none_of(evidence_.inputs.begin(), evidence_.inputs.end(), holds_floats)) {
     return guess_from_shapes();
   }

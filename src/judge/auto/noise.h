@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "judge/auto/slope_floor.h"
 #include "judge/auto/sums.h"
 #include "judge/rerun.h"
 
@@ -29,6 +30,9 @@ struct Sensitivity {
   std::vector<double> own_rounding;
   double largest = 0;       // Of its finite magnitudes; measured with `own_rounding`.
   bool multiplies = false;  // Its terms are factors.
+  // Stands in for `slope`, and sets `terms`, until the first step is taken.
+  SlopeFloor floor;
+  bool sought_floor = false;
 };
 
 // Measures a case's sensitivities by running its reference again, a step at a time, since most cases need few
@@ -37,6 +41,8 @@ class Noise {
  public:
   explicit Noise(const Evidence& evidence) : evidence_(evidence), outputs_(evidence.outputs.size()) {}
 
+  // Whether an output has a floor under its slopes. Once a step has been taken, none has.
+  bool find_floor(std::size_t output, int threads);
   // Makes `terms` known.
   void begin();
   // False when there is nothing more to learn.
@@ -91,6 +97,11 @@ DType accumulator_of(DType output, const Contract& contract);
 
 // The few that are worth runs of their own, the largest first.
 std::vector<std::size_t> largest_float_inputs(const Evidence& evidence);
+
+std::int64_t middle_element(const Shape& shape);
+
+// How many times smaller than the largest input an output is.
+std::int64_t shrinkage(const Evidence& evidence, const Tensor& output);
 
 // For want of better knowledge, the most terms that these shapes suggest.
 std::int64_t terms_from_shapes(const Evidence& evidence, const Tensor& output);

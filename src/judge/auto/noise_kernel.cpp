@@ -33,11 +33,49 @@ HWY_INLINE void nudge_lanes(Tag tag, double* values, const double* shares, doubl
   hn::StoreU(hn::IfThenElse(hn::Gt(size, hn::Zero(tag)), moved, value), tag, values);
 }
 
-void nudge_pass(double* values, std::size_t count, const double* shares, double step, double least) {
+// Calls visit(tag, at) on whole vectors, and then on each value that is left.
+template <class Visit>
+HWY_INLINE void each_vector(std::size_t count, const Visit& visit) {
   const std::size_t lanes = hn::Lanes(Many());
   std::size_t at = 0;
-  for (; at + lanes <= count; at += lanes) nudge_lanes(Many(), values + at, shares + at, step, least);
-  for (; at < count; ++at) nudge_lanes(One(), values + at, shares + at, step, least);
+  for (; at + lanes <= count; at += lanes) visit(Many(), at);
+  for (; at < count; ++at) visit(One(), at);
+}
+
+void nudge_pass(double* values, std::size_t count, const double* shares, double step, double least) {
+  each_vector(count, [&](auto tag, std::size_t at)
+                         HWY_ATTR { nudge_lanes(tag, values + at, shares + at, step, least); });
+}
+
+double steps_pass(const double* values, std::size_t count) {
+  const std::size_t lanes = hn::Lanes(Many());
+  auto steps = hn::Zero(Many());
+  std::size_t at = 1;
+  for (; at + lanes <= count; at += lanes)
+    steps =
+        hn::Add(steps, hn::Abs(hn::Sub(hn::LoadU(Many(), values + at), hn::LoadU(Many(), values + at - 1))));
+  double sum = hn::GetLane(hn::SumOfLanes(Many(), steps));
+  for (; at < count; ++at) sum += std::abs(values[at] - values[at - 1]);
+  return sum;
+}
+
+void sizes_pass(const double* values, std::size_t count, double* sums) {
+  each_vector(count, [&](auto tag, std::size_t at) HWY_ATTR {
+    hn::StoreU(hn::Add(hn::LoadU(tag, sums + at), hn::Abs(hn::LoadU(tag, values + at))), tag, sums + at);
+  });
+}
+
+bool within_pass(const double* actual, std::size_t count, const double* expected, double of_result,
+                 const double* slopes, double of_slope) {
+  bool within = true;
+  each_vector(count, [&](auto tag, std::size_t at) HWY_ATTR {
+    const auto wanted = hn::LoadU(tag, expected + at);
+    const auto error = hn::Abs(hn::Sub(hn::LoadU(tag, actual + at), wanted));
+    const auto allowed = hn::Add(hn::Mul(hn::Set(tag, of_result), finite_size(tag, wanted)),
+                                 hn::Mul(hn::Set(tag, of_slope), hn::LoadU(tag, slopes + at)));
+    within &= hn::AllTrue(tag, hn::Le(error, finite_size(tag, allowed)));
+  });
+  return within;
 }
 
 double largest_pass(const double* values, std::size_t count) {
@@ -61,6 +99,9 @@ namespace opvet {
 
 HWY_EXPORT(nudge_pass);
 HWY_EXPORT(largest_pass);
+HWY_EXPORT(steps_pass);
+HWY_EXPORT(sizes_pass);
+HWY_EXPORT(within_pass);
 
 void nudge_values(std::span<double> values, const double* shares, double step, double least) {
   HWY_DYNAMIC_DISPATCH(nudge_pass)(values.data(), values.size(), shares, step, least);
@@ -68,6 +109,20 @@ void nudge_values(std::span<double> values, const double* shares, double step, d
 
 double largest_finite(std::span<const double> values) {
   return HWY_DYNAMIC_DISPATCH(largest_pass)(values.data(), values.size());
+}
+
+double sum_of_steps(std::span<const double> values) {
+  return HWY_DYNAMIC_DISPATCH(steps_pass)(values.data(), values.size());
+}
+
+void add_sizes(std::span<const double> values, double* sums) {
+  HWY_DYNAMIC_DISPATCH(sizes_pass)(values.data(), values.size(), sums);
+}
+
+bool errors_are_within(std::span<const double> actual, const double* expected, double of_result,
+                       const double* slopes, double of_slope) {
+  return HWY_DYNAMIC_DISPATCH(within_pass)(actual.data(), actual.size(), expected, of_result, slopes,
+                                           of_slope);
 }
 
 }  // namespace opvet

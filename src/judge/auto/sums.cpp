@@ -238,4 +238,10 @@ bool sums_are_exact(const Tensors& inputs, const Tensor& expected, std::int64_t 
   return exact;
 }
 
+bool may_hide_terms(double error, double size, DType output, double terms) {
+  const double roundings = Grid(output).roundoff() * (size_of(real_part(output)) >= 4 ? 32 : 2);
+  // Terms differ in size, so a quarter of the average one counts.
+  return error > size * std::max(roundings, 0.25 / terms);
+}
+
 }  // namespace opvet

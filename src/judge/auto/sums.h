@@ -23,4 +23,11 @@ SumHabits sum_habits(const Tensors& inputs, const Tensor& expected, std::int64_t
 // Whether `expected` is such a plain sum, and no partial sum needs rounding in any order.
 bool sums_are_exact(const Tensors& inputs, const Tensor& expected, std::int64_t terms, DType accumulator);
 
+// In a shorter sum no allowance has room for a whole term.
+inline constexpr std::int64_t kFewestTerms = 8;
+
+// Whether an error is as large as one lost term of `terms` would leave in results of this size, and larger
+// than a short formula's roundings.
+bool may_hide_terms(double error, double size, DType output, double terms);
+
 }  // namespace opvet

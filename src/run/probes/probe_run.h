@@ -52,6 +52,7 @@ void probe_repeat(ProbeRun& run);
 void probe_order(ProbeRun& run);
 void probe_reuse(ProbeRun& run);
 void probe_batch(ProbeRun& run);
+void probe_terms(ProbeRun& run);
 // Records the hashes of the output's slices that the `batch_*` columns name.
 void hash_batch_slices(ProbeRun& run);
 

@@ -18,7 +18,10 @@ const std::vector<ProbeStep>& all_steps() {
   static const std::vector<ProbeStep> steps = [] {
     std::vector<ProbeStep> all = {{"repeat", probe_repeat}};
     for (ProbeStep& step : layout_steps()) all.push_back(std::move(step));
-    all.insert(all.end(), {{"order", probe_order}, {"order:reuse", probe_reuse}, {"batch", probe_batch}});
+    all.insert(all.end(), {{"order", probe_order},
+                           {"order:reuse", probe_reuse},
+                           {"batch", probe_batch},
+                           {"terms", probe_terms}});
     for (ProbeStep& step : special_steps()) all.push_back(std::move(step));
     return all;
   }();
@@ -35,6 +38,7 @@ std::vector<std::string> probes_of(const Trial& trial) {
     for (std::string& probe : parse_probes(trial.c.options.probe)) probes.push_back(std::move(probe));
   }
   if (deterministic_level(trial.worker.settings.targets, trial.c) > 0) probes.emplace_back("repeat");
+  if (!trial.doubtful_sums.empty()) probes.emplace_back("terms");
   return probes;
 }
 

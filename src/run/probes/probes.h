@@ -22,7 +22,7 @@ std::vector<std::string> parse_probes(const std::string& list);
 // The names of their steps, in the order that they run.
 std::vector<std::string> probe_steps(const std::vector<std::string>& probes);
 
-// Does this case get extra runs, by `--probe`, its `probe` column or a deterministic level?
+// Does this case get extra runs, by `--probe`, its `probe` column, a deterministic level or a doubtful sum?
 bool wants_probes(const Trial& trial);
 
 // The extra runs of a case whose plain run was clean. Adds findings, warnings and details to `record`; the

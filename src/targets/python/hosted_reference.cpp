@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "inputs/overrides.h"
+#include "operators/terms.h"
 #include "targets/python/declared_outputs.h"
 #include "targets/python/hook_context.h"
 #include "targets/python/implicit_inputs.h"
@@ -395,6 +396,22 @@ void HostedReference::expect_dtypes(const std::vector<DType>& unpromoted, Precis
   }
 }
 
+std::int64_t HostedReference::drawn_terms(const Tensors& inputs, const Expected& expected) const {
+  const Callee& reference = subject_->reference;
+  if (!inputs_are_drawn_ || !reference.stock || subject_->backward || expected.outputs.size() != 1) return 0;
+  std::vector<Shape> shapes;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!inputs[i].present()) continue;
+    const TensorSpec& spec = case_.tensors[i];
+    if (spec.structure || spec.layout || !spec.data.extras.empty() || spec.data.first_element ||
+        !std::isfinite(spec.data.high - spec.data.low) ||
+        find_override(case_, case_.slots[spec.slot]) != nullptr)
+      return 0;
+    shapes.push_back(inputs[i].shape);
+  }
+  return summed_terms(operator_facts(reference.name), shapes, expected.outputs[0].values.shape);
+}
+
 std::string HostedReference::unchecked_reason(const Expected& expected, Precision precision) const {
   const std::string& name = subject_->target.name;
   if (subject_->facts.undefined_values) return "the operator leaves its values undefined";
@@ -434,6 +451,7 @@ std::optional<Expected> HostedReference::compute(const Tensors& inputs, Precisio
   expected.unchecked_reason = unchecked_reason(expected, precision);
   expected.independent = !subject_->reference_is_target && subject_->reference_kind != Kind::same;
   expected.free_vector_signs = subject_->facts.free_vector_signs;
+  expected.drawn_terms = drawn_terms(inputs, expected);
   output_count_ = expected.outputs.size();
   return expected;
 }

@@ -67,6 +67,7 @@ class HostedReference : public Reference {
   Tensors evaluate_widest(const Tensors& inputs, Precision& precision);
   const std::vector<DType>* unpromoted_dtypes(const Tensors& inputs);
   void expect_dtypes(const std::vector<DType>& unpromoted, Precision precision, Expected& expected);
+  std::int64_t drawn_terms(const Tensors& inputs, const Expected& expected) const;
   std::string unchecked_reason(const Expected& expected, Precision precision) const;
 
   nlohmann::json comparison_request(const char* function, const Tensors& inputs, const Tensors& actual,
@@ -79,6 +80,7 @@ class HostedReference : public Reference {
   const Binding* target_;
   std::optional<Binding> own_binding_;  // None when the reference takes the target's arguments.
   Precision ceiling_ = Precision::widest;
+  bool inputs_are_drawn_ = false;  // No file, maker or hook had a part in them.
   std::optional<std::size_t> output_count_;
   std::vector<std::int64_t> result_elements_;
   std::vector<std::vector<DType>> dtype_choices_;

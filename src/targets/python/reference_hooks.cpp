@@ -67,7 +67,9 @@ json output_groups(const Case& c, std::size_t outputs) {
 }  // namespace
 
 void HostedReference::customize(Tensors& inputs) {
-  if (fill_made_inputs(workspace_, *subject_, case_, inputs) || !subject_->has("customize_inputs")) return;
+  if (fill_made_inputs(workspace_, *subject_, case_, inputs)) return;
+  inputs_are_drawn_ = !subject_->has("customize_inputs");
+  if (inputs_are_drawn_) return;
 
   const Binding binding = hook_binding();
   const Tensors passed = lend(inputs, binding, Precision::declared, false);

@@ -1,0 +1,146 @@
+"""A long sum's allowance has room for roundings, and none for lost terms."""
+
+import re
+
+import pytest
+
+KERNELS = """\
+import numpy as np
+
+def kept(x, start, count, neutral=0):
+    x = x.copy()
+    x[..., start : start + count] = neutral
+    return x
+
+def wide(x):
+    return x.astype(np.float64)
+
+def total(x, start, count):
+    return wide(x).sum(-1).astype(x.dtype)
+
+def total_loses(x, start, count):
+    return total(kept(x, start, count), 0, 0)
+
+def total_runs(x, start, count):
+    return np.cumsum(kept(x, start, count), -1, dtype=x.dtype)[..., -1]
+
+def total_runs_in_lanes(x, start, count):
+    return total(total_runs(kept(x, start, count).reshape(len(x), 16, -1), 0, 0), 0, 0)
+
+def total_loses_in_each_tile(x, start, count):
+    return total(kept(x.reshape(len(x), -1, start + count), start, count).reshape(x.shape), 0, 0)
+
+def total_wants_no_zeros(x, start, count):
+    return total_runs(np.where(x == 0, 1, x), start, count)
+
+def columns(x, start, count):
+    return total(x.T, 0, 0)
+
+def columns_loses(x, start, count):
+    return total_loses(x.T, start, count)
+
+def norm(x, start, count):
+    return np.sqrt((wide(x) ** 2).sum(-1)).astype(x.dtype)
+
+def norm_loses(x, start, count):
+    return norm(kept(x, start, count), 0, 0)
+
+def norm_runs(x, start, count):
+    return np.sqrt(total_runs(x * x, start, count))
+
+def rms(x, start, count):
+    return (x / np.sqrt((wide(x) ** 2).mean(-1, keepdims=True) + 1e-6)).astype(x.dtype)
+
+def rms_loses(x, start, count):
+    squares = wide(kept(x, start, count)) ** 2
+    return (x / np.sqrt(squares.mean(-1, keepdims=True) + 1e-6)).astype(x.dtype)
+
+def softmax(x, start, count):
+    powers = np.exp(wide(x))
+    return (powers / powers.sum(-1, keepdims=True)).astype(x.dtype)
+
+def softmax_loses(x, start, count):
+    powers = np.exp(wide(x))
+    return (powers / kept(powers, start, count).sum(-1, keepdims=True)).astype(x.dtype)
+
+def softmax_runs(x, start, count):
+    powers = np.exp(x)
+    return powers / total_runs(powers, start, count)[..., None]
+
+def dot(x, y, start, count):
+    return total(wide(x) * y, 0, 0).astype(x.dtype)
+
+def dot_loses(x, y, start, count):
+    return dot(kept(x, start, count), y, 0, 0)
+"""
+
+LONG = 1 << 20
+HALF = 1 << 14
+POSITIVE, SIGNED = (0, 1), (-1, 1)
+
+# The kernel, its dtype, terms, range and contract, and the first and the number of the terms that it loses.
+FAULTY = [
+    ("total_loses", "float32", 4 * LONG, POSITIVE, "", 4 * LONG - 1024, 1024),
+    ("total_loses", "float32", LONG, POSITIVE, "", 300_000, 32),
+    ("total_loses", "float32", 4 * LONG, SIGNED, "", 4 * LONG - 1, 1),
+    ("total_loses_in_each_tile", "float32", LONG, POSITIVE, "", HALF - 1, 1),
+    ("total_runs", "float32", LONG, POSITIVE, "", 700_000, 64),
+    ("columns_loses", "float32", LONG, POSITIVE, "", 0, 64),
+    ("columns_loses", "float16", 1024, POSITIVE, "accumulator=float16", 300, 16),
+    ("norm_loses", "float32", LONG // 4, SIGNED, "", 100_000, 16),
+    ("rms_loses", "float32", LONG // 4, SIGNED, "", 100_000, 16),
+    ("softmax_loses", "float32", LONG // 4, SIGNED, "", 100_000, 16),
+    ("dot_loses", "float32", LONG, POSITIVE, "", 123_456, 64),
+    ("total_loses", "float16", HALF, POSITIVE, "intermediates=float16", HALF - 32, 32),
+    ("total_loses", "float16", HALF, POSITIVE, "accumulator=float16", 5_000, 512),
+    ("total_loses", "float16", HALF, SIGNED, "accumulator=float16", 5_000, 16),
+    ("total_runs_in_lanes", "float16", HALF, SIGNED, "accumulator=float16", HALF - 1, 1),
+    ("total_loses", "bfloat16", HALF, POSITIVE, "accumulator=bfloat16", 9_000, 512),
+]
+HONEST = [
+    ("total_runs", "float32", LONG, POSITIVE, "", 0, 0),
+    ("total_runs", "float32", LONG, SIGNED, "", 0, 0),
+    ("total_wants_no_zeros", "float32", LONG, (1, 2), "", 0, 0),
+    ("norm_runs", "float32", LONG // 4, SIGNED, "", 0, 0),
+    ("softmax_runs", "float32", LONG // 4, SIGNED, "", 0, 0),
+    ("total_runs", "float16", HALF, SIGNED, "accumulator=float16", 0, 0),
+    ("total_runs_in_lanes", "float16", HALF, POSITIVE, "accumulator=float16", 0, 0),
+]
+
+
+def row(kernel, dtype, terms, values, contract, start, count):
+    reference = kernel.split("_")[0]
+    rows = terms if terms <= 1024 else 2
+    inputs = 2 if reference == "dot" else 1
+    return {
+        "testcase_name": f"{kernel} {dtype} {values} {contract} {start}",
+        "api_name": f"kernels.{kernel}",
+        "golden_api": f"kernels.{reference}",
+        "tensor_view_shapes": repr(((terms, rows) if reference == "columns" else (rows, terms),) * inputs),
+        "tensor_dtypes": repr((dtype,) * inputs),
+        "input_data_ranges": repr((values,) * inputs),
+        "attributes": repr({"start": start, "count": count}),
+        "contract": contract,
+    }
+
+
+@pytest.fixture(scope="module")
+def records(module_opvet):
+    module_opvet.write("kernels.py", KERNELS)
+    return module_opvet("run", module_opvet.table("sums.csv", [row(*c) for c in FAULTY + HONEST])).records
+
+
+@pytest.mark.parametrize("c", FAULTY, ids=str)
+def test_lost_terms_that_the_allowance_would_hide_fail_and_are_located(records, c):
+    record = records[row(*c)["testcase_name"]]
+    assert (record["status"], record["details"].get("probe")) == ("fail", "terms"), record
+    place = re.search(r"everywhere but at \[(.*?)\]", record["findings"][0]["message"])[1].split(", ")
+    kernel, *_, start, count = c
+    term = int(place[0 if "columns" in kernel else 1])
+    assert start <= (term % (start + count) if "each_tile" in kernel else term) < start + count
+
+
+@pytest.mark.parametrize("c", HONEST, ids=str)
+def test_a_running_sum_that_only_rounds_passes(records, c):
+    record = records[row(*c)["testcase_name"]]
+    assert record["status"] == "pass", record
