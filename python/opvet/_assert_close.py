@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from opvet import _native
+from opvet import _native, _on_device
 from opvet._arrays import View, device_of, is_array, is_plain_torch, is_torch, plain_torch_view, view_of
 
 # rtol and atol. Every other dtype is exact.
@@ -71,6 +71,8 @@ class _Comparison:
         keys: Sequence[Any] = ()
         if self._are_plainly_alike(actual, expected):
             words = self._values(plain_torch_view(actual), plain_torch_view(expected))
+        elif self._agree_on_their_device(actual, expected):
+            words = ""
         elif isinstance(actual, Mapping) and isinstance(expected, Mapping):
             same_keys = actual.keys() == expected.keys()
             words = "" if same_keys else f"its keys are {list(actual)}, expected {list(expected)}"
@@ -96,6 +98,12 @@ class _Comparison:
             and actual.shape == expected.shape
             and not self.check_stride
         )
+
+    def _agree_on_their_device(self, actual: Any, expected: Any) -> bool:
+        if self.check_stride or not self.allow_subclasses or not _on_device.can_screen(actual, expected):
+            return False
+        tolerance = self.tolerance or _default_tolerance(str(actual.dtype).removeprefix("torch."))
+        return _on_device.surely_close(actual, expected, *tolerance)
 
     def _leaves(self, actual: Any, expected: Any) -> str:
         if actual is None or expected is None:

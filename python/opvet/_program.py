@@ -1,7 +1,9 @@
 """Finds the opvet program, runs it, and reads its journal."""
 
+import functools
 import json
 import os
+import socket
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -23,12 +25,19 @@ def program() -> Path:
     return found
 
 
+@functools.cache
+def _shelf() -> tuple[int, ...]:
+    """Where one run leaves its imported framework for the next: see src/host/server_shelf.h."""
+    return tuple(end.detach() for end in socket.socketpair(type=socket.SOCK_SEQPACKET))
+
+
 def run(arguments: Sequence[str], folder: Path | None = None) -> subprocess.CompletedProcess[str]:
     """Its workers use this interpreter."""
     return subprocess.run(
         [program(), *arguments],
         cwd=folder,
-        env={**os.environ, "OPVET_PYTHON": sys.executable},
+        env={**os.environ, "OPVET_PYTHON": sys.executable, "OPVET_SHELF": ",".join(map(str, _shelf()))},
+        pass_fds=_shelf(),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -14,6 +14,7 @@
 #include "base/parallel.h"
 #include "judge/diagnose/diagnose.h"
 #include "judge/measure/measure.h"
+#include "judge/measure/sieve.h"
 #include "tensor/statistics.h"
 #include "tensor/tensor_file.h"
 
@@ -64,14 +65,14 @@ std::string differences(const Tensor& actual, const Tensor& expected, double rto
   const bool may_hold_nan = !equal_nan && measures.actual_nonfinite > 0;
   if (measures.outside + measures.nonfinite_mismatches == 0 && !may_hold_nan) return "";
   std::atomic<bool> shared_nan = false;
-  const Allowance allowed = [&](const Pair& pair) -> double {
+  const Allowance each = [&](const Pair& pair) -> double {
     if (pair.finite()) return atol + rtol * pair.magnitude;
     if (equal_nan || !(std::isnan(pair.actual) || std::isnan(pair.actual_imag))) return 0;
     if (pair.error == 0 && !shared_nan) shared_nan = true;
     return -1;
   };
   const PairReader pairs(actual, expected, /*imitate_overflow=*/false, core_count());
-  const Diagnosis diagnosis = diagnose(pairs, allowed);
+  const Diagnosis diagnosis = diagnose(pairs, LinearAllowance{each, {atol, rtol}});
   if (diagnosis.wrong == 0) return "";
   return summary(diagnosis, pairs) + (shared_nan ? ". NaN differs from NaN unless equal_nan=True" : "");
 }

@@ -159,6 +159,7 @@ void RunFlags::declare_additions(Flags& flags) {
   flags.value("--provider", "LIST", list_into(targets.providers),
               "Which of a plugin's third_party entries to use");
   flags.value("--third-party-device", "NAME", targets.third_party_device, "Where third_party runs (cpu)");
+  flags.value("--reference-device", "NAME", targets.reference_device, "Where PyTorch references run (cpu)");
   flags.value("--sig,--signature", "FILE", targets.signatures,
               "Signatures for operators that have no schema");
   flags.value("--algorithms", "PATH", settings.algorithms,

@@ -24,7 +24,8 @@ Flags::Setter boolean(bool& target) {
 constexpr std::string_view kAddedFlags =
     "--out --encoding --expand-ranges --target --reference --python --library --include --allow-missing "
     "--allow-unchecked "
-    "--sim-ub --probe --third-party-device --algorithms --require --timeout --memory-limit --jobs --standard "
+    "--sim-ub --probe --third-party-device --reference-device --algorithms --require --timeout "
+    "--memory-limit --jobs --standard "
     "--soc --op-dir --resume --rerun-failed --shard --slurm --sbatch";
 
 // Flags that tune the vendor's compiler, profiler or memory, and change no verdict of ours.

@@ -42,6 +42,8 @@ class SpawnedProcess : public Process {
     return *status_;
   }
 
+  void abandon() override { status_ = 0; }
+
  private:
   int pid_;
   std::optional<int> status_;

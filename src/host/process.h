@@ -44,6 +44,8 @@ class Process {
   virtual int pid() const = 0;
   // Kills what is left of the group, and returns the child's wait status.
   virtual int stop() = 0;
+  // From now on it is neither killed nor waited for.
+  virtual void abandon() {}
 };
 
 // The child dies with the calling thread, unless the command says otherwise. Throws Error when the program

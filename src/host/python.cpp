@@ -5,13 +5,13 @@
 
 #include <array>
 #include <csignal>
-#include <cstring>
 #include <mutex>
 #include <optional>
 
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "host/server_shelf.h"
 #include "host/wire.h"
 
 namespace opvet {
@@ -24,69 +24,66 @@ class ForkServer {
  public:
   explicit ForkServer(Command command) : command_(std::move(command)) { command_.outlives_thread = true; }
 
+  ~ForkServer() {
+    if (answered_ && put_on_shelf(command_, link_) && process_) process_->abandon();
+  }
+
   int fork(const ChildDescriptors& descriptors) {
     const std::lock_guard lock(mutex_);
+    const std::array passed = {descriptors.messages, descriptors.arena, descriptors.output};
+    if (std::optional<ServerLink> kept = link_.socket ? std::nullopt : take_from_shelf(command_)) {
+      link_ = std::move(*kept);
+      if (const auto pid = ask(0, passed)) return *pid;
+      link_ = {};
+    }
     start();
-    if (const auto pid = ask(0, &descriptors)) return *pid;
+    if (const auto pid = ask(0, passed)) return *pid;
     process_.reset();
+    link_ = {};
     if (interrupted()) throw Interrupted();
     throw Error("{} could not start: {}", command_.arguments[0], trim(output_));
   }
 
   int wait(int pid) {
     const std::lock_guard lock(mutex_);
-    return ask(pid, nullptr).value_or(SIGKILL);
+    return ask(pid, {}).value_or(SIGKILL);
   }
 
  private:
   void start() {
-    if (process_) return;
+    if (link_.socket) return;
     Pipe messages = make_socket_pair(SOCK_SEQPACKET);
     Pipe printed = make_pipe();
     process_ = spawn(command_, {.messages = messages.theirs.get(), .output = printed.theirs.get()});
-    socket_ = std::move(messages.ours);
-    output_pipe_ = std::move(printed.ours);
+    link_ = {std::move(messages.ours), std::move(printed.ours)};
     output_.clear();
   }
 
-  std::optional<int> ask(int request, const ChildDescriptors* descriptors) {
-    iovec body{&request, sizeof request};
-    msghdr message{.msg_iov = &body, .msg_iovlen = 1};
-    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(ChildDescriptors))> control{};
-    if (descriptors != nullptr) {
-      message.msg_control = control.data();
-      message.msg_controllen = control.size();
-      cmsghdr* rights = CMSG_FIRSTHDR(&message);
-      rights->cmsg_len = CMSG_LEN(sizeof *descriptors);
-      rights->cmsg_level = SOL_SOCKET;
-      rights->cmsg_type = SCM_RIGHTS;
-      std::memcpy(CMSG_DATA(rights), descriptors, sizeof *descriptors);
-    }
-    if (!process_) return std::nullopt;
-    sendmsg(socket_.get(), &message, MSG_NOSIGNAL);
-
+  std::optional<int> ask(int request, std::span<const int> descriptors) {
+    if (!link_.socket) return std::nullopt;
+    send_with_descriptors(link_.socket.get(), std::as_bytes(std::span(&request, 1)), descriptors);
     for (std::array<char, 4096> chunk{};;) {
       // Only the first fork can take long, as it waits for the imports.
-      std::array<pollfd, 3> waits = {{{output_pipe_.get(), POLLIN, 0},
-                                      {socket_.get(), POLLIN, 0},
+      std::array<pollfd, 3> waits = {{{link_.output.get(), POLLIN, 0},
+                                      {link_.socket.get(), POLLIN, 0},
                                       {answered_ ? -1 : interrupt_descriptor(), POLLIN, 0}}};
       if (poll(waits.data(), waits.size(), -1) < 0) continue;
       if (waits[0].revents != 0) {
-        const ssize_t bytes = read(output_pipe_.get(), chunk.data(), chunk.size());
+        const ssize_t bytes = read(link_.output.get(), chunk.data(), chunk.size());
         if (bytes > 0) output_.append(chunk.data(), bytes);
-        if (bytes == 0) output_pipe_ = Descriptor();
+        if (bytes == 0) link_.output = Descriptor();
         continue;
       }
       int answer = 0;
-      answered_ = waits[1].revents != 0 && recv(socket_.get(), &answer, sizeof answer, 0) == sizeof answer;
+      answered_ =
+          waits[1].revents != 0 && recv(link_.socket.get(), &answer, sizeof answer, 0) == sizeof answer;
       return answered_ ? std::optional(answer) : std::nullopt;
     }
   }
 
   Command command_;
-  std::unique_ptr<Process> process_;
-  Descriptor socket_;
-  Descriptor output_pipe_;
+  std::unique_ptr<Process> process_;  // None for a server from the shelf.
+  ServerLink link_;
   std::string output_;
   bool answered_ = false;
   std::mutex mutex_;

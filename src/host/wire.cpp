@@ -32,6 +32,35 @@ bool send_message(int socket, const json& message) {
   return true;
 }
 
+bool send_with_descriptors(int socket, std::span<const std::byte> body, std::span<const int> descriptors) {
+  iovec part{const_cast<std::byte*>(body.data()), body.size()};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(4 * sizeof(int))> control{};
+  msghdr message{.msg_iov = &part, .msg_iovlen = 1};
+  if (!descriptors.empty()) {
+    message.msg_control = control.data();
+    message.msg_controllen = CMSG_SPACE(descriptors.size_bytes());
+    cmsghdr* rights = CMSG_FIRSTHDR(&message);
+    rights->cmsg_len = CMSG_LEN(descriptors.size_bytes());
+    rights->cmsg_level = SOL_SOCKET;
+    rights->cmsg_type = SCM_RIGHTS;
+    std::memcpy(CMSG_DATA(rights), descriptors.data(), descriptors.size_bytes());
+  }
+  return sendmsg(socket, &message, MSG_NOSIGNAL) >= 0;
+}
+
+std::vector<Descriptor> take_with_descriptors(int socket, std::span<std::byte> body) {
+  iovec part{body.data(), body.size()};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(4 * sizeof(int))> control{};
+  msghdr message{
+      .msg_iov = &part, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
+  if (recvmsg(socket, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC) <= 0 || message.msg_controllen == 0)
+    return {};
+  const cmsghdr* rights = CMSG_FIRSTHDR(&message);
+  std::vector<int> numbers((rights->cmsg_len - CMSG_LEN(0)) / sizeof(int));
+  std::memcpy(numbers.data(), CMSG_DATA(rights), numbers.size() * sizeof(int));
+  return std::vector<Descriptor>(numbers.begin(), numbers.end());
+}
+
 bool MessageBuffer::fill(int socket) {
   std::array<char, 65536> chunk;
   const ssize_t received = recv(socket, chunk.data(), chunk.size(), 0);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
+#include <span>
 #include <string>
 
 #include "host/process.h"
@@ -14,6 +15,11 @@ Pipe make_socket_pair(int type);
 
 // False when the other end has gone.
 bool send_message(int socket, const nlohmann::json& message);
+
+// One packet that carries at most four descriptors. False when the other end has gone.
+bool send_with_descriptors(int socket, std::span<const std::byte> body, std::span<const int> descriptors);
+// Those of the next packet, without waiting for one.
+std::vector<Descriptor> take_with_descriptors(int socket, std::span<std::byte> body);
 
 // Collects a stream's bytes into messages.
 class MessageBuffer {

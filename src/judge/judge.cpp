@@ -236,6 +236,9 @@ class OutputJudge {
     const Advice advice =
         ruling.advice && kind != FindingKind::unwritten ? ruling.advice(diagnosis) : Advice{};
     append(advice.text);
+    if (metrics != nullptr && metrics->precision.empty())
+      metrics->precision = percent_text(1 - static_cast<double>(diagnosis.wrong) /
+                                                static_cast<double>(output_.actual.elements()));
     if (metrics != nullptr && ruling.allowed) metrics->picture = std::move(diagnosis.picture);
     return {.kind = kind, .message = std::move(message), .declaration = advice.declaration};
   }
@@ -249,7 +252,7 @@ class OutputJudge {
 
 Verdict judge_outputs(const Evidence& evidence, const JudgeSettings& settings) {
   Verdict verdict;
-  Noise noise(evidence);
+  Noise noise(evidence, settings.threads);
   for (std::size_t index = 0; index < evidence.outputs.size(); ++index) {
     const OutputEvidence& output = evidence.outputs[index];
     if (!output.actual.present() && !output.expected.present()) {

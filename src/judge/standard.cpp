@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "judge/measure/sieve.h"
 
 namespace opvet {
 namespace {
@@ -116,7 +117,8 @@ std::optional<double> Subject::stated(const std::string& parameter, bool cell) c
 }
 
 Allowance linear_allowance(double atol, double rtol) {
-  return [=](const Pair& pair) { return pair.finite() ? atol + rtol * pair.magnitude : 0.0; };
+  return LinearAllowance{[=](const Pair& pair) { return pair.finite() ? atol + rtol * pair.magnitude : 0.0; },
+                         {atol, rtol}};
 }
 
 void require_every_element(const Subject& subject, Ruling& ruling) {

@@ -22,8 +22,11 @@ struct Subject {
   const Tensor& actual;  // The output's own values, or what a lazy kernel would leave there.
   const JudgeSettings& settings;
   Noise& noise;
+  mutable std::int64_t suspect = 0;  // See PairReader.
 
-  PairReader pairs() const { return {actual, output.expected, /*imitate_overflow=*/true, settings.threads}; }
+  PairReader pairs() const {
+    return {actual, output.expected, /*imitate_overflow=*/true, settings.threads, &suspect};
+  }
   Measures measure(MeasureOptions options) const;
   // A stated parameter. With `cell`, the table's cell of that name comes first.
   std::optional<double> stated(const std::string& parameter, bool cell = false) const;
@@ -40,7 +43,7 @@ struct Ruling {
   bool pass = true;
   std::string decided_by;  // Set when the standard left the decision to another.
   Measures measures;
-  std::string precision;  // TTK's cell.
+  std::string precision;  // TTK's cell. A failure may leave it empty, for the diagnosis to count.
   std::vector<std::pair<std::string, double>> numbers;
   std::vector<std::string> warnings;
   std::int64_t undeclared_zero_signs = 0;  // Zeros of the wrong sign, which are worth a warning.

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "tensor/convert.h"
+#include "tensor/threaded_copy.h"
 
 namespace opvet {
 namespace {
@@ -34,7 +35,7 @@ void fill_marked(const Tensor& tensor, const std::vector<std::uint8_t>& mask, Fi
   });
 }
 
-Stage::Stage(Arena& arena, const Case& c, const CallTraits& traits, const Tensors& inputs,
+Stage::Stage(Workspace& workspace, const Case& c, const CallTraits& traits, const Tensors& inputs,
              const Staging& staging)
     : case_(c),
       fill_(staging.fill),
@@ -61,9 +62,9 @@ Stage::Stage(Arena& arena, const Case& c, const CallTraits& traits, const Tensor
 
     const Fill guard = guard_pattern(dtype, fill_, i);
     const Tensor& staged = tensors_[i] =
-        guards_[i].emplace(arena, dtype, shape, layout, placement, guard).tensor();
+        guards_[i].emplace(workspace.arena, dtype, shape, layout, placement, guard).tensor();
     if (values.present()) {
-      copy_elements(values, staged);
+      convert_on_threads(values, staged, workspace.threads);
     } else {
       fill_elements(staged, fill_pattern(dtype, fill_));
     }

@@ -10,7 +10,8 @@ namespace opvet {
 // The tensors of one execution, in guarded memory: inputs filled, pure outputs poisoned.
 class Stage {
  public:
-  Stage(Arena& arena, const Case& c, const CallTraits& traits, const Tensors& inputs, const Staging& staging);
+  Stage(Workspace& workspace, const Case& c, const CallTraits& traits, const Tensors& inputs,
+        const Staging& staging);
 
   const Tensors& tensors() const { return tensors_; }
   // After the call: adds a finding for each broken guard and each tensor that should not have changed, and

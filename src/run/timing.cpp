@@ -92,7 +92,7 @@ void time_case(Trial& trial, const Tensors& inputs, const Execution& execution, 
   const BenchSettings& settings = trial.worker.settings.bench;
   const Timing* baseline = trial.worker.run.baseline.find(record);
   const auto measure_call = [&] {
-    const Stage stage(trial.worker.workspace.arena, trial.c, trial.call->traits(), inputs, {});
+    const Stage stage(trial.worker.workspace, trial.c, trial.call->traits(), inputs, {});
     return measure_until_stable(
         settings, [&](const TimingRequest& request) { return trial.call->time(stage.tensors(), request); });
   };

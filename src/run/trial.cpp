@@ -172,7 +172,7 @@ Execution Trial::execute(const Tensors& inputs, const Staging& staging) {
   const CallTraits traits = call->traits();
   if (worker.trail) worker.trail->last = {};
   std::optional<Stage> stage;
-  if (!traits.host_only) stage.emplace(worker.workspace.arena, c, traits, inputs, staging);
+  if (!traits.host_only) stage.emplace(worker.workspace, c, traits, inputs, staging);
   Execution execution;
   try {
     static_cast<Outcome&>(execution) =

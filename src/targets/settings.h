@@ -28,6 +28,7 @@ struct TargetSettings {
   GoldenMode golden_mode = GoldenMode::enable;
   std::vector<std::string> providers;  // Of `third_party`.
   std::string third_party_device;
+  std::string reference_device;  // Empty: the CPU.
   bool fullgraph = false;
   bool forbid_framework = false;  // A task's solution may not call the framework's compute operators.
 

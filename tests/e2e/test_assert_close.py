@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import torch
 
-from opvet import assert_close
+from opvet import _on_device, assert_close
 
 NAN, INF = math.nan, math.inf
 
@@ -210,3 +210,30 @@ def test_views_are_not_copied():
 def test_misuse_is_not_a_verdict(arguments, options, error):
     with pytest.raises(error):
         assert_close(*arguments, **options)
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.float32, torch.float64, torch.complex64, torch.int64])
+def test_the_screen_for_device_tensors_passes_only_what_the_host_would(dtype, monkeypatch):
+    monkeypatch.setattr(_on_device, "_PIECE", 50)
+    generator = torch.Generator().manual_seed(0)
+    expected = (100 * torch.randn(1, 7, 33, generator=generator)).to(dtype).transpose(1, 2)
+    assert _on_device.surely_close(expected.clone(), expected, 1e-2, 1e-3)
+    verdicts = set()
+    for place, factor in itertools.product([(0, 0, 0), (0, 32, 6)], [1.005, 1.0099, 1.0101, 3, NAN, INF]):
+        actual = expected.clone()
+        actual[place] = (expected[place] * factor).to(dtype)
+        verdicts.add(
+            (
+                _on_device.surely_close(actual, expected, 1e-2, 1e-3),
+                passes(assert_close, actual, expected, rtol=1e-2, atol=1e-3),
+            )
+        )
+    assert {(True, True), (False, False)} <= verdicts and (True, False) not in verdicts
+
+
+def test_tensors_that_agree_on_their_device_are_not_copied(monkeypatch):
+    monkeypatch.setattr(torch.Tensor, "is_cpu", False)
+    with monkeypatch.context() as without_copies:
+        without_copies.setattr(torch.Tensor, "cpu", None)
+        assert_close(torch.ones(5), torch.ones(5))
+    assert "1 of 2 elements" in complaint(torch.tensor([1.0, 2.0]), torch.ones(2))

@@ -1,7 +1,9 @@
 """opvet.check on callables as users write them."""
 
+import contextlib
 import os
 import re
+import select
 import shlex
 import subprocess
 import sys
@@ -224,3 +226,33 @@ def test_requires_grad_checks_the_backward_pass_of_those_inputs(tmp_path, capsys
     with pytest.raises(AssertionError, match="gradient of weight"):
         example = x, weight.requires_grad_()
         check(Product.apply, lambda x, weight: x.mul_(weight), *example, cases=1, probe="none", out=tmp_path)
+
+
+SUITE = """
+import os, pathlib, numpy as np, opvet
+
+def twice(x):
+    pathlib.Path("server").write_text(str(os.getppid()))
+    return x + x + int(os.environ.get("SLIP", 0))
+
+def server_of_a_check():
+    opvet.check(twice, lambda x: 2 * x, np.ones(4, np.float32), cases=1, probe="none")
+    return pathlib.Path("server").read_text()
+
+if __name__ == "__main__":
+    first = server_of_a_check()
+    assert server_of_a_check() == first
+    os.environ["SLIP"] = "1"
+    try:
+        server_of_a_check()
+    except AssertionError:
+        print(first)
+"""
+
+
+def test_checks_share_their_imports_until_the_environment_changes_or_the_process_ends(opvet):
+    script = opvet.write("suite.py", SUITE)
+    environment = {**opvet.environment, "PYTHONPATH": str(opvet.root / "python")}
+    server = int(subprocess.check_output([sys.executable, script], cwd=opvet.folder, env=environment))
+    with contextlib.suppress(ProcessLookupError):
+        assert select.select([os.pidfd_open(server)], [], [], 30)[0]

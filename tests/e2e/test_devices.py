@@ -90,3 +90,42 @@ def test_torch_npu_gets_full_precision_its_own_levels_and_poison_that_fits_its_b
         torch_devices.set_deterministic_level(level, "npu:7")
     assert (npu.conv.allow_hf32, npu.matmul.allow_hf32, levels) == (False, False, [2, 0])
     assert blocks == [1 << 20, 1 << 20, 4096]
+
+
+PRODUCTS = """
+import torch
+
+def product(a: torch.Tensor, b: torch.Tensor):
+    return a @ b
+
+def halved(a: torch.Tensor, b: torch.Tensor):
+    return a @ b / 2
+
+def golden(a: torch.Tensor, b: torch.Tensor):
+    # Only a tensor that was moved has memory of PyTorch's own.
+    assert a.dtype == torch.float64 and "/memfd:" not in mapping_of(a.data_ptr())
+    return a @ b
+
+def mapping_of(address):
+    for line in open("/proc/self/maps"):
+        first, end = (int(edge, 16) for edge in line.split()[0].split("-"))
+        if first <= address < end:
+            return line
+"""
+
+
+def test_the_reference_runs_on_the_device_that_is_named_for_it(opvet):
+    opvet.write("products.py", PRODUCTS)
+    shapes = {"tensor_view_shapes": ((40, 300), (300, 40)), "golden_api": "products.golden"}
+    rows = [row(name) | shapes | {"api_name": f"products.{name}"} for name in ("product", "halved")]
+    table = opvet.table("cases.csv", rows)
+    run = opvet("run", table, "--reference-device", "cpu:0")
+    assert (run.status("product"), run.status("halved")) == ("pass", "fail"), run.text
+    assert opvet("run", table).status("product") == "error"
+    absent = opvet("run", table, "--reference-device", ABSENT)
+    assert absent.status("product") == "error" and f"cannot open {ABSENT}" in absent.text
+
+
+def test_a_float64_operator_is_not_checked_by_itself_on_the_same_kind_of_device(opvet):
+    table = opvet.table("cases.csv", [ROWS[0] | {"api_name": "torch.exp", "tensor_dtypes": ("float64",)}])
+    assert opvet("run", table, "--reference-device", "cpu:0").records["c0"]["values"] == "unchecked"

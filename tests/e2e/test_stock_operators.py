@@ -79,3 +79,17 @@ def test_onnx_pools_keep_nan_in_their_reference(opvet):
     rows = [{"testcase_name": name, "api_name": f"onnx.{name}", **row} for name in ("AveragePool", "LpPool")]
     run = opvet("run", opvet.table("cases.csv", rows), "--probe", "special:nan")
     assert (len(run.records), run.not_passed()) == (2, {})
+
+
+def test_a_large_call_that_pytorch_rightly_refuses_is_an_error_of_the_row(opvet):
+    rows = [
+        {
+            "testcase_name": str(dtypes),
+            "api_name": "torch.mm",
+            "tensor_view_shapes": ((1024, 512), (512, 32)),
+            "tensor_dtypes": dtypes,
+        }
+        for dtypes in [("float32", "float32"), ("float32", "float16")]
+    ]
+    run = opvet("run", opvet.table("cases.csv", rows))
+    assert [run.status(case["testcase_name"]) for case in rows] == ["pass", "error"]

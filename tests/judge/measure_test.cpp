@@ -70,8 +70,8 @@ void assert_same(const Measures& fused, const Measures& plain, const MeasureOpti
     RC_ASSERT(near(fused.*number, plain.*number, plain.*number));
   }
   RC_ASSERT(near(fused.dot, plain.dot, plain.sum_squared_actual + plain.sum_squared_expected));
-  RC_ASSERT(near(fused.lean_upward, plain.lean_upward, 1));
-  RC_ASSERT(near(fused.lean_outward, plain.lean_outward, 1));
+  RC_ASSERT(near(fused.lean_upward, plain.lean_upward, static_cast<double>(plain.inexact)));
+  RC_ASSERT(near(fused.lean_outward, plain.lean_outward, static_cast<double>(plain.inexact)));
   if (!options.detailed) return;
   RC_ASSERT(near(fused.sum_rel_error, plain.sum_rel_error, plain.sum_rel_error));
   RC_ASSERT(fused.expected_at_max_error == plain.expected_at_max_error);

@@ -76,6 +76,10 @@ def main(mode: str, framework: str) -> None:
     # A package that is missing is named by the cases that need it.
     with contextlib.suppress(Exception):
         importlib.import_module(framework)
+        # Every host needs these, so each fork is spared importing them.
+        for module in ("opvet.host.references", "numpy.random") if mode == "fork" else ():
+            importlib.import_module(module)
+        importlib.import_module("opvet.host.frameworks").framework(framework)
     pristine.remember()
     gc.freeze()
     gc.enable()

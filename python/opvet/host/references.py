@@ -71,8 +71,12 @@ def compute(request: Message) -> Message:
     owner = frameworks.able_to_hold(callee.framework, request["tensors"]) if is_hook else callee.framework
     allocator.release_if_grown()
     culprit = "the plugin's golden" if callee.name == "golden" else f"the reference {callee.name}"
-    with blamed_on(f"{callee.name} in the case's dtypes on the CPU" if "of_target" in request else culprit):
-        tensors = owner.tensors(request["tensors"])
+    if "reference_device" in request and owner.name == "torch":
+        request["device"] = request["reference_device"]
+    with (
+        blamed_on(f"{callee.name} in the case's dtypes on the CPU" if "of_target" in request else culprit),
+        owner.placed(request["tensors"], request.get("device", "cpu")) as tensors,
+    ):
         if "without_out" in request and callee.stock:
             _drop_outs(request)
         if is_hook:

@@ -71,11 +71,13 @@ bool errs_throughout(const Subject& subject, const Contract& contract) {
   const double margin = contract.accumulator || contract.intermediates == DType::float32 ? 256 : 64;
   std::int64_t counted = 0;
   std::int64_t erring = 0;
-  subject.pairs().each([&](const Pair& pair) {
-    if (!pair.finite() || pair.magnitude == 0) return;
-    ++counted;
-    erring += margin * pair.error >= allowed(pair) ? 1 : 0;
-  });
+  subject.pairs().each(
+      [&](const Pair& pair) {
+        if (!pair.finite() || pair.magnitude == 0) return;
+        ++counted;
+        erring += margin * pair.error >= allowed(pair) ? 1 : 0;
+      },
+      kChunk);
   return 8 * erring >= counted;
 }
 

@@ -42,6 +42,18 @@ Allowance with_jumps(const Subject& subject, const Contract& contract, Allowance
   return with_steps(subject, contract, std::move(allowed));
 }
 
+bool many_are_far_out(const PairReader& pairs, const Allowance& allowed) {
+  std::int64_t seen = 0;
+  std::int64_t far_out = 0;
+  pairs.each(
+      [&](const Pair& pair) {
+        ++seen;
+        far_out += pair.error <= 100 * allowed(pair) ? 0 : 1;
+      },
+      kChunk);
+  return 50 * far_out > seen;
+}
+
 // Learns about the noise until the output is within its budget, or plainly never will be.
 bool settle(const Subject& subject, const Excuses& excuses, Ruling& ruling) {
   const PairReader pairs = subject.pairs();
@@ -53,9 +65,7 @@ bool settle(const Subject& subject, const Excuses& excuses, Ruling& ruling) {
       ruling.allowed = error_budget(subject, subject.evidence.contract);
       return true;
     }
-    const auto far_out = [&](const Pair& pair) { return 100 * ruling.allowed(pair); };
-    if (subject.noise.rough_picture() && 50 * pairs.count_beyond(far_out) > subject.actual.elements())
-      return false;
+    if (subject.noise.rough_picture() && many_are_far_out(pairs, ruling.allowed)) return false;
     if (!subject.noise.learn_more()) return false;
   }
 }
@@ -140,9 +150,8 @@ Ruling apply_auto(const Subject& subject) {
   if (!ruling.pass) reconsider(subject, exact, ruling);
 
   if (!integral) ruling.numbers = {{"max_ulps", measures.max_ulps}};
-  ruling.precision = percent_text(1);
+  if (ruling.pass) ruling.precision = percent_text(1);
   if (!ruling.pass) {
-    require_every_element(subject, ruling);
     ruling.advice = [subject, measures, exact](const Diagnosis& diagnosis) {
       return advise(subject, measures, diagnosis, exact);
     };

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <utility>
 
 #include "judge/auto/noise.h"
+#include "judge/measure/sieve.h"
 
 namespace opvet {
 namespace {
@@ -67,6 +69,22 @@ class Budget {
     return reaches_overflow || (adds_ && may_overflow_on_the_way(pair)) ? INFINITY : 0;
   }
 
+  // With its form, where it has one, so that large outputs can be sifted.
+  Allowance allowance(std::int64_t elements) const {
+    if (elements < Sieve::kLength || magnitudes_ || !info(output_.dtype).has_infinity) return *this;
+    const bool by_rows = !sensitivity_->row_medians.empty();
+    return LinearAllowance{*this,
+                           {.least = std::max((terms_ + 3) * usual_sums_.least_step, 3 * narrow_step_),
+                            .rtol = of_result(),
+                            .ulps = ulps_,
+                            .least_extra = by_rows ? of_slope() : 0,
+                            .slack = terms_ * narrow_step_ + 4 * usual_sums_.least_normal},
+                           [*this, by_rows](std::int64_t first, std::span<double> extras) {
+                             return by_rows == !sensitivity_->row_medians.empty() &&
+                                    write_extras(first, extras);
+                           }};
+  }
+
   // The leading terms of operator(), which alone are linear.
   bool bounds_errors_on_floor(const Subject& subject) const {
     return sensitivity_->floor.bounds_errors(subject.output, ulps_ * output_.roundoff() + of_result(),
@@ -77,13 +95,32 @@ class Budget {
   double of_result() const { return formula_ + std::min(summation_, limits_.of_result); }
   double of_slope() const { return formula_ + std::min(summation_, limits_.of_slope); }
 
+  bool write_extras(std::int64_t first, std::span<double> extras) const {
+    const Sensitivity& known = *sensitivity_;
+    if (known.multiplies || !known.own_rounding.empty() || !known.floor.rows.empty()) return false;
+    for (std::int64_t done = 0; !known.row_medians.empty() && done < std::ssize(extras);) {
+      const std::int64_t row = (first + done) / known.row_width;
+      const std::int64_t end = std::min(std::ssize(extras), (row + 1) * known.row_width - first);
+      std::fill(extras.begin() + std::exchange(done, end), extras.begin() + end,
+                of_slope() * known.row_medians[row]);
+    }
+    if (known.row_medians.empty()) std::ranges::fill(extras, 0);
+    const auto add = [&](const std::vector<double>& values, double factor) {
+      for (std::size_t at = 0; !values.empty() && at < extras.size(); ++at)
+        extras[at] += factor * values[first + at];
+    };
+    add(known.slope, of_slope());
+    add(known.gate, formula_ / 2);
+    add(known.bend, 1);
+    return true;
+  }
+
   static double at(const std::vector<double>& known, const Pair& pair) {
     return known.empty() ? 0 : known[pair.flat];
   }
   // How large its terms, or their partial sums, are known to be.
   double reach(const Pair& pair) const {
-    if (magnitudes_) return at(*magnitudes_, pair);
-    return sensitivity_->slope.empty() ? sensitivity_->floor.at(pair.flat) : sensitivity_->slope[pair.flat];
+    return magnitudes_ ? at(*magnitudes_, pair) : sensitivity_->slope_at(pair);
   }
 
   double underflow(const Pair& pair) const {
@@ -207,11 +244,13 @@ std::int64_t terms_of(const Subject& subject) {
                                   : terms_from_shapes(subject.evidence, subject.actual);
 }
 
-Allowance error_budget(const Subject& subject, const Contract& contract) { return Budget(subject, contract); }
+Allowance error_budget(const Subject& subject, const Contract& contract) {
+  return Budget(subject, contract).allowance(subject.actual.elements());
+}
 
 bool is_within_least_budget(const Subject& subject) {
   return !subject.output.magnitudes.present() && size_of(subject.actual.dtype) > 1 &&
-         subject.noise.find_floor(subject.index, subject.settings.threads) &&
+         subject.noise.find_floor(subject.index) &&
          Budget(subject, subject.evidence.contract).bounds_errors_on_floor(subject);
 }
 

@@ -27,15 +27,14 @@ void each_weighted(const PairReader& pairs, const Allowance& scale, const Visit&
 
 // How many times a relative error of the inputs is magnified.
 double steepness(const Subject& subject, const Allowance& scale) {
-  const std::vector<double>& slope = subject.noise.of(subject.index).slope;
+  const Sensitivity& sensitivity = subject.noise.of(subject.index);
   double products = 0;
   double squares = 0;
-  if (slope.empty()) return 0;
   each_weighted(subject.pairs(), scale, [&](const Pair& pair, double weight) {
-    products += slope[pair.flat] * weight * (pair.magnitude * weight);
+    products += sensitivity.slope_at(pair) * weight * (pair.magnitude * weight);
     squares += std::pow(pair.magnitude * weight, 2);
   });
-  return products / squares;
+  return squares > 0 ? products / squares : 0;
 }
 
 }  // namespace

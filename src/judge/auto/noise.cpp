@@ -161,11 +161,11 @@ double Noise::growth(std::size_t output, std::int64_t terms, DType accumulator, 
   return std::min(std::max(random_walk, std::min(4 * drift, count / 2)), count);
 }
 
-bool Noise::find_floor(std::size_t output, int threads) {
+bool Noise::find_floor(std::size_t output) {
   if (steps_ > 0) return false;
   Sensitivity& known = outputs_[output];
   if (!std::exchange(known.sought_floor, true)) {
-    known.floor = find_slope_floor(evidence_, output, threads).value_or(SlopeFloor());
+    known.floor = find_slope_floor(evidence_, output, threads_).value_or(SlopeFloor());
     known.terms = known.floor.terms;
   }
   return !known.floor.rows.empty();
@@ -211,14 +211,10 @@ void Noise::guess_from_shapes() {
   for (std::size_t index = 0; index < outputs_.size(); ++index) {
     const Tensor& expected = evidence_.outputs[index].expected;
     if (!holds_floats(expected)) continue;
-    std::vector<double> sizes;
-    PairReader(expected, expected).each([&](const Pair& pair) {
-      sizes.push_back(pair.finite() ? pair.magnitude : 0);
-    });
     outputs_[index].terms = terms_from_shapes(evidence_, expected);
     const bool has_rows = !expected.shape.empty() && expected.shape.back() >= 8;
-    outputs_[index].slope =
-        pool_rows_without_masks(sizes, has_rows ? expected.shape.back() : expected.elements());
+    outputs_[index].row_width = has_rows ? expected.shape.back() : expected.elements();
+    outputs_[index].row_medians = row_medians_without_masks(expected, outputs_[index].row_width, threads_);
   }
 }
 

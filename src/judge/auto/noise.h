@@ -8,6 +8,7 @@
 
 #include "judge/auto/slope_floor.h"
 #include "judge/auto/sums.h"
+#include "judge/measure/pairs.h"
 #include "judge/rerun.h"
 
 namespace opvet {
@@ -15,6 +16,13 @@ namespace opvet {
 // How one output of the reference answers to changes of its inputs. A vector is empty until it has been
 // measured, and then holds a finite number for each element.
 struct Sensitivity {
+  // By the best of `slope`, `row_medians` and `floor` that is known.
+  double slope_at(const Pair& pair) const {
+    if (!slope.empty()) return slope[pair.flat];
+    return row_medians.empty() ? floor.at(pair.flat)
+                               : std::max(pair.magnitude, row_medians[pair.flat / row_width]);
+  }
+
   std::int64_t terms = 1;                // About how many values of one input an element depends on.
   std::vector<std::size_t> shared_axes;  // Elements along these share inputs.
   // How far it moves for a relative change of 1 in the inputs, pooled along the shared axes.
@@ -30,6 +38,9 @@ struct Sensitivity {
   std::vector<double> own_rounding;
   double largest = 0;       // Of its finite magnitudes; measured with `own_rounding`.
   bool multiplies = false;  // Its terms are factors.
+  // With no reference to run, an element's slope is its size, or its row's median if that is more.
+  std::vector<double> row_medians;
+  std::int64_t row_width = 1;
   // Stands in for `slope`, and sets `terms`, until the first step is taken.
   SlopeFloor floor;
   bool sought_floor = false;
@@ -39,10 +50,11 @@ struct Sensitivity {
 // steps or none.
 class Noise {
  public:
-  explicit Noise(const Evidence& evidence) : evidence_(evidence), outputs_(evidence.outputs.size()) {}
+  explicit Noise(const Evidence& evidence, int threads = 1)
+      : evidence_(evidence), threads_(threads), outputs_(evidence.outputs.size()) {}
 
   // Whether an output has a floor under its slopes. Once a step has been taken, none has.
-  bool find_floor(std::size_t output, int threads);
+  bool find_floor(std::size_t output);
   // Makes `terms` known.
   void begin();
   // False when there is nothing more to learn.
@@ -79,6 +91,7 @@ class Noise {
   InputEdit nudge(Pattern pattern, double step) const;
 
   const Evidence& evidence_;
+  int threads_;
   std::vector<Sensitivity> outputs_;
   std::vector<std::vector<double>> unpooled_;
   std::optional<Tensors> baseline_;

@@ -5,6 +5,8 @@
 #include <iterator>
 #include <span>
 
+#include "judge/measure/pairs.h"
+
 namespace opvet {
 namespace {
 
@@ -16,6 +18,7 @@ constexpr std::ptrdiff_t kFewestForMedian = 8;
 std::vector<double> live_magnitudes(std::span<const double> row) {
   std::vector<double> live;
   std::vector<double> large;
+  live.reserve(row.size());
   for (const double value : row) {
     if (value > 0) (value < kLeastMask ? live : large).push_back(value);
   }
@@ -26,6 +29,24 @@ std::vector<double> live_magnitudes(std::span<const double> row) {
            crowd;
   });
   return live;
+}
+
+// Of every `step`th of `count` elements; 0 for one that is not finite.
+std::vector<double> magnitudes_of(const Tensor& tensor, std::int64_t first, std::int64_t count,
+                                  std::int64_t step) {
+  std::vector<double> sizes;
+  sizes.reserve(count / step + 1);
+  if (step > 1 && tensor.contiguous() && !is_complex(tensor.dtype)) {
+    Tensor sample = Tensor::borrow(tensor.dtype, {count / step}, tensor.data + first * size_of(tensor.dtype));
+    sample.strides = {step};
+    for (const double value : values_of(sample)) sizes.push_back(std::isfinite(value) ? std::abs(value) : 0);
+    return sizes;
+  }
+  PairReader(tensor, tensor).all_between(first, first + count, [&](const Pair& pair) {
+    sizes.push_back(pair.finite() ? pair.magnitude : 0);
+    return true;
+  });
+  return sizes;
 }
 
 }  // namespace
@@ -61,23 +82,29 @@ std::vector<double> pool_by_median(const std::vector<double>& values, const Shap
   return pooled;
 }
 
-std::vector<double> pool_rows_without_masks(const std::vector<double>& magnitudes, std::int64_t width) {
-  std::vector<double> pooled = magnitudes;
-  std::vector<double> medians;
-  std::vector<std::span<double>> short_rows;
-  for (std::size_t first = 0; first < pooled.size(); first += width) {
-    const std::span<double> row(&pooled[first], width);
-    std::vector<double> live = live_magnitudes(row);
-    if (live.empty()) continue;
-    if (std::ssize(live) < kFewestForMedian) short_rows.push_back(row);
-    medians.push_back(median(live));
-    for (double& value : row) value = std::max(value, medians.back());
+std::vector<double> row_medians_without_masks(const Tensor& tensor, std::int64_t width, int threads) {
+  const std::int64_t total = tensor.elements();
+  // Odd, so that it meets every lane.
+  const std::int64_t sample_step =
+      total <= kChunk ? 1 : width / std::clamp<std::int64_t>(width / 16, 32, 4096) | 1;
+  std::vector<double> medians(total / width);
+  std::vector<std::uint8_t> is_short(medians.size());
+  for_each_chunk(total, threads, [&](std::size_t, std::int64_t first, std::int64_t end) {
+    for (std::int64_t row = (first + width - 1) / width; row * width < end; ++row) {
+      std::vector<double> live = live_magnitudes(magnitudes_of(tensor, row * width, width, sample_step));
+      if (sample_step > 1 && std::ssize(live) < 2 * kFewestForMedian)
+        live = live_magnitudes(magnitudes_of(tensor, row * width, width, 1));
+      is_short[row] = !live.empty() && std::ssize(live) < kFewestForMedian ? 1 : 0;
+      medians[row] = median(live);
+    }
+  });
+  std::vector<double> known;
+  std::ranges::copy_if(medians, std::back_inserter(known), [](double middle) { return middle > 0; });
+  const double usual = median(known);
+  for (std::size_t row = 0; row < medians.size(); ++row) {
+    if (is_short[row] != 0) medians[row] = std::max(medians[row], usual);
   }
-  const double usual = median(medians);
-  for (const std::span<double> row : short_rows) {
-    for (double& value : row) value = std::max(value, usual);
-  }
-  return pooled;
+  return medians;
 }
 
 }  // namespace opvet

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tensor/shape.h"
+#include "tensor/tensor.h"
 
 namespace opvet {
 
@@ -25,8 +25,8 @@ double median(std::vector<double>& values);
 std::vector<double> pool_by_median(const std::vector<double>& values, const Shape& shape,
                                    const std::vector<std::size_t>& axes);
 
-// Raises each magnitude to the median of its row of `width`. Masks, which are large values that crowd on one
-// spot, are left out of the medians.
-std::vector<double> pool_rows_without_masks(const std::vector<double>& magnitudes, std::int64_t width);
+// The median magnitude of each row of `width`; in a large tensor, of a sample. Zeros are left out, and so are
+// masks, which are large values that crowd on one spot.
+std::vector<double> row_medians_without_masks(const Tensor& tensor, std::int64_t width, int threads);
 
 }  // namespace opvet

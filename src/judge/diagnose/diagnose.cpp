@@ -5,12 +5,13 @@
 #include <bit>
 #include <cmath>
 
+#include "judge/measure/sieve.h"
+
 namespace opvet {
 namespace {
 
 constexpr std::size_t kWorstKept = 8;
 constexpr std::int64_t kSampleSize = 512;
-constexpr int kHistogramBuckets = 16;
 
 // Counts the wrong elements and all the elements in each cell of the picture.
 class Canvas {
@@ -22,15 +23,20 @@ class Canvas {
         columns_(std::min<std::int64_t>(width_, 64)),
         wrong_(rows_ * columns_) {}
 
-  // In rising order, so that only the first element of each stretch of a cell needs divisions.
-  void mark(std::int64_t flat) {
-    if (flat >= stretch_end_) {
-      const std::int64_t row = flat / width_;
-      const std::int64_t column = flat % width_ * columns_ / width_;
-      cell_ = row * rows_ / height_ * columns_ + column;
-      stretch_end_ = row * width_ + ((column + 1) * width_ + columns_ - 1) / columns_;
+  // Counts the marks in [first, end).
+  void mark(const Marks& wrong, std::int64_t first, std::int64_t end) {
+    std::array<std::int64_t, 65> starts{};
+    for (std::int64_t column = 0; column <= columns_; ++column)
+      starts[column] = (column * width_ + columns_ - 1) / columns_;
+    for (std::int64_t at = wrong.next(first, true, end); at < end;) {
+      const std::int64_t row = at / width_;
+      std::int64_t* cells = &wrong_[row * rows_ / height_ * columns_];
+      for (std::int64_t column = at % width_ * columns_ / width_; column < columns_ && at < end; ++column) {
+        const std::int64_t stop = std::min(end, row * width_ + starts[column + 1]);
+        cells[column] += wrong.count(std::exchange(at, stop), stop);
+      }
+      at = wrong.next(at, true, end);
     }
-    ++wrong_[cell_];
   }
 
   void add(const Canvas& other) { std::ranges::transform(wrong_, other.wrong_, wrong_.begin(), std::plus()); }
@@ -55,11 +61,8 @@ class Canvas {
   std::int64_t rows_;
   std::int64_t columns_;
   std::vector<std::int64_t> wrong_;
-  std::int64_t cell_ = 0;
-  std::int64_t stretch_end_ = 0;
 };
 
-// Bucket n ends at 2^(n - 1) ULPs.
 int histogram_bucket(double ulps) {
   const auto power = static_cast<int>((std::bit_cast<std::uint64_t>(std::max(ulps, 0.5)) - 1) >> 52) - 1021;
   return std::min(power, kHistogramBuckets - 1);
@@ -94,34 +97,63 @@ struct Tally {
   std::int64_t wrong = 0;
   std::int64_t nonfinite = 0;
   std::int64_t unwritten = 0;
-  std::array<std::int64_t, kHistogramBuckets> histogram{};
+  UlpHistogram histogram{};
   std::vector<Offender> worst;
 };
 
 // Also sets the bit of each wrong element.
-Tally tally_of(const PairReader& pairs, const Allowance& allowed, std::optional<Fill> fill, Marks& wrong) {
+Tally tally_between(const PairReader& pairs, std::int64_t first, std::int64_t end, const Allowance& allowed,
+                    std::optional<Fill> fill, Marks& wrong) {
   const Tensor& actual = pairs.actual();
   const Grid grid(actual.dtype);
+  Tally tally{Canvas(actual)};
+  const auto rank = [&](const Pair& pair, double limit) {
+    keep_if_worst(tally.worst, {pair, limit, limit > 0 ? pair.error / limit : pair.error});
+  };
+  const auto add_one = [&](const Pair& pair) {
+    ++tally.histogram[pair.error == 0 ? 0 : histogram_bucket(pair.error / grid.ulp(pair.magnitude))];
+    const double limit = allowed(pair);
+    if (pair.error <= limit) return true;
+    ++tally.wrong;
+    wrong.set(pair.flat);
+    tally.nonfinite += pair.finite() ? 0 : 1;
+    if (fill && holds_fill(actual.dtype, actual.at(pair.flat), *fill)) ++tally.unwritten;
+    rank(pair, limit);
+    return true;
+  };
+  double filled = NAN;
+  if (fill && !is_complex(actual.dtype))
+    read_values(Tensor::borrow(actual.dtype, {1}, &*fill), 0, 1, &filled);
+
+  Sieve sieve(pairs, allowed);
+  for (std::int64_t at = first; at < end; at += Sieve::kLength) {
+    const double notable = tally.worst.size() < kWorstKept ? 0 : tally.worst.back().excess;
+    const std::int64_t count = sieve.sift(at, end, notable) ? sieve.wrong_count() : -1;
+    if (count < 0 || (count > 0 && (notable == 0 || (!std::isnan(filled) && sieve.any_actual_is(filled))))) {
+      pairs.all_between(at, std::min(at + Sieve::kLength, end), add_one);
+      continue;
+    }
+    sieve.count_errors(tally.histogram);
+    tally.wrong += count;
+    for (std::int64_t word = 0; word < std::ssize(sieve.wrong()); ++word) {
+      wrong.set_word(at + 64 * word, sieve.wrong()[word]);
+      for (std::uint64_t bits = sieve.notable()[word]; bits != 0; bits &= bits - 1) {
+        const Pair pair = pairs.at(at + 64 * word + std::countr_zero(bits));
+        rank(pair, allowed(pair));
+      }
+    }
+  }
+  tally.canvas.mark(wrong, first, end);
+  return tally;
+}
+
+Tally tally_of(const PairReader& pairs, const Allowance& allowed, std::optional<Fill> fill, Marks& wrong) {
+  const Tensor& actual = pairs.actual();
   std::vector<Tally> chunks(chunk_count(actual.elements()), {Canvas(actual)});
-  for_each_chunk(
-      actual.elements(), pairs.threads(), [&](std::size_t chunk, std::int64_t first, std::int64_t end) {
-        Tally tally{Canvas(actual)};
-        pairs.all_between(first, end, [&](const Pair& pair) {
-          ++tally.histogram[pair.error == 0 ? 0 : histogram_bucket(pair.error / grid.ulp(pair.magnitude))];
-          const double limit = allowed(pair);
-          if (pair.error <= limit) return true;
-          ++tally.wrong;
-          wrong.set(pair.flat);
-          tally.canvas.mark(pair.flat);
-          tally.nonfinite += pair.finite() ? 0 : 1;
-          if (fill && holds_fill(actual.dtype, actual.at(pair.flat), *fill)) ++tally.unwritten;
-          const double excess = limit > 0 ? pair.error / limit : pair.error;
-          if (tally.worst.size() < kWorstKept || excess > tally.worst.back().excess)
-            keep_if_worst(tally.worst, {pair, limit, excess});
-          return true;
-        });
-        chunks[chunk] = std::move(tally);
-      });
+  for_each_chunk(actual.elements(), pairs.threads(),
+                 [&](std::size_t chunk, std::int64_t first, std::int64_t end) {
+                   chunks[chunk] = tally_between(pairs, first, end, allowed, fill, wrong);
+                 });
   Tally all{Canvas(actual)};
   for (const Tally& chunk : chunks) all.add(chunk);
   return all;

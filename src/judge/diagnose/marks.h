@@ -16,16 +16,23 @@ class Marks {
   bool has(std::int64_t at) const { return (words_[at >> 6] >> (at & 63) & 1) != 0; }
   void set(std::int64_t at) { words_[at >> 6] |= std::uint64_t{1} << (at & 63); }
 
-  std::int64_t count() const {
+  // The 64 from `first`, a multiple of 64, on.
+  void set_word(std::int64_t first, std::uint64_t bits) { words_[first >> 6] = bits; }
+
+  std::int64_t count(std::int64_t first, std::int64_t end) const {
     std::int64_t marked = 0;
-    for (const std::uint64_t word : words_) marked += std::popcount(word);
+    for (; first < end; first = (first | 63) + 1) {
+      const std::uint64_t rest = words_[first >> 6] >> (first & 63);
+      if (rest != 0) marked += std::popcount(end - first < 64 ? rest << (64 - (end - first)) : rest);
+    }
     return marked;
   }
+  std::int64_t count() const { return count(0, size_); }
 
   // The first place from `at` on that is marked, or with `marked` false that is not; size() when there is
-  // none.
-  std::int64_t next(std::int64_t at, bool marked = true) const {
-    for (; at < size_; at = (at | 63) + 1) {
+  // none before `end`.
+  std::int64_t next(std::int64_t at, bool marked = true, std::int64_t end = INT64_MAX) const {
+    for (; at < std::min(end, size_); at = (at | 63) + 1) {
       const std::uint64_t rest = (marked ? words_[at >> 6] : ~words_[at >> 6]) >> (at & 63);
       if (rest != 0) return std::min(size_, at + std::countr_zero(rest));
     }

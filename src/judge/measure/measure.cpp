@@ -41,8 +41,8 @@ class Pass {
         grid_(actual.dtype),
         vectors_(!is_complex(actual.dtype) && !is_complex(expected.dtype) &&
                  !(options.in_ulps && grid_.uneven)),
-        floats_(vectors_ && !options.detailed && !options.in_ulps && options.relative_floor == 0 &&
-                size_of(actual.dtype) <= 4 && size_of(expected.dtype) <= 4) {}
+        floats_(vectors_ && !options.detailed && options.relative_floor == 0 && size_of(actual.dtype) <= 4 &&
+                (options.in_ulps || size_of(expected.dtype) <= 4)) {}
 
   Measures over(std::int64_t first, std::int64_t end) const {
     Measures all;

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "base/parallel.h"
+#include "judge/measure/sieve.h"
 #include "tensor/convert.h"
 
 namespace opvet {
@@ -74,12 +75,14 @@ std::vector<double> values_of(const Tensor& tensor) {
   return values;
 }
 
-PairReader::PairReader(const Tensor& actual, const Tensor& expected, bool imitate_overflow, int threads)
+PairReader::PairReader(const Tensor& actual, const Tensor& expected, bool imitate_overflow, int threads,
+                       std::int64_t* suspect)
     : actual_(actual),
       expected_(expected),
       grid_(actual.dtype),
       imitate_overflow_(imitate_overflow),
-      threads_(threads) {}
+      threads_(threads),
+      suspect_(suspect) {}
 
 double PairReader::difference(double actual, double expected) const {
   if (std::isfinite(actual) && std::isfinite(expected)) {
@@ -153,22 +156,40 @@ bool PairReader::all_beside(const PairReader& other,
 }
 
 bool PairReader::all_within(const Allowance& allowed) const {
-  std::atomic<bool> within = true;
+  const auto is_within = [&](const Pair& pair) { return pair.error <= allowed(pair); };
+  if (suspect_ != nullptr && *suspect_ > 0 && *suspect_ < actual_.elements() && !is_within(at(*suspect_)))
+    return false;
+  std::atomic<std::int64_t> beyond = -1;
   for_each_chunk(actual_.elements(), threads_, [&](std::size_t, std::int64_t first, std::int64_t end) {
-    if (within && !all_between(first, end, [&](const Pair& pair) { return pair.error <= allowed(pair); }))
-      within = false;
+    Sieve sieve(*this, allowed);
+    for (; first < end && beyond < 0; first += Sieve::kLength) {
+      if (sieve.sift(first, end) && sieve.wrong_count() == 0) continue;
+      all_between(first, std::min(first + Sieve::kLength, end), [&](const Pair& pair) {
+        if (is_within(pair)) return true;
+        beyond = pair.flat;
+        return false;
+      });
+    }
   });
-  return within;
+  if (suspect_ != nullptr && beyond >= 0) *suspect_ = beyond;
+  return beyond < 0;
 }
 
 std::int64_t PairReader::count_beyond(const Allowance& allowed) const {
   std::atomic<std::int64_t> count = 0;
   for_each_chunk(actual_.elements(), threads_, [&](std::size_t, std::int64_t first, std::int64_t end) {
+    Sieve sieve(*this, allowed);
     std::int64_t here = 0;
-    all_between(first, end, [&](const Pair& pair) {
-      here += pair.error <= allowed(pair) ? 0 : 1;
-      return true;
-    });
+    for (; first < end; first += Sieve::kLength) {
+      if (sieve.sift(first, end)) {
+        here += sieve.wrong_count();
+        continue;
+      }
+      all_between(first, std::min(first + Sieve::kLength, end), [&](const Pair& pair) {
+        here += pair.error <= allowed(pair) ? 0 : 1;
+        return true;
+      });
+    }
     count += here;
   });
   return count;

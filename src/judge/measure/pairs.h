@@ -53,8 +53,10 @@ class PairReader {
  public:
   static constexpr std::int64_t kRun = 256;
 
-  // See MeasureOptions::imitate_overflow. The tensors must outlive the reader.
-  PairReader(const Tensor& actual, const Tensor& expected, bool imitate_overflow = true, int threads = 1);
+  // See MeasureOptions::imitate_overflow. The tensors must outlive the reader. `suspect` keeps the
+  // element that all_within last failed on, which it then tries first.
+  PairReader(const Tensor& actual, const Tensor& expected, bool imitate_overflow = true, int threads = 1,
+             std::int64_t* suspect = nullptr);
 
   // At most kBlock elements.
   void read(std::int64_t first, std::span<Pair> pairs) const;
@@ -95,6 +97,7 @@ class PairReader {
   Grid grid_;
   bool imitate_overflow_;
   int threads_;
+  std::int64_t* suspect_;
 };
 
 // Elements [first, first + count) as dense bytes: where they lie when the tensor is contiguous, else in

@@ -17,6 +17,7 @@
 #include "targets/python/promotion.h"
 #include "tensor/convert.h"
 #include "tensor/guarded.h"
+#include "tensor/threaded_copy.h"
 
 namespace opvet::python {
 namespace {
@@ -145,8 +146,16 @@ bool HostedReference::optional() const {
          (simulated && !workspace_.settings.rules.needs_reference);
 }
 
+// Whether it runs on the same kind of device as what is under test.
+bool HostedReference::shares_device() const {
+  const auto kind_of = [](const std::string& device) { return device.substr(0, device.find(':')); };
+  const std::string& named = workspace_.settings.reference_device;
+  const bool moves = !named.empty() && subject_->reference.framework == "torch";
+  return (moves ? kind_of(named) : "cpu") == (runs_on_cpu(workspace_) ? "cpu" : kind_of(workspace_.device));
+}
+
 bool HostedReference::is_the_call_itself() const {
-  return subject_->reference_is_target && subject_->target.stock && runs_on_cpu(workspace_);
+  return subject_->reference_is_target && subject_->target.stock && shares_device();
 }
 
 Tolerance HostedReference::tolerance(DType output) const {
@@ -189,7 +198,7 @@ Tensors HostedReference::lend(const Tensors& inputs, const Binding& binding, Pre
       passed[i] = input;
     } else {
       passed[i] = workspace_.arena.tensor(dtype, input.shape);
-      convert(input, passed[i]);
+      convert_on_threads(input, passed[i], workspace_.threads);
     }
   }
   return passed;
@@ -216,6 +225,8 @@ json HostedReference::reference_request(const Tensors& passed, const Binding& de
   }
   request["written"] = written_tensors(case_, binding);
   if (of_target) request["of_target"] = true;
+  if (const std::string& device = workspace_.settings.reference_device; !of_target && !device.empty())
+    request["reference_device"] = device;
   if (precision != Precision::declared) request["wide"] = true;
   if (!of_target) name_module_state(*subject_, case_, false, request);
   ask_for_gradients(request);
@@ -418,7 +429,7 @@ std::string HostedReference::unchecked_reason(const Expected& expected, Precisio
   if (!subject_->reference_is_target) return {};
   if (!subject_->target.stock)
     return fmt::format("{} is its own reference; give it an independent one", name);
-  if (!runs_on_cpu(workspace_) || !case_.variant.empty()) return {};
+  if (!shares_device() || !case_.variant.empty()) return {};
   const std::optional<DType> working = working_dtype(case_);
   const bool wider_result = std::ranges::any_of(
       expected.outputs, [](auto& output) { return output.dtype && *output.dtype != output.values.dtype; });
@@ -446,7 +457,14 @@ std::optional<Expected> HostedReference::compute(const Tensors& inputs, Precisio
   }
   const std::optional<DType> working = working_dtype(case_);
   expected.promoted = precision != Precision::declared || !working || real_part(*working) == DType::float64;
-  if (const std::vector<DType>* dtypes = unpromoted_dtypes(inputs))
+  // A large call need not run twice to show that it has its own dtypes.
+  const auto is_large = [](const Tensor& input) {
+    return input.present() && input.dense_bytes() > kAlwaysCopiedBytes;
+  };
+  owes_narrow_call_ = subject_->reference_kind == Kind::same && subject_->target.stock &&
+                      runs_on_cpu(workspace_) && case_.variant.empty() && working &&
+                      std::ranges::any_of(inputs, is_large);
+  if (const std::vector<DType>* dtypes = owes_narrow_call_ ? nullptr : unpromoted_dtypes(inputs))
     expect_dtypes(*dtypes, precision, expected);
   expected.unchecked_reason = unchecked_reason(expected, precision);
   expected.independent = !subject_->reference_is_target && subject_->reference_kind != Kind::same;
@@ -454,6 +472,10 @@ std::optional<Expected> HostedReference::compute(const Tensors& inputs, Precisio
   expected.drawn_terms = drawn_terms(inputs, expected);
   output_count_ = expected.outputs.size();
   return expected;
+}
+
+void HostedReference::confirm_case_is_valid(const Tensors& inputs) {
+  if (owes_narrow_call_) unpromoted_dtypes(inputs);
 }
 
 std::vector<Shape> HostedReference::result_shapes(const Tensors& inputs) {

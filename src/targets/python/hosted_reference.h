@@ -29,6 +29,8 @@ class HostedReference : public Reference {
 
   // The case may go without a reference.
   bool optional() const;
+  // For a call that was refused. Throws Error where it is the case that is wrong, as with mixed dtypes.
+  void confirm_case_is_valid(const Tensors& inputs);
   // The shapes of what the reference returns when it is given no `out`.
   std::vector<Shape> result_shapes(const Tensors& inputs);
   // How many outputs the reference gave; nothing before it has run.
@@ -53,6 +55,7 @@ class HostedReference : public Reference {
   enum class Purpose : std::uint8_t { values, shapes };
 
   Host& host() const { return workspace_.python(subject_->host); }
+  bool shares_device() const;
   void bind_arguments();
   Binding hook_binding() const;
   Binding bind_function(const Callee& callee) const;
@@ -80,6 +83,7 @@ class HostedReference : public Reference {
   const Binding* target_;
   std::optional<Binding> own_binding_;  // None when the reference takes the target's arguments.
   Precision ceiling_ = Precision::widest;
+  bool owes_narrow_call_ = false;
   bool inputs_are_drawn_ = false;  // No file, maker or hook had a part in them.
   std::optional<std::size_t> output_count_;
   std::vector<std::int64_t> result_elements_;

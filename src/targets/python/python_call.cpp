@@ -142,7 +142,10 @@ class PythonCall : public Call {
 
     Outcome outcome;
     outcome.warnings = warnings_;
-    if (!read_ending(reply, fill, outcome)) return outcome;
+    if (!read_ending(reply, fill, outcome)) {
+      if (!outcome.refusal.empty()) reference_->confirm_case_is_valid(staged);
+      return outcome;
+    }
     const std::vector<Result> results = results_of(reply, staged, differentiated.size());
     outcome.outputs = outputs_of(results, staged);
     outcome.handed_back = reply.value("handed_back", outcome.handed_back);

@@ -1,0 +1,97 @@
+// A large product passes on a floor under its slopes, and nothing passes there that its slopes would fail.
+#include "judge/auto/slope_floor.h"
+
+#include "judge/auto/noise.h"
+#include "trials.h"
+
+namespace opvet {
+namespace {
+
+constexpr std::int64_t kRows = 1024;
+constexpr std::int64_t kInner = 128;
+constexpr std::int64_t kColumns = 64;
+
+template <class Sum>
+Values product_of(const Tensors& inputs) {
+  const Values left = values_of(inputs[0]);
+  const Values right = values_of(inputs[1]);
+  std::vector<Sum> sums(kRows * kColumns);
+  for (std::int64_t row = 0; row < kRows; ++row) {
+    for (std::int64_t inner = 0; inner < kInner; ++inner) {
+      for (std::int64_t column = 0; column < kColumns; ++column)
+        sums[row * kColumns + column] +=
+            static_cast<Sum>(left[row * kInner + inner] * right[inner * kColumns + column]);
+    }
+  }
+  return {sums.begin(), sums.end()};
+}
+
+class LargeProduct : public testing::TestWithParam<std::int64_t> {
+ protected:
+  LargeProduct() {
+    Values left = uniform(kRows * kInner, -2, 2, 1);
+    Values right = uniform(kInner * kColumns, -2, 2, 2);
+    // Inputs that opvet did not draw may have a small row and a small column.
+    for (std::int64_t inner = 0; GetParam() == 0 && inner < kInner; ++inner) {
+      left[3 * kInner + inner] /= 4096;
+      right[inner * kColumns + 5] /= 4096;
+    }
+    const Tensors inputs = {tensor_of(DType::float32, left, {kRows, kInner}),
+                            tensor_of(DType::float32, right, {kInner, kColumns})};
+    const auto reference = [](const Tensors& given) {
+      return tensor_of(DType::float64, product_of<double>(given), {kRows, kColumns});
+    };
+    evidence = evidence_of(tensor_of(DType::float32, product_of<float>(inputs), {kRows, kColumns}),
+                           reference(inputs));
+    evidence.inputs = inputs;
+    evidence.drawn_terms = GetParam();
+    evidence.rerun = [this, reference](const Tensors& moved) {
+      ++runs;
+      return Tensors{reference(moved)};
+    };
+  }
+
+  Evidence evidence;
+  int runs = 0;
+};
+
+TEST_P(LargeProduct, PassesWithOneMoreRunOfTheReferenceOrNone) {
+  EXPECT_EQ(said(judge(evidence, {})), "");
+  EXPECT_EQ(runs, GetParam() == 0 ? 1 : 0);
+}
+
+TEST_P(LargeProduct, TheFloorLiesUnderTheMeasuredSlopes) {
+  const SlopeFloor floor = find_slope_floor(evidence, 0, 2).value_or(SlopeFloor());
+  Noise noise(evidence);
+  noise.learn_all();
+  EXPECT_GT(floor.terms, kInner / 2);
+  EXPECT_LE(floor.terms, noise.of(0).terms);
+  std::int64_t above = 0;
+  for (std::int64_t flat = 0; flat < kRows * kColumns; ++flat)
+    above += floor.at(flat) > noise.of(0).slope[flat] ? 1 : 0;
+  EXPECT_EQ(above, 0);
+}
+
+TEST_P(LargeProduct, OneElementThatIsALittleOffFails) {
+  Values values = values_of(evidence.outputs[0].actual);
+  values[GetParam() == 0 ? 3 * kColumns + 9 : 777] += GetParam() == 0 ? 1e-6 : 1e-3;
+  evidence.outputs[0].actual = tensor_of(DType::float32, values, {kRows, kColumns});
+  EXPECT_THAT(said(judge(evidence, {})), testing::HasSubstr("1 of 65536 elements is wrong"));
+}
+
+INSTANTIATE_TEST_SUITE_P(WithAndWithoutKnownTerms, LargeProduct, testing::Values(kInner, 0));
+
+TEST(SlopeFloor, AnElementWiseOperatorHasNone) {
+  const Tensor input = tensor_of(DType::float32, uniform(1 << 17, -2, 2), {512, 256});
+  const auto reference = [](const Tensors& given) {
+    return Tensors{tensor_of(
+        DType::float64, mapped(values_of(given[0]), [](double x) { return std::tan(x); }), given[0].shape)};
+  };
+  Evidence evidence = evidence_of(input, reference({input})[0]);
+  evidence.inputs = {input};
+  evidence.rerun = reference;
+  EXPECT_FALSE(find_slope_floor(evidence, 0, 1).has_value());
+}
+
+}  // namespace
+}  // namespace opvet
