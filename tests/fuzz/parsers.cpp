@@ -1,13 +1,18 @@
 #include "parsers.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <map>
 #include <stdexcept>
 
 #include "base/error.h"
+#include "cases/json/atk_range.h"
 #include "cases/json/json_file.h"
 #include "cases/literal/literal.h"
+#include "cases/structure.h"
+#include "cases/tasks/yaml_value.h"
+#include "targets/ascendc/guess/test_script.h"
 #include "targets/capi/aclnn/header.h"
 #include "targets/capi/description/expression.h"
 #include "tensor/file_formats.h"
@@ -52,6 +57,36 @@ void header(std::string_view text) {
   }
 }
 
+void range(std::string_view text) {
+  constexpr std::array kDtypes = {DType::float32, DType::float16, DType::int8, DType::uint64, DType::boolean};
+  const Value given = parse_literal(text);
+  const DType dtype = kDtypes[text.size() % kDtypes.size()];
+  atk::data_in(given, dtype);
+  if (given.kind() != Value::Kind::dict && !atk::drawn_value(given, dtype, 0.75).is_number())
+    throw std::logic_error("a drawn value is not a number");
+}
+
+void structure(std::string_view text) {
+  const Value written = structure_value(structure_from(parse_literal(text)));
+  if (structure_value(structure_from(written)).repr() != written.repr())
+    throw std::logic_error(written.repr() + " does not read back");
+}
+
+void yaml(std::string_view text) {
+  if (tasks::parse_yaml_items(std::string(text), "fuzz.yaml", "cases").empty())
+    throw std::logic_error("there are no items");
+}
+
+void script(std::string_view text) {
+  const auto is_wanted = [](std::string_view name) {
+    return name.starts_with("acl") || name.ends_with("Para");
+  };
+  for (const auto& calls : ascendc::read_test_script(text, is_wanted)) {
+    if (!std::ranges::all_of(calls, is_wanted, &ascendc::ScriptCall::name))
+      throw std::logic_error("a call was not asked for");
+  }
+}
+
 FileBytes copy_of(std::string_view bytes) {
   FileBytes copy = FileBytes::scratch(bytes.size());
   std::memcpy(copy.data(), bytes.data(), bytes.size());
@@ -88,9 +123,17 @@ void safetensors(std::string_view bytes) { read_all(parse_safetensors(copy_of(by
 }  // namespace
 
 bool accepts(std::string_view parser, std::string_view bytes) {
-  static const std::map<std::string_view, void (*)(std::string_view)> parsers = {
-      {"cell", cell}, {"json", json}, {"expression", expression},  {"header", header},
-      {"npy", npy},   {"pt", pt},     {"safetensors", safetensors}};
+  static const std::map<std::string_view, void (*)(std::string_view)> parsers = {{"cell", cell},
+                                                                                 {"json", json},
+                                                                                 {"expression", expression},
+                                                                                 {"header", header},
+                                                                                 {"npy", npy},
+                                                                                 {"pt", pt},
+                                                                                 {"safetensors", safetensors},
+                                                                                 {"range", range},
+                                                                                 {"structure", structure},
+                                                                                 {"yaml", yaml},
+                                                                                 {"script", script}};
   try {
     parsers.at(parser)(bytes);
     return true;

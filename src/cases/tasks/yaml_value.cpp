@@ -71,7 +71,11 @@ std::optional<Value> number_in(std::string_view text) {
 
 std::vector<YamlItem> read_yaml_items(const std::filesystem::path& file, const std::string& key,
                                       const std::string& encoding) {
-  const std::string text = read_case_text(file, encoding);
+  return parse_yaml_items(read_case_text(file, encoding), file, key);
+}
+
+std::vector<YamlItem> parse_yaml_items(const std::string& text, const std::filesystem::path& file,
+                                       const std::string& key) {
   if (text.size() > kMaxYamlBytes)
     throw Error("{}: a task's YAML file may have at most {}", file.string(), byte_size_text(kMaxYamlBytes));
   try {

@@ -19,6 +19,8 @@ struct YamlItem {
 // What a YAML file has under its top-level `key`: a list's items, or else the one value. Throws Error.
 std::vector<YamlItem> read_yaml_items(const std::filesystem::path& file, const std::string& key,
                                       const std::string& encoding);
+std::vector<YamlItem> parse_yaml_items(const std::string& text, const std::filesystem::path& file,
+                                       const std::string& key);
 
 // "3", "1e-6", "inf" or YAML's "-.inf" as a number; nothing for other text.
 std::optional<Value> number_in(std::string_view text);
