@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from manual_pages import TUTORIALS, follow_tutorial
 
 ROOT = Path(__file__).parents[2]
 CAPTURE = """
@@ -20,12 +21,13 @@ opvet.assert_close(torch.ones(3), torch.ones(3))
 """
 
 
+def plain_environment():
+    return {name: value for name, value in os.environ.items() if not name.startswith(("OPVET", "PYTHON"))}
+
+
 def call(*command, **options):
-    environment = {
-        name: value for name, value in os.environ.items() if not name.startswith(("OPVET", "PYTHON"))
-    }
     # The names that `make build` used, so that ccache has the objects.
-    environment = {"CC": "cc", "CXX": "c++", **environment, **options.pop("env", {})}
+    environment = {"CC": "cc", "CXX": "c++", **plain_environment(), **options.pop("env", {})}
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -54,13 +56,18 @@ def assert_it_works(program, python, folder, **env):
         assert " passed" in call(program, *command.split(), cwd=folder, env=env)
 
 
-def test_the_wheel_holds_all_that_it_needs(environment, tmp_path):
+def test_the_wheel_holds_all_that_it_needs(environment, opvet, tmp_path):
     call(environment / "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
     call(environment / "pip", "install", *tmp_path.glob("opvet-*.whl"))
     assert_it_works(environment / "opvet", environment / "python", tmp_path)
     libraries = call("ldd", *environment.parent.glob("lib/*/site-packages/opvet/bin/opvet")).splitlines()
     for name in ("libfmt", "libhwy", "libyaml-cpp", "libzip", "libsimdjson"):
         assert str(environment.parent) in next(line for line in libraries if name in line)
+    installed = {"PATH": f"{environment}:{os.environ['PATH']}", "OPVET_CACHE": str(tmp_path / "cache")}
+    for page in TUTORIALS:
+        opvet.folder = tmp_path / page.stem
+        opvet.folder.mkdir()
+        follow_tutorial(opvet, page, plain_environment() | installed)
 
 
 def test_pip_installs_from_a_git_address(environment, tmp_path):
