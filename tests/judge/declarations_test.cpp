@@ -47,6 +47,16 @@ TEST(Auto, IntermediatesExcuseNoCommonFactorAndNoNaN) {
               StartsWith("nonfinite"));
 }
 
+TEST(Auto, ResultsThatRightlyUnderflowShowNoCommonFactor) {
+  const auto squares = [](double factor) {
+    return [=](const Values& row) { return mapped(row, [=](double x) { return factor * x * x; }); };
+  };
+  Experiment tiny{float16, uniform(512, 1e-6, 1e-5), squares(1), 1, "intermediates=float16"};
+  EXPECT_EQ(tiny.judged(squares(1)), "");
+  Experiment small{float16, uniform(512, 0.01, 0.02), squares(1), 1, "intermediates=float16"};
+  EXPECT_THAT(small.judged(squares(0.997)), StartsWith("bias"));
+}
+
 TEST(Auto, OneStrayElementGetsNoHintOfANarrowType) {
   Experiment sine{float32, uniform(512, 1, 2), each([](double x) { return std::sin(x); })};
   EXPECT_THAT(sine.judged([&](const Values& row) {

@@ -59,7 +59,11 @@ std::string find_gain(const Subject& subject, const Contract& contract) {
   const double shared = shared_roundings(subject.actual, 1.5);
   GainFit fit;
   const auto stands_out = [&](bool with_sums) {
-    const Allowance scale = error_budget(subject, contract);
+    // A result that rightly underflows is all error, but shows no factor.
+    const Allowance scale = [budget = error_budget(subject, contract),
+                             least = Grid(subject.actual.dtype).least_step](const Pair& pair) -> double {
+      return pair.magnitude < least && pair.error < least ? INFINITY : budget(pair);
+    };
     fit = fit_gain(subject.pairs(), scale);
     // Two constants may be rounded, or one that the operator magnifies.
     const double limit = rounding * (std::max(2.0, steepness(subject, scale)) + shared) + of_ulps +
