@@ -51,6 +51,14 @@ def _api_name(function: Any) -> str:
     return f"Functional.{name}" if getattr(torch.nn.functional, name, None) is function else f"Torch.{name}"
 
 
+def _running_statistics(api: str, args: Any, kwargs: Mapping[str, Any]) -> list[torch.Tensor]:
+    """Those that a batch or instance norm updates, though its kernel's schema does not say so."""
+    first = 1 if api.startswith("Functional.") else 3
+    if not (args[5] if len(args) > 5 else kwargs.get("training", kwargs.get("use_input_stats"))):
+        return []
+    return _tensors([args[first : first + 2], kwargs.get("running_mean"), kwargs.get("running_var")])
+
+
 @dataclass(frozen=True)
 class _Filter:
     modules: Sequence[str] | None
@@ -227,9 +235,10 @@ class _Recorder(TorchFunctionMode):
             not operator.endswith("__") or operator.startswith(("__i", "__set"))
         )
         writes = collective or in_place or kwargs.get("inplace") or kwargs.get("out") is not None
-        # Running statistics are updated by the call too.
-        if writes or operator in ("batch_norm", "instance_norm"):
+        if writes:
             call.inputs()
+        if operator in ("batch_norm", "instance_norm"):
+            call.before_writing(_running_statistics(api, args, kwargs))
         outer, self._thread.call = self._thread.call, call
         try:
             result = output = func(*args, **kwargs)
@@ -288,19 +297,23 @@ class _Recorder(TorchFunctionMode):
             self._filter.takes_operator(role.api) or (maker and self._filter.takes_operator(maker.api))
         )
         call = _Call(lambda: self._inputs(name, args, kwargs) if wanted else {}, args, kwargs)
-        if role.writes:
+        if role.exchanges:
+            call.inputs()
+        elif role.writes:
             call.before_writing(role.written(args, kwargs))
-        result = func(*args, **kwargs)
+        result = output = func(*args, **kwargs)
+        if role.exchanges:
+            output = dispatched.await_exchange(result, args)
         if role.casts:
             if result.dtype == args[0].dtype:
                 return result
             args, kwargs = args[:1], {"dtype": result.dtype}
-        if not call.given or not (call.written or _tensors(result)):
+        if not call.given or not (call.written or _tensors(output)):
             return result
         self._number(role.api)
         if wanted:
             about = {"gradient_of": maker and maker.record, "node": node.name()} if node else {}
-            self._finish(name, call.inputs() | about, result, maker.place if maker else self._here(), call)
+            self._finish(name, call.inputs() | about, output, maker.place if maker else self._here(), call)
         return result
 
     def watch(self, path: str, module: torch.nn.Module) -> None:

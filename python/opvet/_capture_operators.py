@@ -12,7 +12,23 @@ from opvet._capture_files import tensors_in
 _CASTS = frozenset(("_to_copy", "to", "type_as"))
 # These copy or allocate as a tensor's layout demands, which differs between devices.
 _MOVES = frozenset(("clone", "contiguous", "copy_", "_unsafe_view", "set_", "resize_", "zero_", "fill_"))
-# Collectives may still be running when they return.
+# Collectives, by the names that the forward pass gives them. Waiting for a send or a receive could deadlock.
+_COLLECTIVES = {
+    "c10d::allreduce_": "all_reduce",
+    "c10d::allreduce_coalesced_": "all_reduce_coalesced",
+    "c10d::reduce_": "reduce",
+    "c10d::broadcast_": "broadcast",
+    "c10d::allgather_": "all_gather",
+    "c10d::_allgather_base_": "all_gather_into_tensor",
+    "c10d::reduce_scatter_": "reduce_scatter",
+    "c10d::_reduce_scatter_base_": "reduce_scatter_tensor",
+    "c10d::alltoall_": "all_to_all",
+    "c10d::alltoall_base_": "all_to_all_single",
+    "_c10d_functional::all_reduce": "all_reduce",
+    "_c10d_functional::all_gather_into_tensor": "all_gather_into_tensor",
+    "_c10d_functional::reduce_scatter_tensor": "reduce_scatter_tensor",
+    "_c10d_functional::all_to_all_single": "all_to_all_single",
+}
 _LEFT_OUT_NAMESPACES = ("c10d", "_c10d", "_dtensor", "prim", "profiler")
 
 
@@ -21,15 +37,30 @@ class Role(NamedTuple):
     computes: bool = False
     casts: bool = False
     writes: tuple[tuple[int, str], ...] = ()  # The position and name of each argument that it writes.
+    exchanges: bool = False  # It is a collective, and may still be running when it returns.
 
     def written(self, args: Any, kwargs: Mapping[str, Any]) -> list[torch.Tensor]:
         values = [args[at] if at < len(args) else kwargs.get(name) for at, name in self.writes]
         return [tensor for _, tensor in tensors_in(values)]
 
 
+def await_exchange(result: Any, args: Any) -> Any:
+    """What a collective gave, once it is there."""
+    if isinstance(result, torch.Tensor):
+        return torch.ops._c10d_functional.wait_tensor(result)
+    work = result[-1] if isinstance(result, tuple) else result
+    if pending := work is not None and torch.distributed.Work.unbox(work):
+        pending.wait()
+    return args[0]
+
+
 @functools.cache
 def role_of(operator: Any) -> Role:
-    if not isinstance(operator, torch._ops.OpOverload) or operator.namespace.startswith(_LEFT_OUT_NAMESPACES):
+    if not isinstance(operator, torch._ops.OpOverload):
+        return Role()
+    if collective := _COLLECTIVES.get(operator._schema.name):
+        return Role(f"Distributed.{collective}", computes=True, exchanges=True)
+    if operator.namespace.startswith(_LEFT_OUT_NAMESPACES):
         return Role()
     name = operator.overloadpacket.__name__
     stock = operator.namespace == "aten"

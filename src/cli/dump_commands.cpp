@@ -28,7 +28,7 @@ class DumpCommand : public Subcommand {
         [&contract](const std::string& words) { contract.merge(parse_contract(words)); },
         "What `auto` should allow, such as intermediates=float16");
     flags.toggle("--allow-unchecked", settings.allow_unchecked,
-                 "Exit with 0 even when most values went unchecked");
+                 "Exit with 0 even when nothing judged some calls' values");
     flags.value("--python", "PATH", settings.python, "The interpreter for whatever needs Python");
     flags.value("--timeout", "SECONDS", settings.timeout_seconds, "For each call into Python (300)");
   }

@@ -6,10 +6,43 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "dumps/msprobe/table.h"
+#include "dumps/origin/unjudged.h"
 #include "dumps/records.h"
 
 namespace opvet::dumps {
 namespace {
+
+// Calls without a pair are no fault, but a verdict must not rest on a few that have one.
+struct PairCounts {
+  std::size_t pairs = 0;
+  std::size_t ours = 0;
+  std::size_t theirs = 0;
+  std::size_t tail = 0;  // The bench's calls after the target's last.
+
+  std::string text() const {
+    return fmt::format("{} calls pair; {} are only in the target, and {} only in the bench", pairs,
+                       ours - pairs, theirs - pairs);
+  }
+  std::string problem() const {
+    if (2 * pairs <= std::min(ours, theirs)) return text() + ". Are these dumps of one model, at one level?";
+    if (tail <= 3 || 4 * tail <= theirs) return "";
+    return fmt::format("the target ends {} calls before the bench; did its run stop early?", tail);
+  }
+};
+
+PairCounts count_pairs(const Comparison& comparison) {
+  // Of a dump that holds the dispatcher's calls, those count only where the other could hold them too.
+  const bool alike = comparison.target.has_dispatched == comparison.bench.has_dispatched;
+  PairCounts counts;
+  for (const CallPair& pair : comparison.calls) {
+    if (pair.alone || (!alike && comparison.call(pair).in_backward)) continue;
+    counts.pairs += pair.paired() ? 1 : 0;
+    counts.ours += pair.target != kNone ? 1 : 0;
+    counts.theirs += pair.bench != kNone ? 1 : 0;
+    counts.tail = pair.target != kNone ? 0 : counts.tail + 1;
+  }
+  return counts;
+}
 
 class DumpComparer {
  public:
@@ -43,8 +76,12 @@ class DumpComparer {
     for (const DumpFilePair& files : step) {
       const bool extra = files.bench.file.empty();
       if (!whole(files)) {
-        session_.add(extra ? files.target : files.bench, lacking,
-                     fmt::format("the {} has no such dump", extra ? "bench" : "target"));
+        const std::string reason = fmt::format("the {} has no such dump", extra ? "bench" : "target");
+        if (extra && lacking == Status::skip) {
+          session_.add_unjudged(dump_record(files.target, lacking, reason));
+        } else {
+          session_.add(extra ? files.target : files.bench, lacking, reason);
+        }
         continue;
       }
       try {
@@ -54,8 +91,21 @@ class DumpComparer {
         session_.add(files.target, Status::error, error.what());
       }
     }
-    const std::vector<RankFaults> judgements = finder_.judge_step(ranks);
+    const std::vector<RankFaults> judgements = judge(ranks);
     for (std::size_t rank = 0; rank < ranks.size(); ++rank) report(ranks[rank], judgements[rank]);
+  }
+
+  std::vector<RankFaults> judge(std::vector<Comparison>& ranks) {
+    const OriginFinder before = finder_;
+    std::vector<RankFaults> judgements = finder_.judge_step(ranks);
+    bool more_faults = false;
+    for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+      if (count_pairs(ranks[rank]).problem().empty())
+        more_faults = replay_unjudged(ranks[rank], judgements[rank], session_) || more_faults;
+    }
+    if (!more_faults) return judgements;
+    finder_ = before;
+    return finder_.judge_step(ranks);
   }
 
   Comparison measure(const DumpFilePair& files) {
@@ -74,6 +124,7 @@ class DumpComparer {
 
   void report(const Comparison& comparison, const RankFaults& judgement) {
     const RecordMaker maker(comparison, judgement, meter_.columns);
+    session_.expect_values(comparison.mode == Dump::Mode::tensor);
     std::vector<std::filesystem::path> tables;
     parallel_for(settings_.table ? 2 : 1, meter_.threads, [&](std::size_t task) {
       if (task == 0) return add_records(comparison, maker);
@@ -100,48 +151,28 @@ class DumpComparer {
     return names_file || place.process.empty() ? step : step + place.process + "_";
   }
 
-  // Calls without a pair are no fault, but a verdict must not rest on a few that have one.
   void check_coverage(const Comparison& comparison) {
-    // Of a dump that holds the dispatcher's calls, those count only where the other could hold them too.
-    const bool alike = comparison.target.has_dispatched == comparison.bench.has_dispatched;
-    std::size_t pairs = 0;
-    std::size_t ours = 0;
-    std::size_t theirs = 0;
-    std::size_t tail = 0;
-    for (const CallPair& pair : comparison.calls) {
-      if (pair.alone || (!alike && comparison.call(pair).in_backward)) continue;
-      pairs += pair.paired() ? 1 : 0;
-      ours += pair.target != kNone ? 1 : 0;
-      theirs += pair.bench != kNone ? 1 : 0;
-      tail = pair.target != kNone ? 0 : tail + 1;
-    }
+    const PairCounts counts = count_pairs(comparison);
     if (comparison.target.filtered || comparison.bench.filtered)
       session_.note("A filter left calls out, so an input that arrives wrong from one of them is no origin.");
-    compared_ = compared_ || pairs > 0;
-    if (pairs == ours && pairs == theirs && pairs > 0) return;
-    const std::string counts =
-        fmt::format("{} calls pair; {} are only in the target, and {} only in the bench", pairs, ours - pairs,
-                    theirs - pairs);
-    if (2 * pairs <= std::min(ours, theirs)) {
-      session_.add(comparison.place, Status::error, counts + ". Are these dumps of one model, at one level?");
-    } else if (tail > 3 && 4 * tail > theirs) {
-      session_.add(comparison.place, Status::error,
-                   fmt::format("the target ends {} calls before the bench; did its run stop early?", tail));
-    } else {
-      session_.note(fmt::format("{}{}.", lone_ ? "" : comparison.place.prefix() + " ", counts));
+    compared_ = compared_ || counts.pairs > 0;
+    if (std::string problem = counts.problem(); !problem.empty()) {
+      session_.add(comparison.place, Status::error, std::move(problem));
+    } else if (counts.pairs != counts.ours || counts.pairs != counts.theirs) {
+      session_.note(fmt::format("{}{}.", lone_ ? "" : comparison.place.prefix() + " ", counts.text()));
     }
   }
 
   void note_mode(Dump::Mode mode) {
-    if (mode != Dump::Mode::tensor) session_.expect_no_values();
     if (mode == Dump::Mode::statistics) {
       session_.note(
+          "Only statistics were judged, and no values: exit status 0 means no more than that.\n"
           "Statistics show overflow and wrong magnitudes. They cannot show misplaced values or a few wrong "
           "elements,\n"
-          "so values are unchecked, and a fault may start before an origin named here. Task \"tensor\" can "
-          "tell.");
+          "and a fault may start before an origin named here. Task \"tensor\" can tell.");
     } else if (mode == Dump::Mode::checksum) {
       session_.note(
+          "Only checksums and statistics were judged: exit status 0 means no more than that.\n"
           "Equal checksums show equal tensors. Others may differ by a single rounding, and in other dtypes\n"
           "only statistics are compared. Task \"tensor\" can tell how far apart they are.");
     }
@@ -171,8 +202,8 @@ int compare(const CompareSettings& settings) {
                   settings.actual.string());
     if (!settings.algorithms.empty() || !settings.requirements.empty())
       throw Error("--algorithms and --require need two dumps");
+    session.expect_values(false);
     find_overflow(target, session);
-    session.expect_no_values();
     return session.finish();
   }
   if (target.empty() != bench.empty() || (target.empty() && settings.table)) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include "dumps/read/dump.h"
 #include "dumps/read/dump_tree.h"
 #include "judge/auto/lean.h"
+#include "judge/judge.h"
 #include "judge/measure/distance.h"
 
 namespace opvet::dumps {
@@ -65,6 +67,7 @@ struct Comparison {
   std::vector<CallPair> calls;              // Without the bench's incidental ones.
   std::vector<std::size_t> pair_of_target;  // For each call of the target, its index in `calls`.
   Dump::Mode mode = Dump::Mode::statistics;
+  std::map<std::size_t, Verdict> replayed;  // Of the calls that comparing left unjudged, by index in `calls`.
 
   // The target's, or the bench's where the target lacks it.
   const DumpedCall& call(const CallPair& pair) const {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dumps/origin/unjudged.h"
 #include "dumps/session.h"
 
 namespace opvet::dumps {
@@ -66,7 +67,8 @@ std::optional<Record> RecordMaker::record(std::size_t index, std::size_t row_ind
   const DumpedCall& call = dump.calls[row.target != kNone ? pair.target : pair.bench];
   Record record = dump_record(comparison_.place, dump, call, &leaf, index);
   record.origin = index == origin_;
-  if (pair.alone) {
+  const bool replayed = leaf.is_output() && row.target != kNone && comparison_.replayed.contains(index);
+  if (pair.alone || (replayed && row.match == Match::unpaired)) {
     describe_alone(row, leaf, record);
   } else if (row.match == Match::unpaired) {
     const bool extra = row.target != kNone;
@@ -97,6 +99,8 @@ std::optional<Record> RecordMaker::record(std::size_t index, std::size_t row_ind
     add_stack(dump, call, record);
   apply_requirements(row, record);
   if (!record.findings.empty()) record.status = Status::fail;
+  if (record.status == Status::pass && !record.values_checked && comparison_.mode == Dump::Mode::tensor)
+    settle_unchecked(index, row, record);
   if (!record.metrics.empty()) record.metrics[0].pass = record.findings.empty();
   return record;
 }
@@ -116,8 +120,8 @@ void RecordMaker::describe_values(std::size_t index, const Row& row, Record& rec
   }
   if (!row.compared()) return;
   const bool same_bytes = !leaf.checksum.empty() && leaf.checksum == other.checksum;
-  record.values_checked =
-      same_bytes || (row.match == Match::measured && !comparison_.may_be_garbage(pair, row));
+  record.values_checked = same_bytes || (row.match == Match::measured &&
+                                         (row.distance.zero() || !comparison_.may_be_garbage(pair, row)));
   OutputMetrics& metrics = record.metrics.emplace_back(
       OutputMetrics{.dtype = record.dtype, .shape = leaf.shape, .standard = "origin"});
   metrics.numbers.emplace_back("error", row.distance.overall);
@@ -145,8 +149,6 @@ void RecordMaker::judge_row(std::size_t index, std::size_t row_index, Record& re
   } else if (output && judgement_.unjudged[index] && !row.distance.zero() &&
              row.recomputed.outcome != Recomputed::Outcome::right) {
     record.values_checked = false;
-    record.warnings.emplace_back(
-        "its inputs are too far from the bench's for it to be judged; `opvet replay` can");
   } else if (output && comparison_.leaf(pair, row).holds_integers() && !row.distance.zero()) {
     record.values_checked = row.recomputed.outcome == Recomputed::Outcome::right;
   } else if (!output && !row.distance.zero() &&
@@ -154,6 +156,29 @@ void RecordMaker::judge_row(std::size_t index, std::size_t row_index, Record& re
     record.warnings.emplace_back(
         "an input has drifted from the bench's between steps, to no effect on the outputs");
   }
+}
+
+// Whatever stays unchecked here keeps the command from passing.
+void RecordMaker::settle_unchecked(std::size_t index, const Row& row, Record& record) const {
+  const CallPair& pair = comparison_.calls[index];
+  const Leaf& leaf = comparison_.leaf(pair, row);
+  if (row.recomputed.outcome == Recomputed::Outcome::right || !leaf.is_tensor()) {
+    record.values_checked = true;
+    return;
+  }
+  const auto replayed = comparison_.replayed.find(index);
+  record.reason = needs_no_verdict(comparison_, pair, row);
+  if (record.reason.empty() && replayed == comparison_.replayed.end() && pair.alone)
+    record.reason = "it has no partner, and is judged where its output arrives";
+  if (!record.reason.empty()) {
+    record.status = Status::skip;
+    return;
+  }
+  std::string words = row.compared() ? "its inputs are too far from the bench's for it to be judged"
+                                     : "the bench has nothing to compare it with";
+  if (replayed != comparison_.replayed.end())
+    words += ", and it cannot be replayed: " + replayed->second.unchecked_reason;
+  record.warnings.push_back(std::move(words));
 }
 
 void RecordMaker::apply_requirements(const Row& row, Record& record) const {
@@ -164,6 +189,7 @@ void RecordMaker::apply_requirements(const Row& row, Record& record) const {
           : std::vector<std::string>{"--require cannot be met: the shapes, NaNs or infinities differ"};
   for (const std::string& message : unmet) record.findings.push_back({FindingKind::value, message});
   if (!unmet.empty()) return;
+  record.values_checked = true;
   std::erase_if(record.findings, [&](const Finding& finding) {
     if (finding.kind != FindingKind::value && finding.kind != FindingKind::bias) return false;
     if (!record.details.contains("inherited"))

@@ -19,6 +19,7 @@ class RecordMaker {
  private:
   void describe_values(std::size_t pair, const Row& row, Record& record) const;
   void judge_row(std::size_t pair, std::size_t row, Record& record) const;
+  void settle_unchecked(std::size_t pair, const Row& row, Record& record) const;
   void apply_requirements(const Row& row, Record& record) const;
 
   const Comparison& comparison_;

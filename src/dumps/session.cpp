@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/hash.h"
@@ -33,13 +34,31 @@ bool Session::selects(const std::string& name, const std::string& call) const {
 }
 
 void Session::add(Record record) {
-  if (selects(record.case_name, record.op)) write(std::move(record));
+  if (!selects(record.case_name, record.op)) return;
+  if (expects_values_ && record.status == Status::pass && !record.values_checked) count_unjudged(record);
+  write(std::move(record));
+}
+
+void Session::add_unjudged(Record record) {
+  if (selects(record.case_name, record.op)) count_unjudged(record);
+  add(std::move(record));
+}
+
+void Session::count_unjudged(const Record& record) {
+  DumpedCall call{.name = record.op};
+  std::string label = record.case_name;
+  if (parse_call_name(call))
+    label = fmt::format("{}.{}{}", call.kind, call.api, call.is_gradient() ? " (backward)" : "");
+  Unjudged& unjudged = unjudged_[label];
+  if (unjudged.calls.empty())
+    unjudged.reason =
+        record.reason.empty() && !record.warnings.empty() ? record.warnings.back() : record.reason;
+  unjudged.calls.insert(detail(record, "place") + "/" + record.op);
 }
 
 void Session::add(const DumpFile& place, Status status, std::string reason) {
-  const std::string name = place.prefix() + "dump.json";
-  if (status == Status::error || selects(name, ""))
-    write({.id = name, .case_name = name, .status = status, .reason = std::move(reason)});
+  Record record = dump_record(place, status, std::move(reason));
+  if (status == Status::error || selects(record.case_name, "")) write(std::move(record));
 }
 
 void Session::write(Record record) {
@@ -60,16 +79,27 @@ void Session::note(const std::string& text) {
   if (std::find(notes_.begin(), notes_.end(), text) == notes_.end()) notes_.push_back(text);
 }
 
-// Any model leaves a few outputs unchecked, such as dropout's. A record, so that every report agrees.
+void Session::note_unjudged() {
+  constexpr std::size_t kMostListed = 40;
+  if (unjudged_.empty()) return;
+  std::vector<std::pair<std::string, Unjudged>> operators(unjudged_.begin(), unjudged_.end());
+  std::ranges::stable_sort(operators, std::greater(),
+                           [](const auto& entry) { return entry.second.calls.size(); });
+  note("Not judged:");
+  for (const auto& [name, unjudged] : operators | std::views::take(kMostListed))
+    note(fmt::format("{:>6} x {}: {}", unjudged.calls.size(), name, unjudged.reason));
+  if (operators.size() > kMostListed) note(fmt::format("and {} more", operators.size() - kMostListed));
+}
+
+// As a record, so that every report agrees.
 void Session::refuse_unchecked_pass() {
-  const Totals& totals = results_->totals;
-  if (exit_status(totals, true) != 0 || 2 * totals.unchecked < totals[Status::pass]) return;
-  write(
-      {.id = kCoverage,
-       .case_name = kCoverage,
-       .status = Status::error,
-       .reason = fmt::format("the values of {} of {} records went unchecked; --allow-unchecked accepts that",
-                             totals.unchecked, totals[Status::pass])});
+  if (exit_status(results_->totals, true) != 0 || unjudged_.empty()) return;
+  write({.id = kCoverage,
+         .case_name = kCoverage,
+         .status = Status::error,
+         .reason = fmt::format(
+             "nothing judged the values of {}{}; --allow-unchecked accepts that", unjudged_.begin()->first,
+             unjudged_.size() > 1 ? fmt::format(" and {} more", unjudged_.size() - 1) : "")});
 }
 
 int Session::finish() {
@@ -77,7 +107,8 @@ int Session::finish() {
     if (settings.patterns.empty()) throw Error("there is no tensor to judge");
     throw Error("no tensor or call matches -k {}", fmt::join(settings.patterns, ", "));
   }
-  if (expects_values_ && !settings.allow_unchecked) refuse_unchecked_pass();
+  note_unjudged();
+  if (!settings.allow_unchecked) refuse_unchecked_pass();
   results_->journal.finish();
   results_->files.finish(results_->totals);
   results_->summary->finish(results_->totals);
@@ -92,6 +123,11 @@ Host& Session::python() {
                                    std::chrono::duration<double>(settings.timeout_seconds));
   }
   return *host_;
+}
+
+Record dump_record(const DumpFile& place, Status status, std::string reason) {
+  const std::string name = place.prefix() + "dump.json";
+  return {.id = name, .case_name = name, .status = status, .reason = std::move(reason)};
 }
 
 Record dump_record(const DumpFile& place, const Dump& dump, const DumpedCall& call, const Leaf* leaf,

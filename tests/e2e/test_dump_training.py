@@ -94,13 +94,16 @@ def test_another_autograd_path_is_no_fault(opvet, benches, dtype):
     assert opvet("compare", target, benches[Attending]).code == 0
     assert opvet("replay", target).code == 0
     released = as_released(dump(opvet.folder / "b", model=Attending))
-    assert opvet("compare", as_released(target), released).code == 0
+    run = opvet("compare", as_released(target), released)
+    # Without their operators, nothing judges the gradients that end in other nodes.
+    assert (origins(run), run.status("coverage")) == (set(), "error")
+    assert opvet("compare", target, released, "--allow-unchecked").code == 0
 
 
 @pytest.mark.parametrize("dtype", SIXTEEN_BITS, ids=str)
 def test_gradients_that_sum_many_rounded_terms_are_no_fault(opvet, dtype):
     target = dump(opvet.folder / "t", dtype, model=ManyRows)
-    assert opvet("compare", target, dump(opvet.folder / "b", model=ManyRows)).not_passed() == {}
+    assert opvet("compare", target, dump(opvet.folder / "b", model=ManyRows)).code == 0
     assert opvet("replay", target).not_passed() == {}
 
 
@@ -117,6 +120,29 @@ def test_the_allowance_for_sums_in_place_ends(opvet, kernel, output, factor):
         opvet.folder / "t", torch.bfloat16, Fault(getattr(aten, kernel), scale(factor), 0, output), ManyRows
     )
     assert origins(opvet("replay", target, "-k", f"Aten.{kernel}*")) == {f"Aten.{kernel}.0.backward"}
+
+
+class Pooled(nn.Module):
+    """Every row gets the same gradient, so the sum for the bias rounds the same way at each term."""
+
+    def __init__(self):
+        super().__init__()
+        self.norm = nn.LayerNorm(384)
+        self.register_buffer("x", torch.randn(1, 40, 384))
+        self.register_buffer("wanted", torch.randn(384))
+
+    def forward(self):
+        return (self.norm(self.x).mean(1) * self.wanted).sum()
+
+
+@pytest.mark.parametrize(("dtype", "factor"), [(torch.bfloat16, 1.15), (torch.float16, 1.02)], ids=str)
+def test_a_repeated_term_may_lean_a_sum_in_place_and_no_more(opvet, dtype, factor):
+    trusted, sound = dump(opvet.folder / "b", model=Pooled), dump(opvet.folder / "s", dtype, model=Pooled)
+    assert (opvet("compare", sound, trusted).code, opvet("replay", sound).code) == (0, 0)
+    faulty = dump(
+        opvet.folder / "t", dtype, Fault(aten.native_layer_norm_backward, scale(factor), 0, 2), Pooled
+    )
+    assert origins(opvet("compare", faulty, trusted)) == {"Aten.native_layer_norm_backward.0.backward"}
 
 
 def test_a_released_dump_pairs_with_a_new_one_on_either_side(opvet, benches):
@@ -249,6 +275,61 @@ def test_a_fused_step_that_returns_nothing_is_judged_by_what_it_writes(
     assert (opvet("compare", sound, trusted).code, opvet("replay", sound).code) == (0, 0)
     for run in (opvet("compare", faulty, trusted), opvet("replay", faulty)):
         assert origins(run) == {f"Torch.{kernel}.0.forward"}
+
+
+@pytest.mark.parametrize("options", [{"fused": True}, {"foreach": True}], ids=str)
+def test_a_step_over_lists_is_replayed_weight_by_weight(opvet, options):
+    def steps():
+        weights = [nn.Parameter(torch.randn(size).half()) for size in (13, 500, 64)]
+        for weight, size in zip(weights, (1, 1e-6, 1), strict=True):
+            # The second one's squares are too small for float16.
+            weight.grad = (torch.randn(weight.shape) * size).half()
+        torch.optim.AdamW(weights, eps=1e-4, **options).step()
+
+    assert opvet("replay", captured(opvet, "s", steps)).code == 0
+    kernel = aten._fused_adamw_ if "fused" in options else aten._foreach_addcdiv_
+
+    def spoiling_the_last(weights, *args, **kwargs):
+        kernel(weights, *args, **kwargs)
+        weights[2][5] += 1
+
+    run = opvet("replay", captured(opvet, "t", steps, Instead(kernel, spoiling_the_last)))
+    (origin,) = origins(run)
+    assert "output 2: 1 of 64 elements is wrong" in run.said(origin)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
+@pytest.mark.parametrize("norm", [nn.BatchNorm1d, nn.InstanceNorm1d])
+def test_running_statistics_are_outputs_in_training(opvet, norm, dtype):
+    def dumped(folder, dtype, fault=None):
+        layer = norm(32, affine=True, track_running_stats=True).to(dtype)
+        return captured(opvet, folder, lambda: layer((torch.randn(4, 32, 6) * 3 + 1).to(dtype)), fault)
+
+    def other_momentum(*args):
+        return aten.native_batch_norm(*args[:6], 0.15, args[7])
+
+    trusted, sound = dumped("b", torch.float32), dumped("s", dtype)
+    assert (opvet("compare", sound, trusted).code, opvet("replay", sound).code) == (0, 0)
+    faulty = dumped("t", dtype, Instead(aten.native_batch_norm, other_momentum))
+    name = f"Functional.{'batch' if norm is nn.BatchNorm1d else 'instance'}_norm.0.forward"
+    for run in (opvet("compare", faulty, trusted), opvet("replay", faulty)):
+        assert origins(run) == {name}
+
+
+def test_a_running_variance_without_bessels_correction_is_an_origin(opvet):
+    def biased(x, weight, bias, mean, variance, *rest):
+        kept = 0.9 * variance
+        result = aten.native_batch_norm(x, weight, bias, mean, variance, *rest)
+        variance.copy_(kept + 0.1 * x.var(0, correction=0))
+        return result
+
+    def dumped(folder, dtype, fault=None):
+        layer = nn.BatchNorm1d(32).to(dtype)
+        return captured(opvet, folder, lambda: layer((torch.randn(64, 32) * 9).to(dtype)), fault)
+
+    faulty = dumped("t", torch.float16, Instead(aten.native_batch_norm, biased))
+    run = opvet("compare", faulty, dumped("b", torch.float32))
+    assert "own inputs give" in run.said("Functional.batch_norm.0.forward.output.2")
 
 
 @torch.library.custom_op("dumped::doubled_into", mutates_args=("buffer",))

@@ -40,7 +40,7 @@ def test_every_operator_of_both_passes_is_replayed(replayed):
 
 def test_without_backward_operators_partly_recorded_gradients_are_skipped_and_listed(opvet):
     run = opvet("replay", as_released(dump(opvet.folder / "d")))
-    assert run.code == 0
+    assert (run.code, origins(run), run.status("coverage")) == (1, set(), "error")
     assert "9 x Functional.linear (backward): the dump holds only the last step" in run.text
 
 

@@ -77,4 +77,5 @@ def test_a_captured_dump_shows_its_origin(stored):
         assert run.code == 1
         assert "ORIGIN Torch.tanh.0.forward " in run.text
     assert stored("compare", "trusted", "trusted").code == 0
-    assert stored("replay", "trusted").code == 0
+    # It holds only a part of the gradient of `linear`.
+    assert stored("replay", "trusted", "--allow-unchecked").code == 0

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "dumps/origin/assignment.h"
@@ -84,6 +85,14 @@ std::optional<Diagnosis> locate_errors(const Comparison& comparison, const CallP
       });
 }
 
+Explanation as_replayed(const Verdict& verdict, std::size_t output) {
+  Explanation explanation{*std::ranges::find(verdict.findings, output, &Finding::output),
+                          verdict.metrics[output].picture};
+  explanation.finding.message = "replayed on its own inputs, " + explanation.finding.message;
+  explanation.finding.output.reset();
+  return explanation;
+}
+
 }  // namespace
 
 std::string percent(double share) {
@@ -95,6 +104,10 @@ Explanation explain(const Comparison& comparison, const Fault& fault, const Blam
   const CallPair& pair = comparison.calls[fault.seen_at];
   const Row& row = pair.rows[blame.row];
   const Leaf& leaf = comparison.leaf(pair, row);
+  if (const auto found = comparison.replayed.find(fault.seen_at); found != comparison.replayed.end() &&
+                                                                  blame.cause == Cause::recomputed &&
+                                                                  found->second.unchecked_reason.empty())
+    return as_replayed(found->second, output_position(comparison.call(pair), leaf).value_or(0));
   Explanation explanation{headline(row, leaf, pair.alone ? leaf : comparison.bench_leaf(pair, row), blame)};
   std::string& message = explanation.finding.message;
   const DumpedCall& call = comparison.call(pair);

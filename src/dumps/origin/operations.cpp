@@ -19,6 +19,8 @@ PlainArgument dumped_argument(const DumpedCall& call, std::string_view name, int
 
 OperatorFacts facts_of(const DumpedCall& call) { return operator_facts(call.operation()); }
 
+bool is_output_tensor(const Leaf& leaf) { return leaf.is_output() && leaf.is_tensor(); }
+
 // Another library's operator may take a buffer to fill under any name.
 bool fills_foreign_buffer(const DumpedCall& call, const Leaf& leaf) {
   if (call.kind == "Torch" || call.kind == "Aten" || call.kind == "Tensor" || call.kind == "Functional")
@@ -71,6 +73,27 @@ bool may_be_uninitialised(const DumpedCall& call, const Leaf& leaf) {
   if (call.is_collective()) return !facts.collective_reads;
   return is_never_read(call, leaf) || fills_foreign_buffer(call, leaf) ||
          (leaf.path == "input.0" && (facts.overwrites || is_assignment(call)));
+}
+
+std::string_view has_nothing_to_judge(const Dump& dump, const DumpedCall& call) {
+  if (call.is_module() || call.direction == Direction::debug) return "";
+  const DumpedCall& forward = call.forward != kNone ? dump.calls[call.forward] : call;
+  const OperatorFacts facts = facts_of(forward);
+  // An operator that only has dropout inside it also computes.
+  if (!facts.optional_dropout && is_random(forward)) return "it draws random numbers";
+  if (facts.undefined_values) return "its values are undefined";
+  return std::ranges::none_of(call.leaves, is_output_tensor) ? "it returns no tensor" : "";
+}
+
+bool is_made_of_recorded_calls(const Dump& dump, const DumpedCall& call) {
+  if (!dump.has_operators) return false;
+  return call.direction == Direction::forward ? call.is_module()
+                                              : dump.has_dispatched && call.direction != Direction::debug;
+}
+
+std::optional<std::size_t> output_position(const DumpedCall& call, const Leaf& leaf) {
+  if (!is_output_tensor(leaf)) return std::nullopt;
+  return std::count_if(call.leaves.data(), &leaf, is_output_tensor);
 }
 
 bool is_partly_recorded(const DumpedCall& backward, const DumpedCall& forward) {

@@ -2,7 +2,9 @@
 
 // What src/operators knows of a dumped call, and what follows for its leaves.
 
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "dumps/read/dump.h"
 #include "operators/contract_for.h"
@@ -23,6 +25,13 @@ bool is_assignment(const DumpedCall& call);
 bool is_never_read(const DumpedCall& call, const Leaf& leaf);
 // The leaf may hold whatever was in memory: a fresh buffer, or one that the call only overwrites.
 bool may_be_uninitialised(const DumpedCall& call, const Leaf& leaf);
+
+// Why the call's outputs can be neither right nor wrong, or nothing if they can.
+std::string_view has_nothing_to_judge(const Dump& dump, const DumpedCall& call);
+// It is a module or a gradient, and the dump also holds the operators that it ran.
+bool is_made_of_recorded_calls(const Dump& dump, const DumpedCall& call);
+// A leaf's place among the call's output tensors, if it is one.
+std::optional<std::size_t> output_position(const DumpedCall& call, const Leaf& leaf);
 
 // It is a backward call that holds only the last step of its gradient, as for `linear` on 3-D input.
 bool is_partly_recorded(const DumpedCall& backward, const DumpedCall& forward);

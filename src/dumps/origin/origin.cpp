@@ -66,8 +66,7 @@ class RankWalk {
     result_.explained.resize(count);
     result_.unjudged.resize(count);
     for (std::size_t index = 0; index < count; ++index) {
-      if (comparison_.calls[index].paired()) judge_call(index);
-      if (comparison_.calls[index].alone) judge_alone(index);
+      comparison_.calls[index].paired() ? judge_call(index) : judge_alone(index);
     }
     note_waiting_noise();
     result_.harmless = earlier_;
@@ -105,6 +104,13 @@ class RankWalk {
   // Collectives and optimisers take such gradients as inputs.
   bool vanishes(const CallPair& pair, const Row& row) const {
     return is_vanishing_gradient(row.distance, elements_of(pair, row), largest_gradient_);
+  }
+
+  // Its error is all of its value, but no larger than other gradients' errors.
+  bool exchanges_what_vanishes(const CallPair& pair) const {
+    return comparison_.call(pair).is_collective() && std::ranges::all_of(pair.rows, [&](const Row& row) {
+             return !comparison_.leaf(pair, row).is_output() || (row.compared() && vanishes(pair, row));
+           });
   }
 
   std::vector<Blame> blame_inputs(const CallPair& pair, bool outputs) const {
@@ -168,7 +174,7 @@ class RankWalk {
     if (!comparison_.call(pair).is_gradient()) note_waiting_noise();
     const Sources sources = finder_.of(comparison_, index, earlier_);
     result_.explained[index] = sources.noise.level + sources.rounding;
-    result_.unjudged[index] = explains_anything(sources);
+    result_.unjudged[index] = explains_anything(sources) && !exchanges_what_vanishes(pair);
     std::vector<Blame> blames = blame_outputs(pair, sources);
     if (!result_.faults.empty()) {
       // Far from the bench, only a call's own inputs can still convict it.

@@ -82,7 +82,7 @@ Sources gather(const Comparison& comparison, const CallPair& pair, Side side, co
 std::string exchange_of(const DumpedCall& call) {
   const std::string name = operation_name(call);
   const bool point_to_point = name.ends_with("send") || name.ends_with("recv");
-  return point_to_point ? "" : name + std::to_string(call.number);
+  return point_to_point ? "" : name + std::to_string(call.number) + (call.in_backward ? " backward" : "");
 }
 
 bool ran_inside(const Dump& dump, const DumpedCall& call, const DumpedCall& module) {

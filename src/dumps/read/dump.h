@@ -100,6 +100,7 @@ struct Dump {
   Mode mode = Mode::statistics;
   bool mindspore = false;
   bool has_stacks = false;
+  bool has_operators = false;     // It is not a dump of modules alone.
   bool has_dispatched = false;    // It holds casts and the backward pass's operators, if there were any.
   bool filtered = false;          // It leaves out some of the calls.
   std::vector<DumpedCall> calls;  // In order of completion.

@@ -221,6 +221,7 @@ std::vector<std::string> read_calls(Dump& dump) {
   });
   if (!has_data) throw Error("{} has no \"data\", so it is not a model dump", dump.file.string());
   for (const DumpedCall& call : dump.calls) {
+    dump.has_operators = dump.has_operators || (!call.is_module() && call.direction != Direction::debug);
     for (const Leaf& leaf : call.leaves) {
       if (!leaf.checksum.empty()) dump.mode = Dump::Mode::checksum;
     }

@@ -26,6 +26,7 @@ class DumpReplayer {
     if (!emitter_ && !settings_.emit.empty()) emitter_.emplace(settings_.emit);
     mixed_ = std::ranges::any_of(dump.calls,
                                  [](const DumpedCall& call) { return coarsest_rounding(call) > 0x1p-24; });
+    has_operators_ = has_operators_ || dump.has_operators;
     ProgressBar bar(dump.calls.size());
     std::size_t failed_gradient = kNone;  // The forward call of the last backward operator that failed.
     for (std::size_t index = 0; index < dump.calls.size(); ++index) {
@@ -39,8 +40,9 @@ class DumpReplayer {
       }
       // A gradient's record is a second look at operators that have records of their own.
       const bool repeats = dump.has_dispatched && call.direction == Direction::backward && !call.is_module();
-      if (repeats && (record.status == Status::skip ||
-                      (record.status == Status::fail && call.forward == failed_gradient)))
+      if (repeats &&
+          (record.status == Status::skip || (record.status == Status::pass && !record.values_checked) ||
+           (record.status == Status::fail && call.forward == failed_gradient)))
         continue;
       if (record.status == Status::fail) {
         record.origin = !std::exchange(failed_, true);
@@ -48,8 +50,14 @@ class DumpReplayer {
         if (call.in_backward) failed_gradient = call.gradient_of;
         add_arguments(call, record);
       }
-      if (!repeats) count(call, record);
-      session_.add(std::move(record));
+      const bool computes = !repeats && !call.is_module() && call.direction != Direction::debug &&
+                            has_nothing_to_judge(dump, call).empty();
+      if (computes) count(call, record);
+      if (computes && record.status == Status::skip) {
+        session_.add_unjudged(std::move(record));
+      } else {
+        session_.add(std::move(record));
+      }
       bar.show(index + 1, place.prefix());
     }
   }
@@ -60,10 +68,8 @@ class DumpReplayer {
       parts.push_back(
           fmt::format("{} of {} {} calls", coverage_[kind].replayed, coverage_[kind].calls, kind));
     }
-    const bool modules_only = coverage_["forward"].calls == 0 && coverage_["module"].calls > 0;
     session_.note(fmt::format("Coverage: replayed {}.{}", fmt::join(parts, " and "),
-                              modules_only ? " This dump has only modules; dump at level L1 or mix." : ""));
-    note_unjudged();
+                              has_operators_ ? "" : " This dump has only modules; dump at level L1 or mix."));
     if (emitter_) {
       session_.note(emitter_->finish());
     } else if (!origin_.empty()) {
@@ -78,33 +84,12 @@ class DumpReplayer {
     std::size_t calls = 0;
     std::size_t replayed = 0;
   };
-  struct Unjudged {
-    std::size_t calls = 0;
-    std::string reason;  // Of the first.
-  };
 
   void count(const DumpedCall& call, const Record& record) {
-    if (operator_facts(call.api).undefined_values) return;
-    Coverage& coverage = coverage_[call.is_module() ? "module" : call.is_gradient() ? "backward" : "forward"];
+    Coverage& coverage = coverage_[call.is_gradient() ? "backward" : "forward"];
     ++coverage.calls;
-    if (record.status != Status::skip && record.status != Status::error && record.values_checked) {
+    if (record.status != Status::skip && record.status != Status::error && record.values_checked)
       ++coverage.replayed;
-    } else if (!call.is_module()) {
-      Unjudged& unjudged =
-          unjudged_[fmt::format("{}.{}{}", call.kind, call.api, call.is_gradient() ? " (backward)" : "")];
-      if (unjudged.calls++ > 0) return;
-      unjudged.reason =
-          record.reason.empty() && !record.warnings.empty() ? record.warnings.back() : record.reason;
-    }
-  }
-
-  void note_unjudged() {
-    if (unjudged_.empty()) return;
-    std::vector<std::pair<std::string, Unjudged>> operators(unjudged_.begin(), unjudged_.end());
-    std::ranges::stable_sort(operators, std::greater(), [](const auto& entry) { return entry.second.calls; });
-    session_.note("Not judged:");
-    for (const auto& [name, unjudged] : operators)
-      session_.note(fmt::format("{:>6} x {}: {}", unjudged.calls, name, unjudged.reason));
   }
 
   // Returns the contract that it was judged under, if it was.
@@ -130,9 +115,9 @@ class DumpReplayer {
   Session& session_;
   std::optional<CaseEmitter> emitter_;
   std::map<std::string, Coverage> coverage_;
-  std::map<std::string, Unjudged> unjudged_;  // By operator.
-  std::string origin_;                        // If a row of a table can hold it.
-  bool mixed_ = false;                        // The dump in hand has calls in 16 bits or fewer.
+  std::string origin_;  // If a row of a table can hold it.
+  bool mixed_ = false;  // The dump in hand has calls in 16 bits or fewer.
+  bool has_operators_ = false;
   bool failed_ = false;
 };
 

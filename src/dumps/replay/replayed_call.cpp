@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "dumps/origin/operations.h"
+#include "dumps/replay/members.h"
 
 namespace opvet::dumps {
 namespace {
@@ -12,15 +13,14 @@ namespace {
 void skip_unless_replayable(const Dump& dump, const DumpedCall& call) {
   if (call.is_module() || call.direction == Direction::debug)
     throw Skip("modules and debug values are not operators");
+  if (const std::string_view reason = has_nothing_to_judge(dump, call); !reason.empty())
+    throw Skip("{}", reason);
   if (dump.mindspore) throw Skip("only PyTorch's operators can be replayed");
   if (call.is_collective()) throw Skip("collectives need the other ranks");
   if (call.direction == Direction::backward && call.forward == kNone)
     throw Skip("the forward call was not dumped");
-  const DumpedCall& forward = call.forward != kNone ? dump.calls[call.forward] : call;
-  if (is_random(forward)) throw Skip("it draws random numbers");
-  if (operator_facts(call.api).undefined_values) throw Skip("its values are undefined");
-  const auto output = [](const Leaf& leaf) { return leaf.is_output() && leaf.is_tensor(); };
-  if (std::none_of(call.leaves.begin(), call.leaves.end(), output)) throw Skip("it returns no tensor");
+  if (is_random(call.forward != kNone ? dump.calls[call.forward] : call))
+    throw Skip("it has dropout inside it; turn that off");
 }
 
 Tensor load_leaf(const Dump& dump, const Leaf& leaf) {
@@ -46,7 +46,7 @@ class CallReplayer {
     const auto take = [&](const DumpedCall& from, bool outputs) {
       nlohmann::json numbers = nlohmann::json::object();
       for (const Leaf& leaf : from.leaves) {
-        if (!leaf.is_tensor() || leaf.is_output() != outputs) continue;
+        if (!leaf.is_tensor() || leaf.is_output() != outputs || !leaf.argument.empty()) continue;
         numbers[leaf.path] = inputs_.size();
         inputs_.push_back(load_leaf(dump, leaf));
       }
@@ -204,6 +204,26 @@ class CallReplayer {
   Tensors outputs_;
 };
 
+// Adds the verdict on a member, with its outputs numbered as in the whole call.
+void include_member(Replayed part, const std::vector<std::size_t>& outputs, Replayed& whole) {
+  whole.contract = part.contract;
+  if (!part.unchecked_reason.empty()) whole.unchecked_reason = part.unchecked_reason;
+  whole.metrics.resize(std::max(whole.metrics.size(), outputs.back() + 1));
+  for (std::size_t own = 0; own < outputs.size(); ++own) {
+    whole.metrics[outputs[own]] = std::move(part.metrics[own]);
+    const std::string label = fmt::format("output {}: ", own);
+    for (Finding finding : part.findings) {
+      if (finding.output.value_or(0) != own) continue;
+      if (finding.message.starts_with(label)) finding.message.erase(0, label.size());
+      whole.findings.push_back(of_output(outputs[own], std::move(finding)));
+    }
+    for (const std::string& warning : part.warnings) {
+      if (warning.starts_with(label))
+        whole.warnings.push_back(fmt::format("output {}: {}", outputs[own], warning.substr(label.size())));
+    }
+  }
+}
+
 }  // namespace
 
 nlohmann::json call_message(const DumpedCall& forward) {
@@ -223,7 +243,12 @@ nlohmann::json call_message(const DumpedCall& forward) {
 Replayed replay_call(const Dump& dump, std::size_t call, bool mixed, const ReplaySettings& settings,
                      Session& session) {
   skip_unless_replayable(dump, dump.calls[call]);
-  return CallReplayer(dump, dump.calls[call], mixed, settings, session).judge();
+  const std::vector<MemberCall> members = member_calls(dump.calls[call]);
+  if (members.empty()) return CallReplayer(dump, dump.calls[call], mixed, settings, session).judge();
+  Replayed whole;
+  for (const MemberCall& member : members)
+    include_member(CallReplayer(dump, member.call, mixed, settings, session).judge(), member.outputs, whole);
+  return whole;
 }
 
 }  // namespace opvet::dumps

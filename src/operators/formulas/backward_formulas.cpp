@@ -114,11 +114,11 @@ Formula embedding_backward(const FormulaRequest& request) {
       uses[static_cast<int64_t>(indices[at])].push_back(at);
   }
   Formula formula{[=](int64_t flat) {
-                    Sum sum;
+                    SumInPlace sum;
                     if (const auto found = uses.find(flat / width); found != uses.end()) {
                       for (const int64_t at : found->second) sum.add(gradient[at * width + flat % width]);
                     }
-                    return sum.in_place();
+                    return sum.result();
                   },
                   indices.size(), 16};
   for (const auto& [row, places] : uses) {
@@ -138,14 +138,14 @@ Formula max_pool_backward(const FormulaRequest& request) {
   const int64_t plane = request.shape.back() * request.shape[request.shape.size() - 2];
   if (gradient.size() / windows * plane != element_count(request.shape)) return {};
   auto plane_of = cached([=](int64_t number) {
-    std::vector<Sum> sums(plane);
+    std::vector<SumInPlace> sums(plane);
     for (int64_t at = number * windows; at < (number + 1) * windows; ++at) {
       if (indices[at] >= 0 && indices[at] < static_cast<double>(plane))
         sums[static_cast<int64_t>(indices[at])].add(gradient[at]);
     }
     return sums;
   });
-  return {[=](int64_t flat) mutable { return plane_of(flat / plane)[flat % plane].in_place(); }, 9,
+  return {[=](int64_t flat) mutable { return plane_of(flat / plane)[flat % plane].result(); }, 9,
           16 + plane / 32};
 }
 

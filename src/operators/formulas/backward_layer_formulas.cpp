@@ -86,15 +86,17 @@ Formula norm_backward(const FormulaRequest& request, const NormBackward& norm) {
   return {
       [=, of_weight = request.output == 1](int64_t channel) {
         Sum sum;
+        SumInPlace rounded;
         Sum offsets;  // A kernel may take the mean off only after summing.
         for (int64_t index = 0; index < terms; ++index) {
           const int64_t at = norm.in_channel(channel, index);
-          sum.add(norm.gradient[at] * (of_weight ? norm.unit(at) : 1));
+          const double term = norm.gradient[at] * (of_weight ? norm.unit(at) : 1);
+          norm.plane == 1 ? rounded.add(term) : sum.add(term);
           if (of_weight)
             offsets.add(norm.gradient[at] * norm.mean[norm.group_of(at)] * norm.inverse(norm.group_of(at)));
         }
         // PyTorch's layer norm adds each row to its output.
-        Prediction prediction = norm.plane == 1 ? sum.in_place() : sum.plus(0);
+        Prediction prediction = norm.plane == 1 ? rounded.result() : sum.plus(0);
         prediction.sensitivity += offsets.plus(0).sensitivity;
         prediction.magnitude += offsets.plus(0).magnitude;
         return prediction;
@@ -175,9 +177,9 @@ class ConvolutionBackward {
   int64_t plane() const { return down_.output * across_.output; }
 
   // Kernels round the share of each tap, or of each sample, and then each partial sum of those.
-  static Prediction in_parts(const Sum& parts, const Sum& terms) {
-    const double size = parts.in_place().sensitivity + terms.plus(0).sensitivity;
-    return {parts.in_place().value, size / 2, size};
+  static Prediction in_parts(const SumInPlace& parts, const Sum& terms) {
+    const double size = parts.result().sensitivity + terms.plus(0).sensitivity;
+    return {parts.result().value, size / 2, size};
   }
 
   Prediction of_input(int64_t flat) const {
@@ -186,7 +188,7 @@ class ConvolutionBackward {
     const int64_t channel = flat / across_.input / down_.input % input_.dim(1);
     const int64_t sample = flat / across_.input / down_.input / input_.dim(1);
     const int64_t first = channel / depth * group_filters_;
-    Sum parts;
+    SumInPlace parts;
     Sum terms;
     for (int64_t tap = 0; tap < taps; ++tap) {
       const int64_t y = down_.over(flat / across_.input % down_.input, tap / across_.kernel);
@@ -207,7 +209,7 @@ class ConvolutionBackward {
     const int64_t kernel = flat / across_.kernel / down_.kernel;
     const int64_t filter = kernel / depth;
     const int64_t channel = filter / group_filters_ * depth + kernel % depth;
-    Sum parts;
+    SumInPlace parts;
     Sum terms;
     for (int64_t sample = 0; sample < input_.dim(0); ++sample) {
       const double before = terms.plus(0).value;

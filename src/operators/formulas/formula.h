@@ -95,17 +95,35 @@ class Sum {
   void add(double term) {
     value_ += term;
     squares_ += term * term;
-    ++terms_;
   }
   // The sum may be rounded before the bias is added.
   Prediction plus(double bias) const {
     const double size = std::sqrt(squares_) + std::min(std::abs(value_), std::abs(bias));
     return {value_ + bias, size, size + std::abs(bias)};
   }
-  // For a kernel that adds each term to its output, and so rounds each partial sum.
-  Prediction in_place() const {
-    const double size =
-        std::sqrt(squares_) + (std::sqrt(squares_) + std::abs(value_)) * std::sqrt(terms_) / 3;
+
+ private:
+  double value_ = 0;
+  double squares_ = 0;
+};
+
+// For a kernel that adds each term to its output, and so rounds each partial sum.
+class SumInPlace {
+ public:
+  void add(double term) {
+    value_ += term;
+    squares_ += term * term;
+    ++terms_;
+    if (term != 0 && term == last_) ++repeats_;
+    last_ = term;
+  }
+  Prediction result() const {
+    // A term that repeats, as in the gradient of a mean, is rounded the same way each time. Any more of that
+    // could not be told from lost terms.
+    constexpr double kMostRepeats = 32;
+    const double size = std::sqrt(squares_) +
+                        (std::sqrt(squares_) + std::abs(value_)) * std::sqrt(terms_) / 3 +
+                        std::abs(value_) * std::min(repeats_, kMostRepeats) / 6;
     return {value_, size, size};
   }
 
@@ -113,6 +131,8 @@ class Sum {
   double value_ = 0;
   double squares_ = 0;
   double terms_ = 0;
+  double last_ = 0;
+  double repeats_ = 0;
 };
 
 // One spatial axis of a convolution.

@@ -226,6 +226,37 @@ Formula batch_normalisation(const FormulaRequest& request) {
   return formula;
 }
 
+// What training leaves in the running mean or variance, which are arguments 1 and 2.
+Formula running_statistic(const FormulaRequest& request) {
+  const Operands& call = request.forward;
+  const RealView input = call.get(0, "input");
+  const RealView before = call.get(request.output, "");
+  const Rows channels = rows_along(input, 1, 1);
+  if (request.gradient || request.output > 2 || channels.length == 0 || before.size() != channels.length ||
+      before.shape() != request.shape)
+    return {};
+  const int64_t terms = input.size() / channels.length;
+  const double momentum = call.number(6, "momentum", 0.1);
+  return {[=, of_variance = request.output == 2](int64_t channel) {
+            const auto term = [&](int64_t index) {
+              return input[channels.first_of_row(index) + channel * channels.inner];
+            };
+            const auto count = static_cast<double>(terms);
+            double mean = 0;
+            for (int64_t index = 0; index < terms; ++index) mean += term(index) / count;
+            double variance = 0;
+            for (int64_t index = 0; index < terms; ++index)
+              variance += std::pow(term(index) - mean, 2) / (count - 1);
+            const double kept = (1 - momentum) * before[channel];
+            const double added = momentum * (of_variance ? variance : mean);
+            const double size = std::abs(kept) + std::abs(added);
+            const double squares = variance + mean * mean;
+            return Prediction{kept + added, size,
+                              size + momentum * (of_variance ? squares : std::sqrt(squares))};
+          },
+          terms, 4 * terms, 1};
+}
+
 // With the running statistics, as in inference.
 Formula fixed_normalisation(const FormulaRequest& request) {
   const Operands& call = request.forward;
@@ -312,6 +343,7 @@ Formula embedding(const FormulaRequest& request) {
 
 Formula row_formula(const FormulaRequest& request) {
   const std::string_view name = request.operation;
+  if (request.output > 0 && name == "batchnorm") return running_statistic(request);
   if (request.output != 0) return {};
   if (name == "softmax" || name == "logsoftmax") return softmax(request);
   if (name == "crossentropy" || name == "crossentropyloss") return cross_entropy(request);
