@@ -3,6 +3,7 @@
 #include <map>
 
 #include "operators/contract_for.h"
+#include "operators/tuning.h"
 
 namespace opvet {
 namespace {
@@ -77,6 +78,13 @@ TEST(Operators, ASixteenBitDeclarationFollowsTheCase) {
   EXPECT_EQ(under({float32, bfloat16}), "intermediates=bfloat16");
   EXPECT_EQ(under({float32, int64}), "");
   EXPECT_EQ(under({int8, float8_e4m3fn, float32}), "intermediates=bfloat16");
+}
+
+TEST(Operators, ATuningWordCountsOnlyAtTheStartOfAWord) {
+  for (const char* name : {"BLOCK_M", "num_warps", "numStages", "tile", "CubeMathType", "impl_mode"})
+    EXPECT_TRUE(is_tuning_argument(name)) << name;
+  for (const char* name : {"quantile", "QUANTILE", "simple", "eps"})
+    EXPECT_FALSE(is_tuning_argument(name)) << name;
 }
 
 }  // namespace

@@ -99,18 +99,13 @@ def call(hook: Any, arguments: Sequence[Argument], extras: Mapping[str, Any], by
             continue
         if argument.name in wanted.names or (argument.name and wanted.more_keywords):
             keywords[argument.name] = argument.value
-        elif argument.needed and (argument.is_tensor or not _tuning(argument)):
+        elif argument.needed:
             raise CaseError(
                 f"the plugin's {hook.__name__} has no parameter for '{argument.name or 'an input'}'"
             )
     for name in wanted.positional[: len(args)]:
         keywords.pop(name, None)
     return hook(*args, **wanted.accepted(keywords))
-
-
-def _tuning(argument: Argument) -> bool:
-    """A reference has no use for a kernel's block size and the like."""
-    return any(word in argument.name.lower() for word in ("block", "tile", "warps", "stages", "impl"))
 
 
 def _call_by_name(

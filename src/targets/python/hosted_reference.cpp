@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "inputs/overrides.h"
 #include "operators/terms.h"
+#include "operators/tuning.h"
 #include "targets/python/declared_outputs.h"
 #include "targets/python/hook_context.h"
 #include "targets/python/implicit_inputs.h"
@@ -113,7 +114,7 @@ Binding HostedReference::bind_function(const Callee& callee) const {
   std::vector<Offer> offers = follows_target ? offers_of(*target_, !subject_->target.stock)
                                              : offers_of(case_, workspace_.settings.seed);
   for (Offer& offer : offers) {
-    const bool tuning = loose_name(offer.name) == "implmode" || loose_name(offer.name) == "cubemathtype";
+    const bool tuning = is_vendor_switch(offer.name);
     if (tuning) offer.name = "_" + offer.name;
     offer.spare |= tuning || (mixed_parameters && !offer.slot);
   }

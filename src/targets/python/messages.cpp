@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "operators/tuning.h"
 #include "targets/python/value_json.h"
 
 namespace opvet::python {
@@ -91,7 +92,9 @@ void add_hook_call(json& request, const Case& c, const Binding& binding, const V
     }
     const bool tensor = !argument.slots.empty();
     const bool out = tensor && c.slots[argument.slots[0]].role == Role::output;
-    const bool needed = argument.given && !out && (tensor ? !value.is_null() : !argument.value.is_none());
+    const bool needed =
+        argument.given && !out &&
+        (tensor ? !value.is_null() : !argument.value.is_none() && !is_tuning_argument(parameter.name));
     arguments.push_back(json::array({parameter.name, std::move(value), needed, parameter.keyword_only,
                                      tensor || parameter.is_tensor(), out}));
   }

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <nlohmann/json.hpp>
 
 #include "base/spelling.h"
 #include "base/text.h"
 #include "inputs/generate.h"
+#include "operators/tuning.h"
 #include "targets/determinism.h"
 #include "targets/python/call_replies.h"
 #include "targets/python/case_contract.h"
@@ -25,10 +25,6 @@ namespace opvet::python {
 namespace {
 
 using nlohmann::json;
-
-// TTK reads these itself.
-constexpr std::array<std::string_view, 3> kReservedAttributes = {"batch_deterministic_level", "impl_mode",
-                                                                 "CubeMathType"};
 
 bool is_true(const Binding& binding, std::string_view name) {
   return std::ranges::any_of(binding.arguments, [&](const Argument& argument) {
@@ -48,7 +44,7 @@ bool says_it_works_in_place(const Binding& binding) {
 
 Binding bind_target(const Workspace& workspace, const Case& c, const Subject& subject) {
   std::vector<Offer> offers = offers_of(c, workspace.settings.seed);
-  for (Offer& offer : offers) offer.spare = std::ranges::count(kReservedAttributes, offer.name) > 0;
+  for (Offer& offer : offers) offer.spare = is_vendor_switch(offer.name);
   // Only an e2e row says that its outputs are arguments. Other cases just describe them.
   const bool e2e_row = c.kind == CaseKind::framework && c.options.format == CaseFormat::table &&
                        workspace.settings.target.empty();
