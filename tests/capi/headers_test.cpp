@@ -60,8 +60,15 @@ std::string prototype_assertions(const Prototype& prototype) {
 
 std::string assertions(const Description& api) {
   std::string text(kComparison);
-  for (const auto& entry : api.prototypes) text += prototype_assertions(entry.second);
-  for (const Function& function : api.functions) text += prototype_assertions(function.prototype);
+  std::map<std::string, Prototype> prototypes = api.prototypes;
+  for (const Function& function : api.functions) prototypes[function.prototype.symbol] = function.prototype;
+  for (const auto& [symbol, prototype] : prototypes) {
+    text += prototype_assertions(prototype);
+    for (const auto& [name, type] : prototype.parameters) {
+      if (type.record)
+        text += fmt::format("static_assert(sizeof({}) == {});\n", type.name, type.record->size);
+    }
+  }
   std::map<std::string, std::int64_t> numbers = api.constants;
   for (const auto& [name, enumeration] : api.members) numbers[name] = enumeration->at(name).number;
   for (const auto& [name, number] : numbers) text += fmt::format("static_assert({} == {});\n", name, number);
@@ -88,7 +95,8 @@ TEST_P(Headers, AgreeWithTheDescription) {
 
 INSTANTIATE_TEST_SUITE_P(Shipped, Headers,
                          testing::Values(std::pair("cblas", "cblas.h"), std::pair("rsb", "rsb.h"),
-                                         std::pair("cublas", "cublas_v2.h"),
+                                         std::pair("fftw", "fftw3.h"), std::pair("lapacke", "lapacke.h"),
+                                         std::pair("dnnl", "dnnl.h"), std::pair("cublas", "cublas_v2.h"),
                                          std::pair("cusparse", "cusparse.h"),
                                          std::pair("aclblas", "cann_ops_blas.h"),
                                          std::pair("aclsparse", "cann_ops_sparse.h")),

@@ -135,6 +135,12 @@ def test_describe_keeps_a_pointer_to_an_array_one_pointer(opvet):
     assert "const complex128* x, float* y, double** z" in draft
 
 
+def test_describe_keeps_the_macros_that_are_integers(opvet):
+    macros = "#define LOW (1U << 3)\n#define BOTH (LOW | 0x1)\n#define HALF 0.5\n#define TWICE(x) 2 * x\n"
+    draft = opvet("describe", opvet.write("lib.h", macros + "void f(float* x);\n")).text
+    assert "constants:\n  LOW: 8\n  BOTH: 9\n\n" in draft
+
+
 SOLVER = """
 format: 1
 functions:
@@ -160,5 +166,5 @@ def test_an_output_that_no_residual_covers_must_still_be_written(opvet, pivots, 
     )
     table = opvet.table("cases.csv", [{"name": "c", "function": "solve", "n": 9}])
     run = opvet("run", table, "--api", opvet.write("solve.yaml", SOLVER), "--library", "./libsolve.so")
-    assert (run.code, run.kinds("c")) == (len(kinds), kinds), run.text
-    assert "the residual leaves the values of pivots unchecked" in run.said("c")
+    assert (run.code, run.kinds("c"), run.records["c"]["values"]) == (1, kinds, "unchecked"), run.text
+    assert "no residual uses pivots" in run.said("c")

@@ -2,6 +2,7 @@
 
 import ast
 import difflib
+import re
 import runpy
 from collections.abc import Sequence
 from functools import cache
@@ -18,6 +19,7 @@ from opvet.host.values import decode
 _LONG_DOUBLE_ELEMENTS = 1 << 16
 # How much larger than the right side a diagonally dominant system's solution is taken to get.
 _SOLUTION_GROWTH = 16
+_SOLUTION = re.compile(r"\bsolution\b(?:\[(-?\d+)\]|\.(\w+))?")
 
 Request = dict[str, Any]
 Names = dict[str, Any]
@@ -33,19 +35,40 @@ class _AddEveryTerm(ast.NodeTransformer):
         return ast.UAdd()
 
 
-@cache
-def _compiled(code: str, place: str, side: str | None, magnitudes: bool) -> CodeType:
+def _parsed(code: str, place: str) -> ast.expr:
     try:
-        body = ast.parse(f"({code}\n)", mode="eval").body
+        return ast.parse(f"({code}\n)", mode="eval").body
     except SyntaxError as error:
         raise CaseError(f"{place}: `{code}` is not a Python expression: {error.msg}") from None
-    if side is not None:
-        if not (isinstance(body, ast.Compare) and [type(test) for test in body.ops] == [ast.Eq]):
+
+
+@cache
+def _equations(code: str, place: str) -> list[tuple[str, str]]:
+    """The left and the right side of each."""
+    body = _parsed(code, place)
+    sides = []
+    for equation in body.elts if isinstance(body, ast.Tuple) else [body]:
+        if not (isinstance(equation, ast.Compare) and [type(test) for test in equation.ops] == [ast.Eq]):
             raise CaseError(f"{place}: a residual is an equation, such as `A @ solution == b`")
-        if not any(isinstance(node, ast.Name) and node.id == "solution" for node in ast.walk(body.left)):
+        sides.append((ast.unparse(equation.left), ast.unparse(equation.comparators[0])))
+        if not _SOLUTION.search(sides[-1][0]):
             raise CaseError(f"{place}: the left side of a residual must use `solution`")
-        body = body.left if side == "left" else body.comparators[0]
+    return sides
+
+
+@cache
+def _compiled(code: str, place: str, magnitudes: bool) -> CodeType:
+    body = _parsed(code, place)
     return compile(ast.Expression(_AddEveryTerm().visit(body) if magnitudes else body), place, "eval")
+
+
+class _Solution(tuple[Any, ...]):
+    """A call's outputs, by position and by name."""
+
+    def __new__(cls, names: Sequence[str], outputs: Sequence[Any]) -> "_Solution":
+        solution = super().__new__(cls, outputs)
+        vars(solution).update(zip(names, outputs, strict=True))
+        return solution
 
 
 @cache
@@ -76,21 +99,26 @@ def _names(request: Request) -> Names:
     names = {name: decode(value) for name, value in request["values"].items()}
     names.update(zip(operands, arrays, strict=False))
     if solution:
-        names["solution"] = arrays[-1] if len(solution) == 1 else tuple(arrays[len(operands) :])
+        names["solution"] = (
+            arrays[-1] if len(solution) == 1 else _Solution(request["names"], arrays[len(operands) :])
+        )
     return names
 
 
 def _magnitude(value: Any) -> Any:
+    if isinstance(value, _Solution):
+        return _Solution(list(vars(value)), list(map(_magnitude, value)))
     if isinstance(value, tuple):
         return tuple(map(_magnitude, value))
     if isinstance(value, np.ndarray):
-        return np.abs(value).astype(np.float64, copy=False)
+        # Integers may serve as indices.
+        return np.abs(value).astype(np.int64 if value.dtype.kind == "i" else np.float64, copy=False)
     return abs(value) if isinstance(value, int | float | complex) else value
 
 
 def _evaluate(request: Request, names: Names, side: str | None = None, magnitudes: bool = False) -> Any:
     place = request["place"]
-    code = _compiled(request["code"], place, side, magnitudes)
+    code = _compiled(side or request["code"], place, magnitudes)
     if magnitudes:
         names = {name: _magnitude(value) for name, value in names.items()}
     scope = {**_helpers(tuple(request["helpers"])), **names}
@@ -138,14 +166,34 @@ def _refuse_near_overflow(right: Any, request: Request) -> None:
             )
 
 
+def _left_out(request: Request) -> list[str]:
+    """The outputs that no equation uses."""
+    names: list[str] = request["names"]
+    used = {match[1] or match[2] for match in _SOLUTION.finditer(request["code"])}
+    if len(names) == 1 or None in used:
+        return []
+    return [name for at, name in enumerate(names) if not used & {name, str(at), str(at - len(names))}]
+
+
 def residual(request: Request) -> dict[str, Any]:
-    """The right side of the equation; given a solution, the left side and the magnitudes too."""
+    """A right side that needs no solution; given one, each equation's sides and magnitudes."""
     names = _names(request)
-    right = _evaluate(request, names, "right")
-    _refuse_near_overflow(right, request)
-    reply = {"right": _stored(right)}
-    if request["solution"]:
-        reply["left"] = _stored(_evaluate(request, names, "left"))
-        sides = [_evaluate(request, names, side, magnitudes=True) for side in ("left", "right")]
-        reply["magnitudes"] = _stored(sides[0] + sides[1])
-    return reply
+    equations = _equations(request["code"], request["place"])
+    if not request["solution"]:
+        rights = [_evaluate(request, names, right) for _, right in equations if not _SOLUTION.search(right)]
+        for right in rights:
+            _refuse_near_overflow(right, request)
+        return {"right": _stored(rights[0] if rights else 0.0), "left_out": _left_out(request)}
+    judged = []
+    for sides in equations:
+        left, right = (np.asarray(_evaluate(request, names, side)) for side in sides)
+        dtype = np.result_type(left, right, np.float64)
+        magnitudes = sum(_evaluate(request, names, side, magnitudes=True) for side in sides)
+        judged.append(
+            {
+                "left": _stored(left.astype(dtype)),
+                "right": _stored(np.broadcast_to(right, left.shape) if right.ndim == 0 else right),
+                "magnitudes": _stored(np.asarray(magnitudes, np.float64)),
+            }
+        )
+    return {"equations": judged}

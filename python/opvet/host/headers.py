@@ -1,6 +1,7 @@
-"""What libclang finds in a C header: functions, enums, and macros that rename functions."""
+"""What libclang finds in a C header: functions, enums, and macros that are integers or rename functions."""
 
 import os
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,6 +23,7 @@ _SIXTEEN_BITS = {
     "__nv_bfloat16": "bfloat16",
     "__bf16": "bfloat16",
 }
+_NUMERIC = re.compile(r"\d\w*|'.'|<<|>>|[-+*/|&~()]")
 _NOT_NUMBERS = (_Type.RECORD, _Type.FUNCTIONPROTO, _Type.FUNCTIONNOPROTO, _Type.VECTOR, _Type.LONGDOUBLE)
 
 
@@ -93,16 +95,38 @@ def _parse(header: str, flags: list[str]) -> Any:
     raise CaseError(f"{first.location.file}:{first.location.line}: {first.spelling}{advice}")
 
 
+def _constants(header: str, flags: list[str], macros: list[str]) -> list[tuple[str, int]]:
+    """The macros that are integers, by the compiler's own arithmetic."""
+    probes = "".join(f"enum {{ opvet_{name} = ({name}) + 0LL }};\n" for name in macros)
+    unit = cindex.Index.create().parse(
+        "constants.cpp",
+        ["-include", header, "-ferror-limit=0", *flags],
+        unsaved_files=[("constants.cpp", probes)],
+    )
+    mistakes = [note.location for note in unit.diagnostics if note.severity >= cindex.Diagnostic.Error]
+    bad_lines = {place.line for place in mistakes if place.file and place.file.name == "constants.cpp"}
+    return [
+        (member.spelling.removeprefix("opvet_"), member.enum_value)
+        for cursor in _declarations(unit.cursor)
+        if cursor.location.file.name == "constants.cpp" and cursor.location.line not in bad_lines
+        for member in cursor.get_children()
+        if member.kind == _Cursor.ENUM_CONSTANT_DECL and -(1 << 63) <= member.enum_value < 1 << 63
+    ]
+
+
 def read(request: Facts) -> Facts:
     """The header's functions; for one that only includes others, those of the headers beside it."""
     header = request["header"]
     cursors = list(_declarations(_parse(header, request["flags"]).cursor))
     renames: dict[str, str] = {}
+    numeric: list[str] = []
     for cursor in cursors:
         if cursor.kind == _Cursor.MACRO_DEFINITION and cursor.location.file.name == header:
             tokens = [token.spelling for token in cursor.get_tokens()]
             if len(tokens) == 2:
                 renames.setdefault(tokens[1], tokens[0])
+            if len(tokens) > 1 and all(_NUMERIC.fullmatch(token) or token in numeric for token in tokens[1:]):
+                numeric.append(tokens[0])
     exported = [
         cursor
         for cursor in cursors
@@ -127,4 +151,8 @@ def read(request: Facts) -> Facts:
         }
         for cursor in chosen
     }
-    return {"functions": list(functions.values()), "enums": enums}
+    return {
+        "functions": list(functions.values()),
+        "enums": enums,
+        "constants": _constants(header, request["flags"], list(dict.fromkeys(numeric))),
+    }

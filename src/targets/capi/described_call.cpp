@@ -61,7 +61,6 @@ class DescribedCall : public EngineCall {
   void review(const Report& report, Outcome& outcome) const override {
     const Function& function = binding_.function;
     if (function.residual) outcome.details["judged"] = "by the residual of " + function.residual.text;
-    warn_of_uncovered_outputs(outcome);
     // The loader also answers from a library's dependencies. That is right for a thin wrapper.
     std::error_code not_a_file;
     if (!named_library_.empty() && !report.library.empty() && std::filesystem::exists(named_library_) &&
@@ -77,18 +76,6 @@ class DescribedCall : public EngineCall {
           function.name, ignored);
     }
     outcome.warnings.push_back(fmt::format("columns that {} does not use: {}", function.name, ignored));
-  }
-
-  void warn_of_uncovered_outputs(Outcome& outcome) const {
-    const std::string& residual = binding_.function.residual.text;
-    if (residual.find("solution[") == std::string::npos) return;
-    std::size_t index = 0;
-    for (const Operand& operand : binding_.operands) {
-      if (operand.rule->role != Role::input &&
-          residual.find(fmt::format("solution[{}]", index++)) == std::string::npos)
-        outcome.warnings.push_back(
-            fmt::format("the residual leaves the values of {} unchecked", operand.name()));
-    }
   }
 
   void collect_outputs(const Tensors& staged, const Report& report, Outcome& outcome) override {

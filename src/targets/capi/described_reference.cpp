@@ -1,5 +1,7 @@
 #include "targets/capi/described_reference.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -52,11 +54,12 @@ json DescribedReference::evaluate(const Tensors& inputs, const Tensors& solution
     return host.send(kept.emplace_back(expand(operand, physical, workspace_.arena)));
   };
   for (const Operand& operand : binding_.operands) {
-    if (operand.rule->role != Role::output)
+    if (operand.rule->role != Role::output && !operand.rule->is_scratch)
       request["operands"][operand.name()] = send(operand, inputs.at(operand.tensor));
   }
   const std::vector<const Operand*> written = outputs();
   for (std::size_t index = 0; index < written.size(); ++index) {
+    request["names"].push_back(written[index]->name());
     request["shapes"].push_back(written[index]->logical_shape());
     if (solution.empty()) continue;
     Operand result = *written[index];
@@ -73,8 +76,16 @@ std::optional<Expected> DescribedReference::compute(const Tensors& inputs, Preci
     throw Error("{}: {} has no `reference` or `residual`", function.place, function.name);
   const json reply = evaluate(inputs, {});
   const Host& host = workspace_.python("numpy");
-  if (function.residual) return Expected{.outputs = {{.values = host.receive(reply.at("right"))}}};
   Expected expected;
+  if (function.residual) {
+    // It stands in until there is a solution to put into the equations.
+    expected.outputs = {{.values = host.receive(reply.at("right"))}};
+    if (const auto left_out = reply.at("left_out").get<std::vector<std::string>>(); !left_out.empty()) {
+      expected.unchecked_reason = fmt::format("no residual uses {}; add one that does, or mark it `ignored`",
+                                              fmt::join(left_out, " or "));
+    }
+    return expected;
+  }
   for (const Operand* operand : outputs()) {
     const auto part = [&](const char* key) {
       return contract(*operand, host.receive(reply.at(key).at(expected.outputs.size())));
@@ -93,12 +104,25 @@ bool DescribedReference::transform(const Tensors& inputs, Tensors& actual, Expec
   if (!binding_.function.residual || actual.empty()) return false;
   const json reply = evaluate(inputs, actual);
   const Host& host = workspace_.python("numpy");
-  // In the output's own type, which decides the rounding that the judge allows.
-  actual = {cast(host.receive(reply.at("left")), actual[0].dtype)};
-  expected.outputs = {{.values = host.receive(reply.at("right")),
-                       .dtype = actual[0].dtype,
-                       .magnitudes = host.receive(reply.at("magnitudes")),
-                       .terms = terms()}};
+  // The least precise output decides the rounding that the judge allows.
+  DType real = DType::float64;
+  for (const Tensor& output : actual) {
+    if (!is_integral(output.dtype) && info(real_part(output.dtype)).precision < info(real).precision)
+      real = real_part(output.dtype);
+  }
+  const DType complex = real == DType::float64 ? DType::complex128
+                        : size_of(real) == 4   ? DType::complex64
+                                               : DType::complex32;
+  actual.clear();
+  expected.outputs.clear();
+  for (const json& sides : reply.at("equations")) {
+    const Tensor left = host.receive(sides.at("left"));
+    actual.push_back(cast(left, is_complex(left.dtype) ? complex : real));
+    expected.outputs.push_back({.values = host.receive(sides.at("right")),
+                                .dtype = actual.back().dtype,
+                                .magnitudes = host.receive(sides.at("magnitudes")),
+                                .terms = terms()});
+  }
   return true;
 }
 

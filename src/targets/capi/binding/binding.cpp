@@ -116,8 +116,9 @@ void Binding::add_tensors(Operand& operand, Case& c) {
                   .unused = unused_elements(operand)};
   const Role role = operand.rule->role == Role::in_out && !operand.read ? Role::output : operand.rule->role;
   // Probes would undo what `condition` does.
-  spec.structural = operand.solved || (operand.symmetry == Operand::Symmetry::hermitian &&
-                                       role == Role::in_out && is_complex(operand.dtype));
+  spec.structural =
+      operand.fill != Operand::Fill::drawn || operand.rule->is_scratch ||
+      (operand.symmetry == Operand::Symmetry::hermitian && role == Role::in_out && is_complex(operand.dtype));
   if (const std::optional<Value> range = scope.option(operand.call(), "range")) {
     if (range->items().size() != 2) throw Error("{}: range= takes (low, high)", operand.rule->rule.place);
     spec.data = {.kind = DataSpec::Kind::uniform,
@@ -127,6 +128,7 @@ void Binding::add_tensors(Operand& operand, Case& c) {
   }
   if (fillings_.contains(operand.name())) fillings_.at(operand.name()).describe(spec);
   c.add_slot(operand.name(), Slot::Form::single, role, {std::move(spec)});
+  if (operand.rule->may_be_destroyed) c.contract.merge(parse_contract("updates=" + operand.name()));
   if (operand.form != Form::sparse) return;
   add_indices(".row_array", Axis::rows, Role::input);
   add_indices(".column_array", Axis::columns, Role::input);
@@ -163,6 +165,10 @@ bool Binding::takes_layout(std::size_t tensor, const Layout& layout) const {
   };
   if (!aligned(layout.offset) || (owner->pointer_array && !aligned(layout.strides[0]))) return false;
   if (owner->form == Form::sparse) return layout.strides == Shape{1};
+  if (owner->form == Form::tensor && passes_strides(*owner, function))
+    return std::ranges::all_of(layout.strides,
+                               [](std::int64_t stride) { return stride > 0 && stride <= INT32_MAX; }) &&
+           layout.storage_elements <= INT32_MAX;
   std::map<std::string, Value> given = cells.values;
   for (const auto& [keyword, value] : spacings(*owner, layout.strides)) {
     const Parameter* parameter = spacing_parameter(*owner, keyword, function);

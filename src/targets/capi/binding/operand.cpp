@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <span>
 
 #include "base/text.h"
 #include "targets/capi/description/document.h"
@@ -21,7 +22,11 @@ constexpr std::int64_t kItemElements = 256;
 std::size_t word_index(const std::optional<Value>& value, const std::string& words) {
   if (!value) return 0;
   const std::vector<std::string> known = split(words, ' ');
-  const auto found = std::ranges::find(known, to_lower(value->as_text()), to_lower);
+  const std::string word = to_lower(value->as_text());
+  // LAPACK writes 'U' for UPPER.
+  const auto found = std::ranges::find_if(known, [&](const std::string& one) {
+    return word.size() == 1 ? to_lower(one).starts_with(word) && one[0] < 'a' : to_lower(one) == word;
+  });
   if (found == known.end()) throw Error("{} is not one of {}", value->repr(), fmt::join(known, ", "));
   return found - known.begin();
 }
@@ -46,7 +51,15 @@ void read_structure(Operand& operand, Scope& scope) {
       static_cast<Symmetry>(word_index(scope.option(call, "kind"), "general symmetric hermitian triangular"));
   operand.upper = word_index(scope.option(call, "uplo"), "LOWER UPPER") == 1;
   operand.unit = word_index(scope.option(call, "diag"), "NON_UNIT UNIT") == 1;
-  operand.solved = is_true(scope.option(call, "solve").value_or(Value()));
+  operand.fill = static_cast<Operand::Fill>(
+      word_index(scope.option(call, "fill"), "drawn dominant definite conditioned"));
+  if (is_true(scope.option(call, "solve").value_or(Value()))) operand.fill = Operand::Fill::dominant;
+  const bool mirrored = operand.symmetry == Symmetry::symmetric || operand.symmetry == Symmetry::hermitian;
+  if (operand.fill == Operand::Fill::definite && !mirrored)
+    throw Error("fill='definite' needs kind='symmetric' or 'hermitian'");
+  if (operand.fill == Operand::Fill::conditioned &&
+      (operand.form != Form::matrix || operand.symmetry != Symmetry::general))
+    throw Error("fill='conditioned' is for a general matrix(); others take 'dominant'");
   operand.below = size_from(scope.option(call, "lower").value_or(Value::integer(0)));
   operand.above = size_from(scope.option(call, "upper").value_or(Value::integer(0)));
   if (operand.symmetry == Symmetry::general) {
@@ -63,6 +76,7 @@ Shape item_shape(const Operand& operand) {
   switch (operand.form) {
     case Form::number: return {};
     case Form::vector: return {operand.rows};
+    case Form::tensor: return operand.shape;
     case Form::matrix: return {operand.rows, operand.columns};
     case Form::packed: return {product(operand.rows, operand.rows + 1) / 2};
     case Form::band: return operand.row_major ? Shape{operand.rows, width} : Shape{width, operand.columns};
@@ -71,18 +85,55 @@ Shape item_shape(const Operand& operand) {
   return {0};
 }
 
+// Each argument is a size or a tuple of sizes.
+Shape tensor_shape(const Expression& call, Scope& scope) {
+  Shape shape;
+  for (const Expression& part : std::span(call.parts).first(call.positional_count())) {
+    const Value sizes = scope.evaluate(part);
+    for (const Value& size : sizes.is_sequence() ? sizes.items() : std::vector{sizes})
+      shape.push_back(size_from(size));
+  }
+  return shape;
+}
+
+Shape tensor_strides(const Operand& operand, Scope& scope) {
+  const std::optional<Value> stated = scope.option(operand.call(), "strides");
+  if (!stated) return row_major_strides(operand.shape);
+  Shape strides;
+  for (const Value& stride : stated->items()) strides.push_back(size_from(stride));
+  if (strides.size() != operand.shape.size())
+    throw Error("{} has {} axes and {} strides", operand.name(), operand.shape.size(), strides.size());
+  return strides;
+}
+
+// As a tuple under `plural`, and each under `singular` and its axis.
+void publish_axes(const std::string& plural, const std::string& singular, const Shape& numbers,
+                  Scope& scope) {
+  std::vector<Value> items;
+  for (const std::int64_t number : numbers) {
+    scope.set(singular + std::to_string(items.size()), Value::integer(number));
+    items.push_back(Value::integer(number));
+  }
+  scope.set(plural, Value::sequence(Value::Kind::tuple, std::move(items)));
+}
+
 Operand read_geometry(const OperandRule& rule, Scope& scope) {
   const Expression& call = rule.rule.expression;
   const Prototype::Parameter* declared = scope.function.prototype.find(rule.name);
   const bool returned = declared == nullptr && rule.name == kResult;
   Operand operand{.rule = &rule,
                   .form = static_cast<Form>(
-                      word_index(Value::text(call.text), "number vector matrix packed band sparse")),
+                      word_index(Value::text(call.text), "number vector tensor matrix packed band sparse")),
                   .dtype = scope.dtype_of(rule.name, call),
                   .place = returned ? Place::host : scope.place_of(call, Place::device),
                   .read = rule.role != Role::output &&
                           is_true(scope.option(call, "read").value_or(Value::boolean(true)))};
-  if (operand.form != Form::number) operand.rows = size_from(scope.evaluate(call.parts[0]));
+  if (operand.form == Form::tensor) {
+    operand.shape = tensor_shape(call, scope);
+    operand.rows = element_count(operand.shape);
+  } else if (operand.form != Form::number) {
+    operand.rows = size_from(scope.evaluate(call.parts[0]));
+  }
   if (operand.form >= Form::matrix) {
     operand.columns = size_from(scope.evaluate(call.parts[call.positional_count() - 1]));
     read_structure(operand, scope);
@@ -109,6 +160,10 @@ class Spacer {
   void set_strides(Operand& operand) {
     Shape& strides = operand.strides;
     const bool written = operand.rule->role != Role::input;
+    if (operand.form == Form::tensor) {
+      strides = tensor_strides(operand, scope_);
+      return publish_strides(operand, strides, scope_);
+    }
     std::int64_t extent = 1;
     if (operand.shape.size() == 2) {
       const std::int64_t ld = spacing(operand, "ld", least_leading(operand), least_leading(operand));
@@ -166,13 +221,19 @@ class Spacer {
 void publish_members(const Operand& operand, Scope& scope) {
   const std::string stem = operand.name() + ".";
   scope.set(stem + "dtype", Value::text(std::string(name(operand.dtype))));
-  scope.set(stem + (operand.form == Form::vector ? "size" : "rows"), Value::integer(operand.rows));
+  scope.set(stem + (operand.form == Form::vector || operand.form == Form::tensor ? "size" : "rows"),
+            Value::integer(operand.rows));
+  if (operand.form == Form::tensor) {
+    scope.set(stem + "rank", Value::integer(std::ssize(operand.shape)));
+    publish_axes(stem + "shape", stem + "size", operand.shape, scope);
+  }
   if (operand.form >= Form::matrix) scope.set(stem + "columns", Value::integer(operand.columns));
 }
 
 }  // namespace
 
 Shape Operand::logical_shape() const {
+  if (form == Form::tensor) return shape;
   Shape logical;
   if (batch) logical.push_back(*batch);
   if (form != Form::number) logical.push_back(rows);
@@ -195,6 +256,18 @@ std::vector<Operand> lay_out(Scope& scope) {
   }
   for (Operand& operand : operands) spacer.set_strides(operand);
   return operands;
+}
+
+void publish_strides(const Operand& operand, const Shape& strides, Scope& scope) {
+  publish_axes(operand.name() + ".strides", operand.name() + ".stride", strides, scope);
+}
+
+bool passes_strides(const Operand& operand, const Function& function) {
+  const auto is_stride = [&](const std::string& name) {
+    return name.starts_with(operand.name() + ".stride");
+  };
+  return std::ranges::any_of(function.steps,
+                             [&](const Statement& step) { return step.call.mentions(is_stride); });
 }
 
 std::map<std::string, std::int64_t> spacings(const Operand& operand, const Shape& strides) {

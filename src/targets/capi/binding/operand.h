@@ -22,8 +22,10 @@ struct Pattern {
 
 // A logical array of one case, and the physical tensor that stores it.
 struct Operand {
-  enum class Form : std::uint8_t { number, vector, matrix, packed, band, sparse };
+  enum class Form : std::uint8_t { number, vector, tensor, matrix, packed, band, sparse };
   enum class Symmetry : std::uint8_t { general, symmetric, hermitian, triangular };
+  // Each but the first makes a matrix well-conditioned.
+  enum class Fill : std::uint8_t { drawn, dominant, definite, conditioned };
 
   const std::string& name() const { return rule->name; }
   const Expression& call() const { return rule->rule.expression; }
@@ -46,7 +48,7 @@ struct Operand {
   Symmetry symmetry = Symmetry::general;
   bool upper = false;
   bool unit = false;
-  bool solved = false;     // It is made well-conditioned.
+  Fill fill = Fill::drawn;
   std::int64_t below = 0;  // A band's diagonals.
   std::int64_t above = 0;
   std::optional<std::int64_t> batch;
@@ -63,6 +65,11 @@ struct Operand {
 // Works out each operand and checks the function's requirements. Sets the default leading dimensions and
 // strides in `scope`, and members such as `A.rows`. Sparse patterns are left empty. Throws Error.
 std::vector<Operand> lay_out(Scope& scope);
+
+// Sets a tensor's `.strides`, and `.stride0` and so on.
+void publish_strides(const Operand& operand, const Shape& strides, Scope& scope);
+// Whether the steps pass those on, so that it can have any layout.
+bool passes_strides(const Operand& operand, const Function& function);
 
 // The `ld`, `inc` and `stride` that these strides stand for, by keyword.
 std::map<std::string, std::int64_t> spacings(const Operand& operand, const Shape& strides);

@@ -21,6 +21,8 @@ class StepMaker {
     const std::string& callee = statement.call.text;
     if (callee == "synchronize") {
       steps.push_back({.kind = Step::Kind::synchronize});
+    } else if (callee == "refill") {
+      steps.push_back({.kind = Step::Kind::refill});
     } else if (callee == "workspace") {
       steps.push_back(
           {.kind = Step::Kind::workspace, .arguments = {count(parts[0])}, .result = statement.target});
@@ -85,8 +87,14 @@ class StepMaker {
   Argument argument(const Expression& written, const CType& type) {
     const std::string& name = written.text;
     if (written.kind == Expression::Kind::address && scope_.function.variables.contains(name)) {
+      if (type.record && type.pointers == 1) return Argument::address_of_struct(name, type.record->size);
       return Argument::address_of(name, type.pointers == 1 ? type.base.value_or(kPointer) : kPointer);
     }
+    if (written.kind == Expression::Kind::tuple && type.pointers > 1) return pointers(written, type);
+    if (written.kind == Expression::Kind::tuple && type.record) return structs(written, type);
+    if (type.record && (type.pointers == 0 || !(name == "null" || scope_.function.variables.contains(name) ||
+                                                find_operand(name) != nullptr)))
+      throw Error("a {} is written as a tuple of its fields", type.name);
     if (written.kind != Expression::Kind::name && written.kind != Expression::Kind::address)
       return value(scope_.evaluate(written), type, "");
     if (name == "null") return Argument::null();
@@ -94,8 +102,62 @@ class StepMaker {
       return Argument::variable(name, type.pointers > 0 ? kPointer : *type.base);
     const std::size_t dot = std::min(name.find('.'), name.size());
     const Operand* operand = find_operand(name.substr(0, dot));
-    if (operand != nullptr && type.pointers > 0) return pointer(*operand, name.substr(dot));
+    // A tensor's `.shape` and `.strides` are arrays of numbers.
+    const bool is_value = operand == nullptr || (operand->form == Operand::Form::tensor && dot < name.size());
+    if (!is_value && type.pointers > 0) return pointer(*operand, name.substr(dot));
     return value(scope_.passed(name), type, name);
+  }
+
+  Argument pointers(const Expression& written, CType type) {
+    --type.pointers;
+    std::vector<Argument> members;
+    members.reserve(written.parts.size());
+    for (const Expression& part : written.parts) members.push_back(argument(part, type));
+    return Argument::pointer_array(std::move(members));
+  }
+
+  // One struct or, where the tuple is nested deeper than its fields are, an array of them.
+  Argument structs(const Expression& written, const CType& type) {
+    const Record& record = *type.record;
+    int depth = 0;
+    for (const Expression* first = &written; first->kind == Expression::Kind::tuple;
+         first = first->parts.data())
+      ++depth;
+    const bool is_array = type.pointers > 0 && depth > (record.fields[0].length ? 2 : 1);
+    const std::span<const Expression> items = is_array ? std::span(written.parts) : std::span(&written, 1);
+    std::vector<Argument> members;
+    for (std::size_t item = 0; item < items.size(); ++item) {
+      if (items[item].kind != Expression::Kind::tuple || items[item].parts.size() != record.fields.size())
+        throw Error("a {} has {} fields", type.name, record.fields.size());
+      for (std::size_t index = 0; index < record.fields.size(); ++index)
+        add_field(record.fields[index], items[item].parts[index], item * record.size, members);
+    }
+    Argument whole = Argument::record(std::move(members), items.size() * record.size);
+    whole.by_value = type.pointers == 0;
+    return whole;
+  }
+
+  // An array that is given too few elements ends in zeros, as in C.
+  void add_field(const Record::Field& field, const Expression& written, std::size_t start,
+                 std::vector<Argument>& members) {
+    std::vector<Expression> elements = {written};
+    if (field.length) {
+      elements = written.parts;
+      if (written.kind != Expression::Kind::tuple) {
+        elements.clear();
+        const Value all = scope_.evaluate(written);
+        for (const Value& item : all.items()) elements.push_back({.value = item});
+      }
+      if (elements.size() > *field.length)
+        throw Error("'{}' has room for {} elements", field.name, *field.length);
+      elements.resize(*field.length, field.type.pointers > 0
+                                         ? Expression{.kind = Expression::Kind::name, .text = "null"}
+                                         : Expression{.value = Value::integer(0)});
+    }
+    for (std::size_t index = 0; index < elements.size(); ++index) {
+      members.push_back(at_place(field.name, [&] { return argument(elements[index], field.type); }));
+      members.back().position = start + field.offset + index * field.element_size();
+    }
   }
 
   Argument pointer(const Operand& operand, const std::string& member) const {
@@ -173,6 +235,7 @@ std::vector<Step> make_steps(Scope scope, std::span<const Operand> operands, con
   for (const Operand& operand : operands) {
     const Shape& strides = staged.at(operand.tensor).strides;
     if (strides == operand.strides) continue;
+    if (operand.form == Operand::Form::tensor) publish_strides(operand, strides, scope);
     for (const auto& [keyword, value] : spacings(operand, strides)) {
       if (const Parameter* parameter = spacing_parameter(operand, keyword, scope.function))
         scope.set(parameter->name, Value::integer(value));

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "inputs/random.h"
 #include "tensor/convert.h"
 
 namespace opvet::capi {
@@ -84,6 +85,17 @@ Tensor expand_stored(const Operand& operand, const Tensor& physical, Arena& aren
   return full;
 }
 
+// A solver must then pivot.
+void shuffle_rows(const Operand& operand, const Tensor& dense) {
+  const std::int64_t row_bytes = operand.columns * size_of(dense.dtype);
+  Random random(operand.rows);
+  for (std::int64_t row = 0; row < operand.batch.value_or(1) * operand.rows; ++row) {
+    if (row % operand.rows == 0) continue;
+    std::byte* here = dense.data + row * row_bytes;
+    std::swap_ranges(here, here + row_bytes, here - (1 + random.below(row % operand.rows)) * row_bytes);
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<const std::vector<std::uint8_t>> unused_elements(const Operand& operand) {
@@ -118,9 +130,13 @@ Tensor contract(const Operand& operand, const Tensor& logical) {
 
 void condition(const Operand& operand, const Tensor& physical) {
   const int parts = is_complex(physical.dtype) ? 2 : 1;
+  const bool solved = operand.fill != Operand::Fill::drawn;
+  const bool definite = operand.fill == Operand::Fill::definite;
+  const bool mirrored = operand.symmetry == Symmetry::symmetric || operand.symmetry == Symmetry::hermitian;
   const bool real_diagonal =
-      operand.symmetry == Symmetry::hermitian && operand.rule->role == Role::in_out && parts == 2;
-  if (!operand.solved && !real_diagonal) return;
+      parts == 2 &&
+      (definite || (operand.symmetry == Symmetry::hermitian && operand.rule->role == Role::in_out));
+  if (!solved && !real_diagonal) return;
   const Tensor wide = cast(physical, parts == 2 ? DType::complex128 : DType::float64);
   auto* values = wide.as<double>();
   double largest = 0;
@@ -133,16 +149,18 @@ void condition(const Operand& operand, const Tensor& physical) {
     }
   });
   if (largest == 0) largest = 1;
-  for_each_stored(operand, [&](std::int64_t stored, std::int64_t logical, bool diagonal,
-                               std::int64_t /*mirror*/) {
-    double* element = values + stored * parts;
-    if (real_diagonal && diagonal) element[1] = 0;
-    if (!operand.solved) return;
-    // The rest of a row sums to less than 1, and the diagonal lies between 1 and 2.
-    const double share = diagonal ? 1 : static_cast<double>(parts * row_counts[logical / operand.columns]);
-    for (int part = 0; part < parts; ++part) element[part] = element[part] / largest / share;
-    if (diagonal) element[0] += std::copysign(1.0, element[0]);
-  });
+  for_each_stored(
+      operand, [&](std::int64_t stored, std::int64_t logical, bool diagonal, std::int64_t /*mirror*/) {
+        double* element = values + stored * parts;
+        if (real_diagonal && diagonal) element[1] = 0;
+        if (!solved) return;
+        // The rest of a row sums to less than 1, and the diagonal lies between 1 and 2.
+        const std::int64_t in_row = mirrored ? operand.columns : row_counts[logical / operand.columns];
+        const double share = diagonal ? 1 : static_cast<double>(parts * in_row);
+        for (int part = 0; part < parts; ++part) element[part] = element[part] / largest / share;
+        if (diagonal) element[0] = std::copysign(1 + std::abs(element[0]), definite ? 1 : element[0]);
+      });
+  if (operand.fill == Operand::Fill::conditioned) shuffle_rows(operand, wide);
   convert(wide, physical);
 }
 

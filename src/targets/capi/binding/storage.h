@@ -21,7 +21,7 @@ Tensor expand(const Operand& operand, const Tensor& physical, Arena& arena);
 // The stored elements of a full array, with zeros in the unused places.
 Tensor contract(const Operand& operand, const Tensor& logical);
 
-// Makes a solver's matrix diagonally dominant, and the diagonal of a Hermitian one that is updated real.
+// Gives a matrix its `fill`, and the diagonal of a Hermitian one that is updated real.
 void condition(const Operand& operand, const Tensor& physical);
 
 }  // namespace opvet::capi

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <deque>
 #include <utility>
 
 #include "base/error.h"
@@ -66,7 +67,16 @@ Cell Cell::as(DType wanted) const {
 Cell foreign_call(void* function, std::vector<Cell>& arguments, std::optional<DType> returns) {
   std::vector<ffi_type*> types;
   std::vector<void*> values;
+  std::deque<std::vector<ffi_type*>> field_lists;
+  std::deque<ffi_type> structs;
   for (Cell& argument : arguments) {
+    if (!argument.fields.empty()) {
+      std::vector<ffi_type*>& fields = field_lists.emplace_back(argument.fields.size() + 1);
+      std::ranges::transform(argument.fields, fields.begin(), ffi_type_of);
+      types.push_back(&structs.emplace_back(ffi_type{.type = FFI_TYPE_STRUCT, .elements = fields.data()}));
+      values.push_back(argument.pointer());
+      continue;
+    }
     types.push_back(ffi_type_of(argument.type));
     values.push_back(argument.bytes.data());
   }

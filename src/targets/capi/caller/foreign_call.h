@@ -19,6 +19,8 @@ struct Cell {
 
   DType type = kPointer;
   alignas(16) std::array<std::byte, 16> bytes{};
+  bool points_to_struct = false;  // The variable is that struct, so this is its address.
+  std::vector<DType> fields;      // It points to a struct of these, which goes by value.
 };
 
 // Calls a C function of any signature. The result means nothing when `returns` is empty.

@@ -22,7 +22,8 @@ Interpreter::Interpreter(const Session& session, Libraries& libraries, Device& d
 
 void Interpreter::run(const Program& program) {
   fill_ = program.other_fill ? FillKind::other : FillKind::poison;
-  for (const Buffer& buffer : program.buffers) mirrors_.emplace_back(device_, buffer);
+  const bool refills = std::ranges::count(program.steps, Step::Kind::refill, &Step::kind) > 0;
+  for (const Buffer& buffer : program.buffers) mirrors_.emplace_back(device_, buffer, refills);
   std::size_t first_repeated = program.steps.size();
   std::size_t end_repeated = 0;
   for (std::size_t index = 0; index < program.steps.size(); ++index) {
@@ -68,6 +69,10 @@ void Interpreter::execute(const Step& step) {
     case Step::Kind::workspace:
     case Step::Kind::allocate: lend(step); break;
     case Step::Kind::synchronize: device_.synchronize(); break;
+    case Step::Kind::refill:
+      device_.synchronize();
+      for (const Mirror& mirror : mirrors_) mirror.refill();
+      break;
     case Step::Kind::read_integers: {
       const auto* first = static_cast<const std::int64_t*>(evaluate(step.arguments.at(0), step).pointer());
       const std::int64_t count = first == nullptr ? 0 : evaluate(step.arguments.at(1), step).integer();
@@ -144,21 +149,32 @@ Cell Interpreter::evaluate(const Argument& argument, const Step& step) {
       return cell;
     }
     case Argument::Kind::variable: return variables_[argument.name].as(argument.type);
-    case Argument::Kind::variable_address: {
-      Cell& cell = variables_[argument.name];
-      cell = cell.as(argument.type);
-      return Cell::of(cell.bytes.data());
-    }
+    case Argument::Kind::variable_address: return address_of(argument);
     case Argument::Kind::buffer: return Cell::of(mirrors_.at(argument.index).address() + argument.offset);
     case Argument::Kind::data: return constant(argument.bytes, argument.place, step);
-    case Argument::Kind::pointer_array: break;
+    case Argument::Kind::record: break;
   }
-  std::vector<std::uint8_t> pointers(argument.members.size() * sizeof(void*));
-  for (std::size_t index = 0; index < argument.members.size(); ++index) {
-    std::memcpy(&pointers[index * sizeof(void*)], evaluate(argument.members[index], step).bytes.data(),
-                sizeof(void*));
+  std::vector<std::uint8_t> bytes(argument.size);
+  std::vector<DType> fields;
+  for (const Argument& member : argument.members) {
+    const Cell value = evaluate(member, step);
+    std::memcpy(&bytes.at(member.position), value.bytes.data(), size_of(value.type));
+    if (argument.by_value) fields.push_back(value.type);
   }
-  return constant(std::move(pointers), argument.place, step);
+  Cell record = constant(std::move(bytes), argument.place, step);
+  record.fields = std::move(fields);
+  return record;
+}
+
+Cell Interpreter::address_of(const Argument& argument) {
+  Cell& cell = variables_[argument.name];
+  if (argument.size > 0 && !cell.points_to_struct) {
+    cell = Cell::of(structs_.emplace(argument.name, argument.size + kPage).first->second.data());
+    cell.points_to_struct = true;
+  }
+  if (cell.points_to_struct) return cell;
+  cell = cell.as(argument.type);
+  return Cell::of(cell.bytes.data());
 }
 
 Cell Interpreter::constant(std::vector<std::uint8_t> bytes, Place place, const Step& step) {
@@ -178,6 +194,12 @@ void Interpreter::check_memory() {
     report_.findings.push_back(
         {FindingKind::input_changed,
          fmt::format("{} changed a scalar or array that it got by pointer", kept.symbol)});
+  }
+  for (const auto& [name, bytes] : structs_) {
+    if (std::count(bytes.end() - kPage, bytes.end(), 0) == kPage) continue;
+    report_.findings.push_back({FindingKind::out_of_bounds,
+                                fmt::format("{}: it was written past the {} bytes that `structs` gives it",
+                                            name, bytes.size() - kPage)});
   }
   for (const auto& [step, loan] : loans_) {
     if (const std::optional<std::string> breach = loan.breach()) {

@@ -43,6 +43,7 @@ class Interpreter {
   void lend(const Step& step);
   void time(const Program& program, std::size_t first, std::size_t end);
   Cell evaluate(const Argument& argument, const Step& step);
+  Cell address_of(const Argument& argument);
   Cell constant(std::vector<std::uint8_t> bytes, Place place, const Step& step);
   void check_memory();
 
@@ -56,6 +57,7 @@ class Interpreter {
   std::vector<Mirror> mirrors_;
   std::deque<Lent> loans_;
   std::deque<Constant> constants_;
+  std::map<std::string, std::vector<std::uint8_t>> structs_;  // Each has a guard of zeros behind it.
   std::vector<Step> deferred_;
   Report report_;
 };

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "tensor/convert.h"
+
 namespace opvet::capi {
 namespace {
 
@@ -12,8 +14,13 @@ std::size_t whole_pages(std::size_t bytes) { return (bytes + kPage - 1) / kPage 
 
 }  // namespace
 
-Mirror::Mirror(Device& device, const Buffer& buffer) : device_(device), address_(buffer.tensor.data) {
-  if (buffer.place == Place::host || device.shares_cpu_memory() || !buffer.tensor.present()) return;
+Mirror::Mirror(Device& device, const Buffer& buffer, bool will_refill)
+    : device_(device), tensor_(buffer.tensor), address_(buffer.tensor.data) {
+  if (!tensor_.present()) return;
+  if (buffer.place == Place::host || device.shares_cpu_memory()) {
+    if (will_refill) first_values_ = cast(tensor_, tensor_.dtype);
+    return;
+  }
   const Storage& storage = *buffer.tensor.storage;
   const auto lead = static_cast<std::size_t>(storage.begin - storage.slot_begin);
   const std::size_t first = lead < kPage ? 0 : (lead - kPage) / kPage * kPage;
@@ -28,6 +35,13 @@ Mirror::Mirror(Device& device, const Buffer& buffer) : device_(device), address_
 
 void Mirror::copy_back() const {
   if (copy_) device_.download(original_, copy_.get(), size_);
+}
+
+void Mirror::refill() const {
+  if (first_values_.present()) copy_elements(first_values_, tensor_);
+  if (!copy_) return;
+  const Storage& storage = *tensor_.storage;
+  device_.upload(copy_.get() + (storage.begin - original_), storage.begin, storage.size);
 }
 
 Loan::Loan(Device& device, std::size_t bytes, Fill fill)

@@ -14,14 +14,18 @@ namespace opvet::capi {
 // storage and its guards, as near to an inaccessible page as the original.
 class Mirror {
  public:
-  Mirror(Device& device, const Buffer& buffer);
+  Mirror(Device& device, const Buffer& buffer, bool will_refill);
 
   // Of element (0, ..., 0).
   std::byte* address() const { return address_; }
   void copy_back() const;
+  // Its guards stay as they are.
+  void refill() const;
 
  private:
   Device& device_;
+  Tensor tensor_;
+  Tensor first_values_;  // Kept for a refill, where the call works on the tensor itself.
   std::byte* address_;
   std::byte* original_ = nullptr;
   std::size_t size_ = 0;

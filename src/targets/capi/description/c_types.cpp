@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstdlib>
 #include <functional>
 
 #include "base/error.h"
@@ -134,7 +135,8 @@ CType TypeTable::parse_type(std::string_view text) const {
     std::vector<std::string> names;
     names.reserve(types_.size());
     for (const auto& entry : types_) names.push_back(entry.first);
-    throw Error("unknown type '{}', which `types` or `enums` can define{}", name, suggestion(name, names));
+    throw Error("unknown type '{}', which `types`, `structs` or `enums` can define{}", name,
+                suggestion(name, names));
   }
   CType type = known == nullptr ? CType{} : *known;
   type.pointers += pointers;
@@ -158,7 +160,41 @@ Prototype TypeTable::parse_prototype(std::string_view text) const {
     prototype.parameters.push_back({name, parse_type(type)});
     if (prototype.parameters.back().type.is_void()) throw Error("the parameter '{}' cannot be void", name);
   }
+  if (prototype.returns.record && prototype.returns.pointers == 0)
+    throw Error("a function that returns a struct by value cannot be described");
   return prototype;
+}
+
+Record TypeTable::parse_record(std::string_view text) const {
+  constexpr std::int64_t kLongestArray = 1 << 16;
+  std::string declarations(text);
+  std::ranges::replace(declarations, ',', ';');
+  Record record;
+  std::size_t strictest = 1;
+  for (const std::string& declaration : split(declarations, ';')) {
+    const std::size_t bracket = declaration.find('[');
+    const auto [type, name] = split_declaration(declaration.substr(0, bracket), *this);
+    if (name.empty()) throw Error("the field `{}` needs a type and a name", declaration);
+    Record::Field field{name, parse_type(type)};
+    if (!field.type.base && field.type.pointers == 0)
+      throw Error("the field '{}' must be a number or a pointer; list a nested struct's fields in its place",
+                  name);
+    if (bracket != std::string::npos) {
+      const std::int64_t length = std::strtoll(&declaration[bracket + 1], nullptr, 10);
+      if (length < 1 || length > kLongestArray || std::ranges::count(declaration, '[') > 1)
+        throw Error("the array '{}' needs one length, from 1 to {}", name, kLongestArray);
+      field.length = length;
+    }
+    const std::size_t alignment =
+        field.type.pointers > 0 ? sizeof(void*) : size_of(real_part(*field.type.base));
+    strictest = std::max(strictest, alignment);
+    field.offset = (record.size + alignment - 1) / alignment * alignment;
+    record.size = field.offset + field.element_size() * field.length.value_or(1);
+    record.fields.push_back(std::move(field));
+  }
+  if (record.fields.empty()) throw Error("a struct needs a field");
+  record.size = (record.size + strictest - 1) / strictest * strictest;
+  return record;
 }
 
 }  // namespace opvet::capi

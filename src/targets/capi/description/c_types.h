@@ -32,13 +32,32 @@ struct Enumeration {
   std::vector<Member> members;
 };
 
+struct Record;
+
 struct CType {
-  std::optional<DType> base;  // None for void and for opaque structs.
+  std::optional<DType> base;  // None for void and for structs.
   std::shared_ptr<const Enumeration> enumeration;
   int pointers = 0;
   std::string name;  // As written, without qualifiers and stars.
 
-  bool is_void() const { return !base && pointers == 0; }
+  std::shared_ptr<const Record> record;
+
+  bool is_void() const { return !base && !record && pointers == 0; }
+};
+
+// A struct of numbers, pointers and arrays of those.
+struct Record {
+  struct Field {
+    std::string name;
+    CType type;
+    std::size_t offset = 0;
+    std::optional<std::size_t> length;  // Of an array.
+
+    std::size_t element_size() const { return type.pointers > 0 ? sizeof(void*) : size_of(*type.base); }
+  };
+
+  std::vector<Field> fields;
+  std::size_t size = 0;
 };
 
 struct Prototype {
@@ -60,9 +79,11 @@ class TypeTable {
 
   void define(const std::string& name, const CType& type) { types_[name] = type; }
   const CType* find(const std::string& name) const;
-  // Both throw Error.
+  // All three throw Error.
   CType parse_type(std::string_view text) const;
   Prototype parse_prototype(std::string_view text) const;
+  // "int n; float* data; int64_t dims[12]"
+  Record parse_record(std::string_view text) const;
 
  private:
   std::map<std::string, CType> types_;

@@ -9,16 +9,17 @@ namespace {
 using Kind = Expression::Kind;
 
 struct Form {
-  std::size_t dimensions;
+  std::optional<std::size_t> dimensions;  // None: any number.
   std::string keywords;
 };
 
 const std::map<std::string, Form>& operand_forms() {
   static const std::string any = "dtype on read range ";
-  static const std::string shaped = any + "op kind uplo diag solve ";
+  static const std::string shaped = any + "op kind uplo diag solve fill ";
   static const std::map<std::string, Form> forms = {
       {"number", {0, any + "batch stride"}},
       {"vector", {1, any + "inc batch stride"}},
+      {"tensor", {std::nullopt, any + "strides"}},
       {"matrix", {2, shaped + "order ld batch stride"}},
       {"packed", {1, shaped + "order"}},
       {"band", {2, shaped + "order ld lower upper"}},
@@ -83,16 +84,15 @@ class Checker {
     const Expression& rule = operand.rule.expression;
     const auto form = operand_forms().find(rule.text);
     if (rule.kind != Kind::call || form == operand_forms().end()) {
-      throw Error("an operand is number(), vector(), matrix(), packed(), band() or sparse(){}",
+      throw Error("an operand is number(), vector(), tensor(), matrix(), packed(), band() or sparse(){}",
                   suggestion(rule.text, keys_of(operand_forms())));
     }
-    if (rule.positional_count() != form->second.dimensions)
-      throw Error("{}() takes {} sizes", rule.text, form->second.dimensions);
+    if (form->second.dimensions && rule.positional_count() != form->second.dimensions)
+      throw Error("{}() takes {} sizes", rule.text, *form->second.dimensions);
     check_keywords(rule, form->second.keywords);
     for (const Expression& part : rule.parts) check(part);
     const auto passes = [&](const Statement& step) {
-      return std::ranges::any_of(step.call.parts,
-                                 [&](const Expression& part) { return stem(part.text) == operand.name; });
+      return step.call.mentions([&](const std::string& name) { return stem(name) == operand.name; });
     };
     const bool returned = operand.name == kResult && function_.prototype.returns.base;
     if (!returned && std::ranges::none_of(function_.steps, passes)) {
@@ -102,10 +102,17 @@ class Checker {
 
   void check(const Statement& step) const {
     for (const Expression& condition : step.conditions) check(condition);
-    for (const Expression& argument : step.call.parts) {
-      const bool run_time = argument.text == "null" || function_.variables.contains(argument.text) ||
-                            function_.operand(stem(argument.text)) != nullptr;
-      if (argument.kind != Kind::address && !(argument.kind == Kind::name && run_time)) check(argument);
+    for (const Expression& argument : step.call.parts) check_argument(argument);
+  }
+
+  // What only the run knows may also stand in an array or a struct.
+  void check_argument(const Expression& argument) const {
+    const bool run_time = argument.text == "null" || function_.variables.contains(argument.text) ||
+                          function_.operand(stem(argument.text)) != nullptr;
+    if (argument.kind == Kind::tuple) {
+      for (const Expression& part : argument.parts) check_argument(part);
+    } else if (argument.kind != Kind::address && !(argument.kind == Kind::name && run_time)) {
+      check(argument);
     }
   }
 

@@ -44,7 +44,10 @@ struct Parameter {
 struct OperandRule {
   std::string name;
   Role role = Role::input;
-  Formula rule;  // number(...), vector(...), matrix(...), packed(...), band(...) or sparse(...).
+  // The call may leave anything in it. With `is_scratch`, what it holds beforehand means nothing either.
+  bool may_be_destroyed = false;
+  bool is_scratch = false;
+  Formula rule;  // number(...), vector(...), tensor(...), matrix(...), packed(...), band(...) or sparse(...).
 };
 
 struct Function {
@@ -60,7 +63,7 @@ struct Function {
   std::vector<Statement> steps;     // Procedures are expanded, and every argument of a C call is present.
   std::set<std::string> variables;  // What only the run knows: handles, descriptors, queried sizes.
   Formula reference;                // Python, so only its text is set.
-  Formula residual;                 // The same.
+  Formula residual;                 // The same; several equations form a tuple.
   Formula terms;
   Formula intermediates;
   Formula accumulator;

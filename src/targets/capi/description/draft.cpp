@@ -102,7 +102,7 @@ std::string commonest(const std::vector<Routine>& routines, const Word& word_of)
 
 class Drafter {
  public:
-  explicit Drafter(const json& facts) : enums_(facts.at("enums")) {
+  explicit Drafter(const json& facts) : enums_(facts.at("enums")), constants_(facts.at("constants")) {
     for (const json& function : facts.at("functions")) routines_.emplace_back(function);
     status_ = commonest(routines_, [&](const Routine& routine) {
       return enums_.contains(routine.returns.base) ? routine.returns.base : "";
@@ -135,8 +135,9 @@ class Drafter {
         "# Drafted from {}. A function runs once each {} in it is filled in; check the guesses too.\n"
         "format: 1\nlibrary: {}  # A guess; --library replaces it.\ndevice: host  # Or cuda, or acl.\n",
         json(header.filename().string()).dump(), kToDo, json("lib" + header.stem().string() + ".so").dump());
-    return head + status_lines() + section("enums", enumerations()) + section("prototypes", prototypes) +
-           section("setup", setup_) + section("functions", functions) + left_out;
+    return head + status_lines() + section("enums", enumerations()) + section("constants", constants()) +
+           section("prototypes", prototypes) + section("setup", setup_) + section("functions", functions) +
+           left_out;
   }
 
  private:
@@ -256,7 +257,15 @@ class Drafter {
     return text;
   }
 
+  std::string constants() const {
+    std::string text;
+    for (const json& constant : constants_)
+      text += fmt::format("  {}: {}\n", constant.at(0).get<std::string>(), constant.at(1).dump());
+    return text;
+  }
+
   const json& enums_;
+  const json& constants_;
   std::vector<Routine> routines_;
   std::string status_;
   std::string setup_;

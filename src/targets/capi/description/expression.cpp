@@ -201,6 +201,11 @@ std::size_t Expression::positional_count() const {
   return std::ranges::count_if(parts, [](const Expression& part) { return part.keyword.empty(); });
 }
 
+bool Expression::mentions(const std::function<bool(const std::string& name)>& test) const {
+  if (kind == Kind::name || kind == Kind::address) return test(text);
+  return std::ranges::any_of(parts, [&](const Expression& part) { return part.mentions(test); });
+}
+
 Expression parse_expression(std::string_view text) { return Parser(text).whole(); }
 Statement parse_statement(std::string_view text) { return Parser(text).statement(); }
 

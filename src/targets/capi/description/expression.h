@@ -23,6 +23,8 @@ struct Expression {
   const Expression* keyword_argument(std::string_view wanted) const;
   // A call's arguments without a keyword, which come first.
   std::size_t positional_count() const;
+  // Whether a name anywhere in it passes the test.
+  bool mentions(const std::function<bool(const std::string& name)>& test) const;
 };
 
 // `[defer] [target =] function(arguments) [if condition]`

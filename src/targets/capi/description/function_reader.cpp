@@ -117,7 +117,9 @@ class FunctionReader {
     if (node["steps"]) steps_ = node["steps"].list();
     if (node["reference"] || node["residual"]) {
       function_.reference = {.text = node["reference"].scalar, .place = node["reference"].place};
-      function_.residual = {.text = node["residual"].scalar, .place = node["residual"].place};
+      function_.residual = {.place = node["residual"].place};
+      for (const Node& equation : node["residual"].list())
+        function_.residual.text += (function_.residual.text.empty() ? "" : ", ") + equation.text();
     }
     if (node["terms"]) function_.terms = read_formula(node["terms"]);
     if (node["intermediates"]) function_.intermediates = read_formula(node["intermediates"]);
@@ -143,7 +145,9 @@ class FunctionReader {
   }
 
   static OperandRule read_operand(Node entry) {
-    OperandRule operand{.name = entry.key};
+    OperandRule operand{.name = entry.key, .is_scratch = entry.text().starts_with("ignored ")};
+    operand.may_be_destroyed = operand.is_scratch || entry.text().starts_with("destroyed ");
+    if (operand.may_be_destroyed) entry.scalar.erase(0, entry.scalar.find(' '));
     for (const auto& [word, role] : {std::pair("in ", Role::input), std::pair("out ", Role::output),
                                      std::pair("inout ", Role::in_out)}) {
       if (!entry.text().starts_with(word)) continue;
@@ -183,7 +187,8 @@ class FunctionReader {
   void add_step(Statement step) {
     if (function_.steps.size() == kMaxSteps) throw Error("a function may have at most {} steps", kMaxSteps);
     const std::string& callee = step.call.text;
-    const std::map<std::string, std::size_t> own = {{"workspace", 1}, {"allocate", 2}, {"synchronize", 0}};
+    const std::map<std::string, std::size_t> own = {
+        {"workspace", 1}, {"allocate", 2}, {"synchronize", 0}, {"refill", 0}};
     if (callee == kTestedCall) {
       complete_arguments(step.call, function_.prototype);
     } else if (description_.prototypes.contains(callee)) {
@@ -269,6 +274,10 @@ class FunctionReader {
 
   void imply_from_type(const std::string& name, const CType& type) {
     if (is_defined(name)) return;
+    if (type.record) {
+      throw Error("{}: give the struct '{}' its fields in `steps`, as in `call({}=(1, 2))`", signature_.place,
+                  name, name);
+    }
     if (type.pointers > 0) {
       throw Error("{}: say what '{}' points to: an entry of `operands`, or `{}: scalar` in `parameters`",
                   signature_.place, name, name);

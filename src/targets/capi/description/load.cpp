@@ -90,9 +90,9 @@ class Loader {
       throw Error("{}: this opvet reads descriptions that start with `format: {}`",
                   root["format"] ? root["format"].place : root.place, kFormat);
     }
-    root.allow_keys({"format",     "include",    "library", "build",  "device",    "status",   "success",
-                     "error_hook", "helpers",    "types",   "enums",  "constants", "aliases",  "precisions",
-                     "prototypes", "procedures", "setup",   "common", "fragments", "functions"});
+    root.allow_keys({"format",     "include",    "library", "build",  "device",    "status",    "success",
+                     "error_hook", "helpers",    "types",   "enums",  "constants", "aliases",   "precisions",
+                     "prototypes", "procedures", "setup",   "common", "fragments", "functions", "structs"});
     for (const Node& name : root["include"].list()) {
       read(at_place(name.place, [&] {
         return locate(name.scalar, file.parent_path(), resource_path("apis") / "shared");
@@ -119,6 +119,11 @@ class Loader {
     for (const Node& entry : root["types"].entries()) {
       const std::string& text = entry.text();
       types.define(entry.key, at_place(entry.place, [&] { return types.parse_type(text); }));
+    }
+    for (const Node& entry : root["structs"].entries()) {
+      const std::string& text = entry.text();
+      types.define(entry.key, {.record = std::make_shared<Record>(
+                                   at_place(entry.place, [&] { return types.parse_record(text); }))});
     }
     for (const Node& item : root["prototypes"].list()) {
       const std::string& text = item.text();

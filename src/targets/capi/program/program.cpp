@@ -38,7 +38,18 @@ Argument Argument::data(const void* first, std::size_t size, Place place) {
 }
 
 Argument Argument::pointer_array(std::vector<Argument> members, Place place) {
-  return {.kind = Kind::pointer_array, .place = place, .members = std::move(members)};
+  for (std::size_t index = 0; index < members.size(); ++index)
+    members[index].position = index * sizeof(void*);
+  const std::size_t size = members.size() * sizeof(void*);
+  return record(std::move(members), size, place);
+}
+
+Argument Argument::record(std::vector<Argument> members, std::size_t size, Place place) {
+  return {.kind = Kind::record, .place = place, .members = std::move(members), .size = size};
+}
+
+Argument Argument::address_of_struct(std::string name, std::size_t size) {
+  return {.kind = Kind::variable_address, .name = std::move(name), .size = size};
 }
 
 }  // namespace opvet::capi

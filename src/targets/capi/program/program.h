@@ -20,7 +20,7 @@ enum class Place : std::uint8_t { host, device };
 enum class Runtime : std::uint8_t { host, cuda, acl };
 
 struct Argument {
-  enum class Kind : std::uint8_t { literal, variable, variable_address, buffer, data, pointer_array };
+  enum class Kind : std::uint8_t { literal, variable, variable_address, buffer, data, record };
 
   // `value` points at one element of `type`.
   static Argument literal(DType type, const void* value);
@@ -28,6 +28,8 @@ struct Argument {
   static Argument null() { return number(kPointer, 0); }
   // Converted to `type` from the type that it was stored as. "stream" is the device's stream.
   static Argument variable(std::string name, DType type = kPointer);
+  // A pointer to a variable that is a struct of this size, or to one that is known to be a struct already.
+  static Argument address_of_struct(std::string name, std::size_t size);
   // A pointer to a variable, as a `type`. A variable starts as zero.
   static Argument address_of(std::string name, DType type = kPointer);
   // The address of element (0, ..., 0) of a Program::buffers entry, moved by `byte_offset`.
@@ -36,6 +38,8 @@ struct Argument {
   static Argument data(const void* first, std::size_t size, Place place = Place::host);
   // A pointer to an array of these pointers.
   static Argument pointer_array(std::vector<Argument> members, Place place = Place::host);
+  // A pointer to `size` constant bytes that hold each member at its `position`, and zeros elsewhere.
+  static Argument record(std::vector<Argument> members, std::size_t size, Place place = Place::host);
 
   Kind kind = Kind::literal;
   DType type = kPointer;
@@ -45,6 +49,9 @@ struct Argument {
   std::size_t index = 0;
   std::int64_t offset = 0;
   std::vector<Argument> members;
+  std::size_t size = 0;
+  std::size_t position = 0;
+  bool by_value = false;  // Of a record, whose members must then be all of its fields.
 };
 
 struct Step {
@@ -55,6 +62,8 @@ struct Step {
     // The same, and its content comes back in Report::allocated under the name `result`.
     allocate,
     synchronize,
+    // Gives every buffer the elements that it started with, as after a planner has used it.
+    refill,
     // Report::integers[result] = the arguments[1] int64s in host memory at arguments[0].
     read_integers,
   };
