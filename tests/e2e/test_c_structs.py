@@ -152,7 +152,7 @@ def test_a_mistake_in_a_struct_is_an_error_with_its_line(opvet, written, mistake
 
 @pytest.mark.parametrize("api", ["fftw", "lapacke", "dnnl"])
 def test_a_shipped_library_passes_when_it_is_explored(opvet, api):
-    # OpenBLAS's index overflows under `layout:far`.
+    # LAPACKE's index overflows under `layout:far`.
     probes = "repeat,special,layout:padded,layout:transposed,layout:offset,layout:page_end"
     run = opvet("explore", "--api", api, "--cases", 8, "--probe", probes)
     assert (run.code, run.not_passed()) == (0, {}), run.text
