@@ -61,7 +61,7 @@ TEST_P(LargeProduct, PassesWithOneMoreRunOfTheReferenceOrNone) {
 }
 
 TEST_P(LargeProduct, TheFloorLiesUnderTheMeasuredSlopes) {
-  const SlopeFloor floor = find_slope_floor(evidence, 0, 2).value_or(SlopeFloor());
+  const SlopeFloor floor = FloorFinder(evidence, 2).find(0).value_or(SlopeFloor());
   Noise noise(evidence);
   noise.learn_all();
   EXPECT_GT(floor.terms, kInner / 2);
@@ -79,7 +79,28 @@ TEST_P(LargeProduct, OneElementThatIsALittleOffFails) {
   EXPECT_THAT(said(judge(evidence, {})), testing::HasSubstr("1 of 65536 elements is wrong"));
 }
 
+TEST_P(LargeProduct, AGrossFaultFailsWithoutMeasuringSlopes) {
+  const Values halved = mapped(values_of(evidence.outputs[0].actual), [](double value) { return value / 2; });
+  evidence.outputs[0].actual = tensor_of(DType::float32, halved, {kRows, kColumns});
+  EXPECT_THAT(said(judge(evidence, {})), testing::HasSubstr("0.5 times"));
+  EXPECT_LE(runs, 2);
+}
+
 INSTANTIATE_TEST_SUITE_P(WithAndWithoutKnownTerms, LargeProduct, testing::Values(kInner, 0));
+
+TEST(SlopeFloor, ARunningProductHasNone) {
+  constexpr std::int64_t kLength = 4096;
+  const Tensor input = tensor_of(DType::float32, uniform(32 * kLength, 0.999, 1.001), {32, kLength});
+  const auto reference = [](const Tensors& given) {
+    Values values = values_of(given[0]);
+    for (std::size_t at = 0; at < values.size(); ++at) values[at] *= at % kLength == 0 ? 1 : values[at - 1];
+    return Tensors{tensor_of(DType::float64, values, given[0].shape)};
+  };
+  Evidence evidence = evidence_of(input, reference({input})[0]);
+  evidence.inputs = {input};
+  evidence.rerun = reference;
+  EXPECT_FALSE(FloorFinder(evidence, 1).find(0).has_value());
+}
 
 TEST(SlopeFloor, AnElementWiseOperatorHasNone) {
   const Tensor input = tensor_of(DType::float32, uniform(1 << 17, -2, 2), {512, 256});
@@ -90,7 +111,7 @@ TEST(SlopeFloor, AnElementWiseOperatorHasNone) {
   Evidence evidence = evidence_of(input, reference({input})[0]);
   evidence.inputs = {input};
   evidence.rerun = reference;
-  EXPECT_FALSE(find_slope_floor(evidence, 0, 1).has_value());
+  EXPECT_FALSE(FloorFinder(evidence, 1).find(0).has_value());
 }
 
 }  // namespace

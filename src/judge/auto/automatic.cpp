@@ -42,32 +42,51 @@ Allowance with_jumps(const Subject& subject, const Contract& contract, Allowance
   return with_steps(subject, contract, std::move(allowed));
 }
 
-bool many_are_far_out(const PairReader& pairs, const Allowance& allowed) {
-  std::int64_t seen = 0;
-  std::int64_t far_out = 0;
+// Of a sample of the elements, the share that is off by over `times` the allowed error.
+double share_beyond(const PairReader& pairs, const Allowance& allowed, double times) {
+  double seen = 0;
+  double beyond = 0;
   pairs.each(
       [&](const Pair& pair) {
         ++seen;
-        far_out += pair.error <= 100 * allowed(pair) ? 0 : 1;
+        beyond += pair.error <= times * allowed(pair) ? 0 : 1;
       },
       kChunk);
-  return 50 * far_out > seen;
+  return beyond / seen;
+}
+
+// Passes a 16-bit kernel that is as good as its reference is in 16 bits.
+bool rivals_its_reference(const Subject& subject,
+                          const std::function<Allowance(const Contract&)>& allowance_under, Slopes slopes,
+                          Ruling& ruling) {
+  std::string words = as_precise_as_its_reference(subject, allowance_under, slopes);
+  if (words.empty()) return false;
+  ruling.warnings.push_back(std::move(words));
+  return true;
 }
 
 // Learns about the noise until the output is within its budget, or plainly never will be.
 bool settle(const Subject& subject, const Excuses& excuses, Ruling& ruling) {
   const PairReader pairs = subject.pairs();
-  while (true) {
+  const auto is_within = [&] {
     ruling.allowed = excuses.added_to(error_budget(subject, subject.evidence.contract));
-    if (pairs.all_within(ruling.allowed)) return true;
-    if (subject.output.magnitudes.present()) return false;
-    if (is_within_least_budget(subject)) {
-      ruling.allowed = error_budget(subject, subject.evidence.contract);
+    return pairs.all_within(ruling.allowed);
+  };
+  if (is_within()) return true;
+  if (subject.output.magnitudes.present()) return false;
+  if (subject.noise.find_floor(subject.index)) {
+    if (is_within()) return true;
+    if (!excuses.any() && is_beyond_any_budget(subject, ruling.measures)) return false;
+    const auto on_floor = [&](const Contract& contract) { return error_budget(subject, contract); };
+    if (share_beyond(pairs, ruling.allowed, 4) > 0x1p-10 &&
+        rivals_its_reference(subject, on_floor, Slopes::known_so_far, ruling))
       return true;
-    }
-    if (subject.noise.rough_picture() && many_are_far_out(pairs, ruling.allowed)) return false;
-    if (!subject.noise.learn_more()) return false;
   }
+  while (!(subject.noise.rough_picture() && share_beyond(pairs, ruling.allowed, 100) > 0.02) &&
+         subject.noise.learn_more()) {
+    if (is_within()) return true;
+  }
+  return false;
 }
 
 void note_bias(const Subject& subject, Ruling& ruling) {
@@ -87,11 +106,10 @@ void reconsider(const Subject& subject, bool exact, Ruling& ruling) {
   ruling.allowed = with_jumps(subject, subject.evidence.contract, std::move(ruling.allowed));
   ruling.pass = subject.pairs().all_within(ruling.allowed);
   if (ruling.pass) return;
-  std::string words = as_precise_as_its_reference(subject, [&](const Contract& contract) {
+  const auto allowance_under = [&](const Contract& contract) {
     return with_jumps(subject, contract, auto_allowance(subject, contract, exact));
-  });
-  ruling.pass = !words.empty();
-  if (ruling.pass) ruling.warnings.push_back(std::move(words));
+  };
+  ruling.pass = rivals_its_reference(subject, allowance_under, Slopes::measured, ruling);
 }
 
 }  // namespace

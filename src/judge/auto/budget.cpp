@@ -85,10 +85,9 @@ class Budget {
                            }};
   }
 
-  // The leading terms of operator(), which alone are linear.
-  bool bounds_errors_on_floor(const Subject& subject) const {
-    return sensitivity_->floor.bounds_errors(subject.output, ulps_ * output_.roundoff() + of_result(),
-                                             of_slope(), subject.settings.threads);
+  // Beside its ULPs, for the largest result in the floor's steepest row.
+  double noise_at_most(double largest) const {
+    return of_result() * largest + of_slope() * std::ranges::max(sensitivity_->floor.rows);
   }
 
  private:
@@ -97,7 +96,7 @@ class Budget {
 
   bool write_extras(std::int64_t first, std::span<double> extras) const {
     const Sensitivity& known = *sensitivity_;
-    if (known.multiplies || !known.own_rounding.empty() || !known.floor.rows.empty()) return false;
+    if (known.multiplies || !known.own_rounding.empty()) return false;
     for (std::int64_t done = 0; !known.row_medians.empty() && done < std::ssize(extras);) {
       const std::int64_t row = (first + done) / known.row_width;
       const std::int64_t end = std::min(std::ssize(extras), (row + 1) * known.row_width - first);
@@ -109,6 +108,12 @@ class Budget {
       for (std::size_t at = 0; !values.empty() && at < extras.size(); ++at)
         extras[at] += factor * values[first + at];
     };
+    for (std::int64_t done = 0, width = std::ssize(known.floor.columns);
+         !known.floor.rows.empty() && done < std::ssize(extras);) {
+      const double of_row = of_slope() * known.floor.rows[(first + done) / width];
+      for (std::int64_t column = (first + done) % width; column < width && done < std::ssize(extras);)
+        extras[done++] = of_row * known.floor.columns[column++];
+    }
     add(known.slope, of_slope());
     add(known.gate, formula_ / 2);
     add(known.bend, 1);
@@ -248,10 +253,12 @@ Allowance error_budget(const Subject& subject, const Contract& contract) {
   return Budget(subject, contract).allowance(subject.actual.elements());
 }
 
-bool is_within_least_budget(const Subject& subject) {
-  return !subject.output.magnitudes.present() && size_of(subject.actual.dtype) > 1 &&
-         subject.noise.find_floor(subject.index) &&
-         Budget(subject, subject.evidence.contract).bounds_errors_on_floor(subject);
+bool is_beyond_any_budget(const Subject& subject, const Measures& measures) {
+  if (!subject.noise.has_floor(subject.index) || measures.expected_nonfinite > 0) return false;
+  const double usual = Budget(subject, subject.evidence.contract).noise_at_most(measures.max_abs_expected);
+  const double ulps = base_ulps(subject, subject.evidence.contract) *
+                      Grid(subject.actual.dtype).ulp(measures.max_abs_expected);
+  return measures.max_abs_error > std::max(measures.max_abs_expected / 32, ulps + 16 * usual);
 }
 
 double underflow_error(DType dtype) {

@@ -13,8 +13,8 @@ double sure_ulps(const Subject& subject, const Contract& contract);
 // What `auto` allows a computed floating output under this contract, by what is known of its noise so far.
 Allowance error_budget(const Subject& subject, const Contract& contract);
 
-// Whether an output is within that budget on a floor under its slopes, which is far cheaper than the slopes.
-bool is_within_least_budget(const Subject& subject);
+// Whether an output that has a floor under its slopes is so far off that they could not matter.
+bool is_beyond_any_budget(const Subject& subject, const Measures& measures);
 
 // The relative error that all of an output's elements may share because their sums lose it together.
 double shared_summation_error(const Subject& subject, const Contract& contract);

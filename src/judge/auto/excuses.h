@@ -12,6 +12,8 @@ class Excuses {
   Excuses(const Subject& subject, const Contract& contract);
 
   Allowance added_to(Allowance allowed) const;
+  // Whether the inputs give cause for any.
+  bool any() const { return on_flushed_inputs_.present() || on_finite_inputs_.present(); }
 
  private:
   Contract contract_;
@@ -35,10 +37,13 @@ Allowance with_steps(const Subject& subject, const Contract& contract, Allowance
 // explains, where the reference shows the operator to be one: on a ramp, it gives those coordinates.
 Allowance with_rounded_coordinates(const Subject& subject, Allowance allowed);
 
+enum class Slopes : std::uint8_t { known_so_far, measured };
+
 // A 16-bit kernel is as good as it need be when its errors do not lean, and are no larger than those of the
 // user's reference run in that dtype. Returns words that say so; none when it is not so.
 // `allowance_under` gives what `auto` allows under a contract.
 std::string as_precise_as_its_reference(const Subject& subject,
-                                        const std::function<Allowance(const Contract&)>& allowance_under);
+                                        const std::function<Allowance(const Contract&)>& allowance_under,
+                                        Slopes slopes);
 
 }  // namespace opvet

@@ -165,13 +165,14 @@ bool Noise::find_floor(std::size_t output) {
   if (steps_ > 0) return false;
   Sensitivity& known = outputs_[output];
   if (!std::exchange(known.sought_floor, true)) {
-    known.floor = find_slope_floor(evidence_, output, threads_).value_or(SlopeFloor());
+    known.floor = floors_.find(output).value_or(SlopeFloor());
     known.terms = known.floor.terms;
   }
-  return !known.floor.rows.empty();
+  return has_floor(output);
 }
 
 void Noise::start() {
+  floors_.forget_runs();
   std::ranges::fill(outputs_, Sensitivity());
   if (!evidence_.rerun || std::none_of(evidence_.inputs.begin(), evidence_.inputs.end(), holds_floats)) {
     return guess_from_shapes();

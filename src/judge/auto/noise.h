@@ -51,10 +51,14 @@ struct Sensitivity {
 class Noise {
  public:
   explicit Noise(const Evidence& evidence, int threads = 1)
-      : evidence_(evidence), threads_(threads), outputs_(evidence.outputs.size()) {}
+      : evidence_(evidence),
+        threads_(threads),
+        floors_(evidence, threads),
+        outputs_(evidence.outputs.size()) {}
 
   // Whether an output has a floor under its slopes. Once a step has been taken, none has.
   bool find_floor(std::size_t output);
+  bool has_floor(std::size_t output) const { return !outputs_[output].floor.rows.empty(); }
   // Makes `terms` known.
   void begin();
   // False when there is nothing more to learn.
@@ -92,6 +96,7 @@ class Noise {
 
   const Evidence& evidence_;
   int threads_;
+  FloorFinder floors_;
   std::vector<Sensitivity> outputs_;
   std::vector<std::vector<double>> unpooled_;
   std::optional<Tensors> baseline_;

@@ -65,19 +65,6 @@ void sizes_pass(const double* values, std::size_t count, double* sums) {
   });
 }
 
-bool within_pass(const double* actual, std::size_t count, const double* expected, double of_result,
-                 const double* slopes, double of_slope) {
-  bool within = true;
-  each_vector(count, [&](auto tag, std::size_t at) HWY_ATTR {
-    const auto wanted = hn::LoadU(tag, expected + at);
-    const auto error = hn::Abs(hn::Sub(hn::LoadU(tag, actual + at), wanted));
-    const auto allowed = hn::Add(hn::Mul(hn::Set(tag, of_result), finite_size(tag, wanted)),
-                                 hn::Mul(hn::Set(tag, of_slope), hn::LoadU(tag, slopes + at)));
-    within &= hn::AllTrue(tag, hn::Le(error, finite_size(tag, allowed)));
-  });
-  return within;
-}
-
 double largest_pass(const double* values, std::size_t count) {
   const std::size_t lanes = hn::Lanes(Many());
   auto sizes = hn::Zero(Many());
@@ -101,7 +88,6 @@ HWY_EXPORT(nudge_pass);
 HWY_EXPORT(largest_pass);
 HWY_EXPORT(steps_pass);
 HWY_EXPORT(sizes_pass);
-HWY_EXPORT(within_pass);
 
 void nudge_values(std::span<double> values, const double* shares, double step, double least) {
   HWY_DYNAMIC_DISPATCH(nudge_pass)(values.data(), values.size(), shares, step, least);
@@ -117,12 +103,6 @@ double sum_of_steps(std::span<const double> values) {
 
 void add_sizes(std::span<const double> values, double* sums) {
   HWY_DYNAMIC_DISPATCH(sizes_pass)(values.data(), values.size(), sums);
-}
-
-bool errors_are_within(std::span<const double> actual, const double* expected, double of_result,
-                       const double* slopes, double of_slope) {
-  return HWY_DYNAMIC_DISPATCH(within_pass)(actual.data(), actual.size(), expected, of_result, slopes,
-                                           of_slope);
 }
 
 }  // namespace opvet

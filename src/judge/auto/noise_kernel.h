@@ -15,8 +15,5 @@ double largest_finite(std::span<const double> values);
 // The sum of the distances between neighbours.
 double sum_of_steps(std::span<const double> values);
 void add_sizes(std::span<const double> values, double* sums);
-// Whether each error is finite, and at most of_result * |expected| + of_slope * slope.
-bool errors_are_within(std::span<const double> actual, const double* expected, double of_result,
-                       const double* slopes, double of_slope);
 
 }  // namespace opvet

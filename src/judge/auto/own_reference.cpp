@@ -55,7 +55,8 @@ Contest hold_contest(const PairReader& ours, const PairReader& theirs, const All
 }  // namespace
 
 std::string as_precise_as_its_reference(const Subject& subject,
-                                        const std::function<Allowance(const Contract&)>& allowance_under) {
+                                        const std::function<Allowance(const Contract&)>& allowance_under,
+                                        Slopes slopes) {
   const Evidence& evidence = subject.evidence;
   const std::optional<DType> dtype = sixteen_bit_input(evidence);
   if (!dtype || !evidence.unpromoted || !evidence.reference_promoted || evidence.contract.exact) return "";
@@ -68,7 +69,7 @@ std::string as_precise_as_its_reference(const Subject& subject,
   const double own_squares = measure(own, subject.output.expected).sum_squared_error;
   if (!(subject.measure({}).sum_squared_error <= 16 * own_squares) || own_squares == 0) return "";
 
-  subject.noise.learn_all();
+  if (slopes == Slopes::measured) subject.noise.learn_all();
   Contract narrow = evidence.contract;
   narrow.intermediates = dtype;
   const bool integral = is_integral(subject.actual.dtype);

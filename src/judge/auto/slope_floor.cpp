@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -12,7 +11,7 @@
 #include "judge/auto/noise_kernel.h"
 #include "judge/auto/pooling.h"
 #include "judge/measure/measure.h"
-#include "judge/measure/pairs.h"
+#include "judge/measure/sieve.h"
 
 namespace opvet {
 namespace {
@@ -24,6 +23,7 @@ constexpr std::int64_t kShortestColumn = 16;
 constexpr std::int64_t kBands = 8;
 // With a smaller input, all the runs that measure noise cost little.
 constexpr std::int64_t kLargeInput = 1 << 17;
+constexpr double kSmallStep = 0x1p-30;
 
 std::int64_t row_width(const Shape& shape) {
   std::int64_t width = 1;
@@ -74,110 +74,130 @@ std::optional<SlopeFloor> floor_from_spread(const Evidence& evidence, const Tens
   return floor;
 }
 
-// How many elements moved by more than `limit`, if they are many and have an index in common.
-std::int64_t count_reached(const PairReader& moved, double limit) {
-  const Shape& shape = moved.expected().shape;
-  const Shape strides = row_major_strides(shape);
-  std::vector<std::vector<std::int64_t>> found(chunk_count(element_count(shape)));
-  for_each_chunk(element_count(shape), moved.threads(),
-                 [&](std::size_t chunk, std::int64_t first, std::int64_t end) {
-                   moved.all_between(first, end, [&](const Pair& pair) {
-                     if (pair.error > limit) found[chunk].push_back(pair.flat);
-                     return true;
-                   });
-                 });
+// The elements that moved by more than `limit`.
+std::vector<std::int64_t> reached_elements(const PairReader& moved, double limit) {
+  const std::int64_t total = moved.expected().elements();
+  const Allowance near = LinearAllowance{[&](const Pair&) { return limit; }, {limit}};
+  std::vector<std::vector<std::int64_t>> found(chunk_count(total));
+  for_each_chunk(total, moved.threads(), [&](std::size_t chunk, std::int64_t first, std::int64_t end) {
+    for (Sieve sieve(moved, near); first < end; first += Sieve::kLength) {
+      if (sieve.sift(first, end) && sieve.wrong_count() == 0) continue;
+      moved.all_between(first, std::min(first + Sieve::kLength, end), [&](const Pair& pair) {
+        if (pair.error > limit) found[chunk].push_back(pair.flat);
+        return true;
+      });
+    }
+  });
   std::vector<std::int64_t> reached;
   for (const auto& more : found) reached.insert(reached.end(), more.begin(), more.end());
-  for (std::size_t axis = 0; std::ssize(reached) >= kShortestColumn && axis < shape.size(); ++axis) {
-    const auto index = [&](std::int64_t flat) { return flat / strides[axis] % shape[axis]; };
-    const auto is_alike = [&](std::int64_t flat) { return index(flat) == index(reached[0]); };
-    if (shape[axis] > 1 && std::ranges::all_of(reached, is_alike)) return std::ssize(reached);
-  }
-  return 0;
+  return reached;
 }
 
-// One run does two jobs. All inputs move a little, which shows slopes. One value moves far, which shows how
-// many elements share it.
-std::optional<SlopeFloor> floor_from_one_run(const Evidence& evidence, std::size_t output, int threads) {
-  constexpr double kStep = 0x1p-30;
-  const Tensor& expected = evidence.outputs[output].expected;
-  const std::int64_t width = row_width(expected.shape);
-  const std::int64_t rows = expected.elements() / width;
-  const std::vector<std::size_t> largest = largest_float_inputs(evidence);
-  if (rows < kShortestColumn || largest.empty() || evidence.inputs[largest[0]].elements() < kLargeInput ||
-      rerun_precision(evidence) < info(DType::float64).precision)
-    return std::nullopt;
+// Elements that are only steep, as near a pole, are scattered.
+bool have_an_index_in_common(const std::vector<std::int64_t>& flats, const Shape& shape) {
+  const Shape strides = row_major_strides(shape);
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const auto index = [&](std::int64_t flat) { return flat / strides[axis] % shape[axis]; };
+    const auto is_alike = [&](std::int64_t flat) { return index(flat) == index(flats[0]); };
+    if (shape[axis] > 1 && std::ranges::all_of(flats, is_alike)) return true;
+  }
+  return false;
+}
 
-  const Tensor& traced = evidence.inputs[largest[0]];
-  const std::int64_t middle = middle_element(traced.shape);
-  const auto results =
-      rerun_edited(evidence, [&](std::size_t input, std::int64_t first, std::span<double> values) {
-        nudge_values(values, jitters((input << 44) + first), kStep, 0);
-        if (input == largest[0] && middle >= first && middle < first + std::ssize(values))
-          values[middle - first] = 1.25 * largest_finite(values) + 1;
-      });
-  if (!results) return std::nullopt;
-  const PairReader moved((*results)[output], expected, /*imitate_overflow=*/false, threads);
-  const double far = 0x1p-18 * measure(expected, expected, {.threads = threads}).max_abs_expected;
-  SlopeFloor floor{count_reached(moved, far) * traced.elements() / expected.elements(),
-                   std::vector<double>(rows), std::vector<double>(width)};
-  if (floor.terms <= 1) return std::nullopt;
+// Of up to 128 elements of a line; NaN where most of them moved far.
+double median_slope(const PairReader& moved, double far, std::int64_t first, std::int64_t length,
+                    std::int64_t stride) {
+  constexpr std::int64_t kSamples = 128;
+  const std::int64_t samples = std::min(length, kSamples);
+  const std::int64_t run = stride != 1 ? 1 : samples == length ? length : 16;
+  std::array<Pair, kSamples> pairs;
+  std::vector<double> slopes;
+  slopes.reserve(samples);
+  for (std::int64_t sample = 0; sample < samples; sample += run)
+    moved.read(first + sample * length / samples * stride, std::span(pairs).subspan(sample, run));
+  for (const Pair& pair : std::span(pairs).first(samples)) {
+    if (pair.error <= far) slopes.push_back(pair.error / kSmallStep);
+  }
+  // The largest of several runs' moves, which is the slope that counts, is about 2.5 times one run's median.
+  const double margin = samples == kSamples ? 1.5 : 1;
+  return 2 * std::ssize(slopes) > samples ? margin * median(slopes) : NAN;
+}
 
-  const auto median_slope = [&](std::int64_t first, std::int64_t length, std::int64_t stride) {
-    const std::int64_t samples = std::min<std::int64_t>(length, 32);
-    std::vector<double> slopes;
-    for (std::int64_t sample = 0; sample < samples; ++sample) {
-      const double move = moved.at(first + sample * length / samples * stride).error;
-      if (move <= far) slopes.push_back(move / kStep);
-    }
-    return 2 * std::ssize(slopes) > samples ? median(slopes) : NAN;
-  };
-  parallel_for(rows, threads,
-               [&](std::size_t row) { floor.rows[row] = median_slope(row * width, width, 1); });
+std::optional<SlopeFloor> floor_from_moves(const PairReader& moved, double far, std::int64_t terms) {
+  const std::int64_t width = row_width(moved.expected().shape);
+  const std::int64_t rows = moved.expected().elements() / width;
+  SlopeFloor floor{terms, std::vector<double>(rows), std::vector<double>(width)};
+  parallel_for(rows, moved.threads(), [&](std::size_t row) {
+    floor.rows[row] = median_slope(moved, far, static_cast<std::int64_t>(row) * width, width, 1);
+  });
   // The far move hides the slopes of some rows. They get the least of the others'.
   std::vector<double> known;
   std::ranges::copy_if(floor.rows, std::back_inserter(known), [](double slope) { return slope >= 0; });
   const double usual = median(known);
-  if (usual == 0) return std::nullopt;
+  std::vector<double> sizes;
+  moved.each(
+      [&](const Pair& pair) {
+        if (pair.finite() && pair.magnitude > 0) sizes.push_back(pair.magnitude);
+      },
+      kBlock);
+  // A long product is that steep, and its allowance ends sooner than a sum's.
+  if (usual == 0 || usual > 8 * median(sizes)) return std::nullopt;
   std::ranges::replace_if(
       floor.rows, [](double slope) { return std::isnan(slope); }, std::ranges::min(known));
-  parallel_for(width, threads, [&](std::size_t column) {
-    const double share = median_slope(static_cast<std::int64_t>(column), rows, width) / usual;
-    floor.columns[column] = share >= 0 ? std::min(share, 1.0) : 0;
+  parallel_for(width, moved.threads(), [&](std::size_t column) {
+    floor.columns[column] =
+        std::min(median_slope(moved, far, static_cast<std::int64_t>(column), rows, width) / usual, 1.0);
   });
+  // And of some columns.
+  const double least = std::reduce(floor.columns.begin(), floor.columns.end(), 1.0,
+                                   [](double left, double right) { return std::fmin(left, right); });
+  std::ranges::replace_if(floor.columns, [](double share) { return std::isnan(share); }, least);
   return floor;
 }
 
 }  // namespace
 
-bool SlopeFloor::bounds_errors(const OutputEvidence& output, double of_result, double of_slope,
-                               int threads) const {
-  const auto width = std::ssize(columns);
-  std::atomic<bool> within = true;
-  each_run_of_rows(std::ssize(rows), width, threads,
-                   [&](std::int64_t, std::int64_t row, std::int64_t column, std::int64_t count) {
-                     if (!within) return;
-                     std::array<double, kBlock> actual;
-                     std::array<double, kBlock> expected;
-                     read_values(output.actual, row * width + column, count, actual.data());
-                     read_values(output.expected, row * width + column, count, expected.data());
-                     if (!errors_are_within(std::span(actual).first(count), expected.data(), of_result,
-                                            &columns[column], of_slope * rows[row]))
-                       within = false;
-                   });
-  return within;
+// One run does two jobs. All inputs move a little, which shows slopes. One value moves far, which shows how
+// many elements share it.
+const std::optional<Tensors>& FloorFinder::run_tracing(std::size_t traced) {
+  const std::int64_t middle = middle_element(evidence_.inputs[traced].shape);
+  const auto edit = [&](std::size_t input, std::int64_t first, std::span<double> values) {
+    nudge_values(values, jitters((input << 44) + first), kSmallStep, 0);
+    if (input == traced && middle >= first && middle < first + std::ssize(values))
+      values[middle - first] = 1.25 * largest_finite(values) + 1;
+  };
+  if (!runs_.contains(traced)) runs_[traced] = rerun_edited(evidence_, edit);
+  return runs_[traced];
 }
 
-std::optional<SlopeFloor> find_slope_floor(const Evidence& evidence, std::size_t output, int threads) {
-  const Tensor& expected = evidence.outputs[output].expected;
+std::optional<SlopeFloor> FloorFinder::find(std::size_t output) {
+  const Tensor& expected = evidence_.outputs[output].expected;
   const auto is_complex_input = [](const Tensor& input) {
     return input.present() && is_complex(input.dtype);
   };
-  if (!evidence.rerun || !is_floating(expected.dtype) || row_width(expected.shape) < kNarrowestRow ||
-      std::ranges::any_of(evidence.inputs, is_complex_input))
+  const std::int64_t width = row_width(expected.shape);
+  if (!evidence_.rerun || !is_floating(expected.dtype) || width < kNarrowestRow ||
+      std::ranges::any_of(evidence_.inputs, is_complex_input))
     return std::nullopt;
-  return evidence.drawn_terms > 1 ? floor_from_spread(evidence, expected, threads)
-                                  : floor_from_one_run(evidence, output, threads);
+  if (evidence_.drawn_terms > 1) return floor_from_spread(evidence_, expected, threads_);
+  if (expected.elements() / width < kShortestColumn ||
+      rerun_precision(evidence_) < info(DType::float64).precision)
+    return std::nullopt;
+  // A gradient need not depend on the largest input.
+  for (const std::size_t traced : largest_float_inputs(evidence_)) {
+    const std::int64_t elements = evidence_.inputs[traced].elements();
+    if (elements < kLargeInput || !run_tracing(traced)) break;
+    const PairReader moved((*run_tracing(traced))[output], expected, /*imitate_overflow=*/false, threads_);
+    const double far = 0x1p-18 * measure(expected, expected, {.threads = threads_}).max_abs_expected;
+    const std::vector<std::int64_t> reached = reached_elements(moved, far);
+    if (reached.empty()) continue;
+    const std::int64_t terms = std::ssize(reached) * elements / expected.elements();
+    if (std::ssize(reached) < kShortestColumn || terms <= 1 ||
+        !have_an_index_in_common(reached, expected.shape))
+      break;
+    return floor_from_moves(moved, far, terms);
+  }
+  return std::nullopt;
 }
 
 }  // namespace opvet

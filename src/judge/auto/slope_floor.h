@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -20,12 +21,23 @@ struct SlopeFloor {
     const auto width = std::ssize(columns);
     return rows.empty() ? 0 : rows[flat / width] * columns[flat % width];
   }
-
-  // Whether all values are finite, and each error is within these shares of its result and of its slope.
-  bool bounds_errors(const OutputEvidence& output, double of_result, double of_slope, int threads) const;
 };
 
-// Nothing for a case that is small, or whose elements do not share their inputs.
-std::optional<SlopeFloor> find_slope_floor(const Evidence& evidence, std::size_t output, int threads);
+// Finds the floors of a case's outputs, which share the runs of the reference.
+class FloorFinder {
+ public:
+  FloorFinder(const Evidence& evidence, int threads) : evidence_(evidence), threads_(threads) {}
+
+  // Nothing for a case that is small, or whose elements do not share their inputs.
+  std::optional<SlopeFloor> find(std::size_t output);
+  void forget_runs() { runs_.clear(); }
+
+ private:
+  const std::optional<Tensors>& run_tracing(std::size_t input);
+
+  const Evidence& evidence_;
+  int threads_;
+  std::map<std::size_t, std::optional<Tensors>> runs_;
+};
 
 }  // namespace opvet

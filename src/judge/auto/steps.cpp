@@ -70,7 +70,7 @@ class StepSearch {
 
  private:
   void choose_rounding() {
-    subject_.noise.begin();
+    if (!subject_.noise.has_floor(subject_.index)) subject_.noise.begin();
     sums_ = terms_of(subject_) > 1;
     const bool from_doubles = is_integral(subject_.actual.dtype) && !contract_.intermediates &&
                               evidence_.inputs[inputs_[0]].dtype == DType::float64;
@@ -289,6 +289,11 @@ Allowance with_steps(const Subject& subject, const Contract& contract, Allowance
       rounds_an_input(subject)) {
     return allowed;
   }
+  // A known sum has no steps, and one whose slopes have a floor is smooth nearly everywhere.
+  if (subject.noise.has_floor(subject.index) &&
+      (subject.evidence.drawn_terms > 1 ||
+       4 * subject.pairs().count_beyond(allowed) > subject.actual.elements()))
+    return allowed;
   std::vector<Suspect> suspects;
   const bool usable = subject.pairs().all([&](const Pair& pair) {
     const double limit = allowed(pair);
