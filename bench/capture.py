@@ -1,76 +1,142 @@
-"""`opvet.capture` on three decoding steps, beside a plain dumper that saves each call's tensors."""
+"""The processor time that `opvet.capture` adds to three decoding steps, beside that of release 0.1.0."""
 
 import contextlib
 import hashlib
+import json
+import os
+import statistics
+import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import torch
-from torch.overrides import TorchFunctionMode
+from torch import nn
+from torch.nn import functional
 
 import opvet
 
-WIDTH, LAYERS, TOKENS = 576, 8, 3
+RELEASE = "581c471"
+WIDTH, HEAD, TOKENS = 576, 64, 3
+ROUNDS = 3
+TASKS = ("tensor", "statistics")
 
 
-class PlainDumper(TorchFunctionMode):
-    """Takes PyTorch's own statistics of each tensor, and with a folder saves it."""
+class Layer(nn.Module):
+    """Written in small steps, as language models are: RMS norms, rotary attention with a cache, a gate."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.folder, self.count = folder, 0
+        self.scales = nn.ParameterList(torch.rand(WIDTH) for _ in range(2))
+        self.query, self.mix = nn.Linear(WIDTH, WIDTH, False), nn.Linear(WIDTH, WIDTH, False)
+        self.key, self.value = nn.Linear(WIDTH, 3 * HEAD, False), nn.Linear(WIDTH, 3 * HEAD, False)
+        self.gate, self.up = nn.Linear(WIDTH, 1536, False), nn.Linear(WIDTH, 1536, False)
+        self.down = nn.Linear(1536, WIDTH, False)
+        self.turns = nn.Parameter(torch.rand(2, HEAD))
+        self.past = nn.Parameter(torch.randn(2, 1, 3, 8, HEAD))
 
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        result = func(*args, **(kwargs or {}))
-        for tensor in filter(torch.is_tensor, (*args, *(kwargs or {}).values(), result)):
-            values = tensor.detach().clone()
-            for figure in (values.max(), values.min(), values.mean(), values.norm(dtype=torch.float64)):
-                figure.item()
-            if self.folder:
-                self.count += 1
-                torch.save(values, self.folder / f"{self.count}.pt")
-        return result
+    def normalised(self, x: torch.Tensor, which: int) -> Any:
+        wide = x.float()
+        return self.scales[which] * (wide * torch.rsqrt(wide.pow(2).mean(-1, keepdim=True) + 1e-5)).to(
+            x.dtype
+        )
+
+    def rotated(self, x: torch.Tensor) -> torch.Tensor:
+        first, second = x.chunk(2, -1)
+        return x * self.turns[0] + torch.cat((-second, first), -1) * self.turns[1]
+
+    def forward(self, x: torch.Tensor) -> Any:
+        y = self.normalised(x, 0)
+        query, key, value = (part(y).view(1, -1, 1, HEAD) for part in (self.query, self.key, self.value))
+        keys, values = torch.cat((self.past[0], self.rotated(key)), 2), torch.cat((self.past[1], value), 2)
+        y = functional.scaled_dot_product_attention(self.rotated(query), keys, values, enable_gqa=True)
+        x = x + self.mix(y.reshape(1, WIDTH))
+        y = self.normalised(x, 1)
+        return x + self.down(functional.silu(self.gate(y)) * self.up(y))
 
 
-def seconds(model: torch.nn.Module, watcher: Callable[[Path], Any], folder: Path) -> float:
-    folder.mkdir()
-    start = time.perf_counter()
-    with torch.no_grad(), watcher(folder):
-        x = torch.ones(1, WIDTH)
-        for _ in range(TOKENS):
-            x = model(x)
-    return time.perf_counter() - start
+def decoder() -> nn.Module:
+    """The layers of a language model of 135M parameters."""
+    return nn.Sequential(*(Layer() for _ in range(30))).bfloat16()
+
+
+def perceptron() -> nn.Module:
+    """Few calls with large weights, so that memory and the file system set the pace."""
+    return nn.Sequential(
+        *(
+            part
+            for _ in range(8)
+            for part in (
+                nn.LayerNorm(WIDTH),
+                nn.Linear(WIDTH, 4 * WIDTH),
+                nn.GELU(),
+                nn.Linear(4 * WIDTH, WIDTH),
+            )
+        )
+    )
+
+
+def stored_share(folder: Path) -> float:
+    """The bytes of a dump, over those of its distinct tensors."""
+    files = {file.stat().st_ino: file for file in folder.rglob("*") if file.is_file()}
+    tensors = (
+        torch.load(file).flatten().view(torch.uint8).numpy()
+        for file in files.values()
+        if file.suffix == ".pt"
+    )
+    distinct = sum({hashlib.sha1(tensor).digest(): tensor.nbytes for tensor in tensors}.values())
+    return sum(file.stat().st_size for file in files.values()) / int(distinct)
+
+
+def measure(model: nn.Module) -> dict[str, float]:
+    """The figures of whichever opvet was imported."""
+    figures = {}
+    for task in ("bare", *TASKS):
+        times = []
+        for _ in range(ROUNDS):
+            with tempfile.TemporaryDirectory() as folder:
+                watcher = (
+                    contextlib.nullcontext() if task == "bare" else opvet.capture(model, folder, task=task)
+                )
+                start = time.process_time()
+                with torch.no_grad(), watcher:
+                    x = torch.ones(1, WIDTH, dtype=next(model.parameters()).dtype)
+                    for _ in range(TOKENS):
+                        x = model(x)
+                times.append(time.process_time() - start)
+                if task == "tensor" and "bytes" not in figures:
+                    figures["bytes"] = stored_share(Path(folder))
+        figures[task] = statistics.median(times) - figures.get("bare", 0)
+    return figures
+
+
+def of_release() -> Any:
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.run(["git", "archive", RELEASE, "python"], stdout=subprocess.PIPE, check=True)
+        subprocess.run(["tar", "x", "-C", folder], input=archive.stdout, check=True)
+        environment = os.environ | {"PYTHONPATH": f"{folder}/python"}
+        return json.loads(subprocess.check_output([sys.executable, __file__, "alone"], env=environment))
 
 
 def main() -> None:
-    nn = torch.nn
-    layers = [
-        part
-        for _ in range(LAYERS)
-        for part in (nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 4 * WIDTH), nn.GELU(), nn.Linear(4 * WIDTH, WIDTH))
-    ]
-    model = nn.Sequential(*layers)
-    watchers: dict[str, Callable[[Path], Any]] = {
-        "warm": lambda folder: opvet.capture(model, folder, task="statistics"),
-        "bare": lambda _: contextlib.nullcontext(),
-        "tensor": lambda folder: opvet.capture(model, folder),
-        "plain tensor": PlainDumper,
-        "statistics": lambda folder: opvet.capture(model, folder, task="statistics"),
-        "plain statistics": lambda _: PlainDumper(None),
-    }
-    with tempfile.TemporaryDirectory() as scratch:
-        times = {name: seconds(model, watcher, Path(scratch, name)) for name, watcher in watchers.items()}
-        files = {file.stat().st_ino: file for file in Path(scratch, "tensor").rglob("*") if file.is_file()}
-        stored = sum(file.stat().st_size for file in files.values())
-        tensors = (torch.load(file).numpy() for file in files.values() if file.suffix == ".pt")
-        distinct = sum({hashlib.sha1(tensor).digest(): tensor.nbytes for tensor in tensors}.values())
-    for task in ("tensor", "statistics"):
-        ours, plain = (times[name] - times["bare"] for name in (task, f"plain {task}"))
-        print(f"{task}: adds {ours:.2f} s, plain {plain:.2f} s, {plain / ours:.1f} times less, target 5")
-    print(f"bytes: {stored / distinct:.2f} times those of the distinct tensors, target 1.2 at most")
+    torch.set_num_threads(1)
+    figures = {make.__name__: measure(make()) for make in (decoder, perceptron)}
+    if sys.argv[1:] == ["alone"]:
+        print(json.dumps(figures))
+        return
+    for model, released in of_release().items():
+        ours = figures[model]
+        for task in TASKS:
+            print(
+                f"{model}, {task}: adds {ours[task]:.3f} s, 0.1.0 {released[task]:.3f} s,"
+                f" {released[task] / ours[task]:.1f} times less, target 5"
+            )
+        print(
+            f"{model}, bytes: {ours['bytes']:.2f} times those of the distinct tensors,"
+            f" 0.1.0 {released['bytes']:.2f}, target 1.2 at most"
+        )
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from opvet import _capture_operators as dispatched
-from opvet._capture_files import DumpWriter, Stack, current_stack, tensors_in
+from opvet._capture_files import DumpWriter, Stack, list_json, object_json, tensors_in, text_json
 
 # These only move or look at data, and differ between devices to no purpose. The dispatcher shows their casts.
 _LEFT_OUT = frozenset(
@@ -36,6 +36,7 @@ def _as_list(result: Any) -> list[Any]:
     return list(result) if isinstance(result, list | tuple) else [result]
 
 
+@functools.lru_cache(maxsize=4096)
 def _api_name(function: Any) -> str:
     name = getattr(function, "__name__", "call")
     module = getattr(function, "__module__", None) or ""
@@ -102,7 +103,7 @@ class _Maker(NamedTuple):
 class _Running(NamedTuple):
     name: str
     path: str
-    record: dict[str, Any]
+    record: dict[str, str]
     incoming: dict[str, Any]
     aliases: dict[int, Any]  # The autograd node of each alias that stands for an argument, by its id.
 
@@ -110,10 +111,16 @@ class _Running(NamedTuple):
 class _Call:
     """A call in hand. Its inputs are described as late as can be, since a view needs no record."""
 
-    def __init__(self, describe: Callable[[], dict[str, Any]], args: Any, kwargs: Mapping[str, Any]) -> None:
-        self.inputs = functools.cache(describe)
-        self.given = [*tensors_in(args, "input"), *tensors_in(kwargs, "input")]
+    def __init__(self, describe: Callable[[], dict[str, str]], args: Any, kwargs: Mapping[str, Any]) -> None:
+        self._describe = describe
+        self._inputs: dict[str, str] | None = None
+        self.given = tensors_in(args, "input") + (tensors_in(kwargs, "input") if kwargs else [])
         self.written: dict[str, torch.Tensor] = {}
+
+    def inputs(self) -> dict[str, str]:
+        if self._inputs is None:
+            self._inputs = self._describe()
+        return self._inputs
 
     def before_writing(self, tensors: Sequence[torch.Tensor]) -> None:
         paths = collections.defaultdict(list)
@@ -171,34 +178,38 @@ class _Recorder(TorchFunctionMode):
 
     def _here(self) -> _Place:
         module = self._running[-1].name if self._running else None
-        return _Place(module, current_stack(), self._is_wanted_here())
+        return _Place(module, self._writer.stacks.current(), self._is_wanted_here())
 
-    def _inputs(self, name: str, args: Any, kwargs: Mapping[str, Any]) -> dict[str, Any]:
-        describe = functools.partial(self._writer.describe, name=f"{name}.input")
-        return {"input_args": describe(list(args)), "input_kwargs": describe(kwargs)}
+    def _inputs(self, name: str, args: Any, kwargs: Mapping[str, Any]) -> dict[str, str]:
+        describe = self._writer.describe
+        return {
+            "input_args": describe(list(args), f"{name}.input"),
+            "input_kwargs": describe(kwargs, f"{name}.input") if kwargs else "{}",
+        }
 
     def _finish(
-        self, name: str, record: dict[str, Any], result: Any, place: _Place, call: _Call | None = None
+        self, name: str, record: dict[str, str], result: Any, place: _Place, call: _Call | None = None
     ) -> None:
         """What the call wrote and did not return follows what it returned."""
-        returned = {id(tensor) for tensor in _tensors(result)}
-        written = {
-            path: old for path, old in (call.written if call else {}).items() if id(old) not in returned
-        }
-        outputs = self._writer.describe(
-            [] if written and result is None else _as_list(result), f"{name}.output"
-        )
+        written = call.written if call else {}
+        if written:
+            returned = {id(tensor) for tensor in _tensors(result)}
+            written = {path: old for path, old in written.items() if id(old) not in returned}
+        values = [] if written and result is None else _as_list(result)
+        outputs = [self._writer.describe(value, f"{name}.output.{at}") for at, value in enumerate(values)]
         for path, tensor in written.items():
             leaf = self._writer.describe(tensor, f"{name}.output.{len(outputs)}")
-            outputs.append(leaf and leaf | {"argument": path})
-        self._writer.add(name, record | {"output": outputs}, place.module, place.stack)
+            outputs.append(leaf if leaf == "null" else f'{leaf[:-1]}, "argument": {text_json(path)}}}')
+        self._writer.add(name, record | {"output": list_json(outputs)}, place.module, place.stack)
 
     def _gradients(self, name: str, about: dict[str, str], produced: Any, incoming: Any) -> None:
-        self._writer.records[name] = {
-            "input": self._writer.describe(incoming, f"{name}.input"),
-            "output": self._writer.describe(produced, f"{name}.output"),
-            **about,
-        }
+        self._writer.records[name] = object_json(
+            {
+                "input": self._writer.describe(incoming, f"{name}.input"),
+                "output": self._writer.describe(produced, f"{name}.output"),
+                **about,
+            }
+        )
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
@@ -262,7 +273,9 @@ class _Recorder(TorchFunctionMode):
             return result, None, place
         self._finish(name, call.inputs(), output, place, call)
         if node := next((tensor.grad_fn for tensor in made if tensor.grad_fn), None):
-            hook = functools.partial(self._gradients, f"{numbered}.backward", {"node": node.name()})
+            hook = functools.partial(
+                self._gradients, f"{numbered}.backward", {"node": text_json(node.name())}
+            )
             self._keep(node.register_hook(hook))
         return result, name, place
 
@@ -312,7 +325,11 @@ class _Recorder(TorchFunctionMode):
             return result
         self._number(role.api)
         if wanted:
-            about = {"gradient_of": maker and maker.record, "node": node.name()} if node else {}
+            about = (
+                {"gradient_of": text_json(maker and maker.record), "node": text_json(node.name())}
+                if node
+                else {}
+            )
             self._finish(name, call.inputs() | about, output, maker.place if maker else self._here(), call)
         return result
 
@@ -331,10 +348,12 @@ class _Recorder(TorchFunctionMode):
     def _watch_parameters(self, api: str, owned: Mapping[str, torch.Tensor]) -> None:
         def record(gradients: Any) -> None:
             name = f"{api}.parameters_grad.{self._number(f'{api}.parameters_grad')}"
-            self._writer.records[name] = {
-                key: [self._writer.describe(gradient, f"{name}.{key}")]
-                for key, gradient in zip(owned, gradients, strict=True)
-            }
+            self._writer.records[name] = object_json(
+                {
+                    key: list_json([self._writer.describe(gradient, f"{name}.{key}")])
+                    for key, gradient in zip(owned, gradients, strict=True)
+                }
+            )
 
         self._keep(torch.autograd.graph.register_multi_grad_hook(list(owned.values()), record))
 

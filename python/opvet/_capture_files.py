@@ -1,11 +1,11 @@
-"""Writes one process's step of a model dump, in msprobe's format."""
+"""Writes one process's step of a model dump, in msprobe's format. Values are kept as JSON text."""
 
 import contextlib
 import json
 import linecache
-import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from json.encoder import encode_basestring_ascii as quoted
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
@@ -16,51 +16,128 @@ from torch._subclasses.fake_tensor import is_fake
 from torch.utils._python_dispatch import _disable_current_modes
 
 from opvet import _native
-from opvet._arrays import View, view_of
+from opvet._arrays import View, plain_torch_view, view_of
 
 _FORMAT = 2  # Of what opvet adds to msprobe's. Dumps without the member are format 1.
 _DEEPEST_NESTING = 8
 _DEEPEST_STACK = 24
-
-Stack = tuple[tuple[CodeType, int], ...]
-
-
-def current_stack() -> Stack:
-    """The user's frames, innermost first."""
-    frames: list[tuple[CodeType, int]] = []
-    frame: FrameType | None = sys._getframe(1)
-    while frame and len(frames) < _DEEPEST_STACK:
-        file = frame.f_code.co_filename
-        if "/opvet/_capture" not in file and "/torch/" not in file:
-            frames.append((frame.f_code, frame.f_lineno))
-        frame = frame.f_back
-    return tuple(frames)
+_NO_STATISTICS = '"Max": null, "Min": null, "Mean": null, "Norm": null'
+_SEQUENCES = (list, tuple)
+_PLAIN_VALUES = (int, float, str, type(None), slice, torch.dtype)
+_PLAIN_TENSORS = (torch.Tensor, torch.nn.Parameter)
 
 
-def _frame_text(code: CodeType, line: int) -> str:
-    source = linecache.getline(code.co_filename, line).strip()
-    return f"File {code.co_filename}, line {line}, in {code.co_name}, \n {source}"
+def _keys_of_plain_tensor(inference: bool) -> int:
+    with torch._C.DisableTorchFunction(), _disable_current_modes(), torch.inference_mode(inference):
+        return int(torch._C._dispatch_keys(torch.ones(1, device="cpu")).raw_repr())
 
 
-def tensors_in(value: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, torch.Tensor]]:
+# Any other device, layout, wrapper or lazy negation shows in a tensor's dispatch keys.
+_PLAIN_KEYS = (_keys_of_plain_tensor(False), _keys_of_plain_tensor(True))
+
+Stack = tuple[int, ...]  # The id of each frame's code, and then the offset of its instruction.
+
+
+def _line_of(code: CodeType, offset: int) -> int:
+    return next((line or 0 for start, end, line in code.co_lines() if start <= offset < end), 0)
+
+
+class Stacks:
+    """Hashing a frame's code and finding its line are slow, so they wait for the end."""
+
+    def __init__(self) -> None:
+        self._codes: dict[int, CodeType] = {}
+        self._is_users: dict[int, bool] = {}
+        self._texts: dict[tuple[int, int], str] = {}
+
+    def current(self) -> Stack:
+        """The user's frames, innermost first."""
+        stack: list[int] = []
+        is_users = self._is_users
+        frame: FrameType | None = sys._getframe(1)
+        while frame and len(stack) < 2 * _DEEPEST_STACK:
+            key = id(frame.f_code)
+            if key not in is_users:
+                code = self._codes[key] = frame.f_code
+                is_users[key] = (
+                    "/opvet/_capture" not in code.co_filename and "/torch/" not in code.co_filename
+                )
+            if is_users[key]:
+                stack += key, frame.f_lasti
+            frame = frame.f_back
+        return tuple(stack)
+
+    def json(self, stack: Stack) -> str:
+        return list_json(map(self._frame_json, zip(stack[::2], stack[1::2], strict=True)))
+
+    def _frame_json(self, frame: tuple[int, int]) -> str:
+        if frame not in self._texts:
+            code = self._codes[frame[0]]
+            line = _line_of(code, frame[1])
+            source = linecache.getline(code.co_filename, line).strip()
+            self._texts[frame] = quoted(
+                f"File {code.co_filename}, line {line}, in {code.co_name}, \n {source}"
+            )
+        return self._texts[frame]
+
+
+def list_json(items: Iterable[str]) -> str:
+    return f"[{', '.join(items)}]"
+
+
+def object_json(members: Mapping[str, str], between: str = ", ") -> str:
+    return f"{{{between.join([f'{quoted(key)}: {value}' for key, value in members.items()])}}}"
+
+
+def text_json(text: str | None) -> str:
+    return "null" if text is None else quoted(text)
+
+
+def _members(value: Any) -> Iterable[tuple[Any, Any]]:
+    if isinstance(value, _SEQUENCES):
+        return enumerate(value)
+    return () if isinstance(value, _PLAIN_VALUES) or not isinstance(value, Mapping) else value.items()
+
+
+def tensors_in(value: Any, path: str = "", depth: int = 0) -> list[tuple[str, torch.Tensor]]:
     """Each with its place, as a dump spells it."""
     if isinstance(value, torch.Tensor):
-        yield path, value
-    elif isinstance(value, list | tuple | Mapping) and depth < _DEEPEST_NESTING:
-        for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
-            yield from tensors_in(item, f"{path}.{key}", depth + 1)
+        return [(path, value)]
+    found = []
+    for key, item in _members(value) if depth < _DEEPEST_NESTING else ():
+        if type(item) in _PLAIN_TENSORS:
+            found.append((f"{path}.{key}", item))
+        elif not isinstance(item, _PLAIN_VALUES):
+            found += tensors_in(item, f"{path}.{key}", depth + 1)
+    return found
 
 
-def _statistics(view: View) -> dict[str, Any]:
+def _statistics(view: View) -> str:
     try:
         return _native.statistics(view)
     except ValueError:  # The core does not know the dtype.
-        return dict.fromkeys(("Max", "Min", "Mean", "Norm"))
+        return _NO_STATISTICS
 
 
-def _bytes_of(dense: View) -> View:
-    values: Any = dense.owner
-    return View("uint8", (values.nbytes,), (1,), dense.address, values)
+def _bytes_of(view: View) -> View:
+    owner: Any = view.owner
+    with _disable_current_modes():
+        dense = owner.detach().contiguous()
+    return View("uint8", (dense.nbytes,), (1,), dense.data_ptr(), dense)
+
+
+def _local_view(tensor: torch.Tensor) -> View | None:
+    """Its values on the CPU, if it has any."""
+    if type(tensor) in _PLAIN_TENSORS and torch._C._dispatch_keys(tensor).raw_repr() in _PLAIN_KEYS:
+        return plain_torch_view(tensor)
+    with _disable_current_modes():
+        # Under vmap, and while a compiler traces, a tensor has no values of its own.
+        unreal = torch._C._functorch.is_functorch_wrapped_tensor(tensor) or is_fake(tensor)
+        if unreal or tensor.is_meta or tensor.is_nested or tensor.is_quantized:
+            return None
+        # Of a tensor that is spread over the ranks, each dumps its own part.
+        local = getattr(tensor, "_local_tensor", tensor)
+        return view_of(local.detach().to_dense().cpu())
 
 
 def _setting(value: Any) -> Any:
@@ -80,10 +157,11 @@ def _setting(value: Any) -> Any:
 
 class DumpWriter:
     def __init__(self, folder: Path, task: str, level: str, filtered: bool) -> None:
-        self.records: dict[str, Any] = {}
-        self._parents: dict[str, str | None] = {}
-        self._stacks: dict[Stack, list[str]] = {}
-        self._saved: dict[tuple[str, str, tuple[int, ...]], tuple[Path, dict[str, Any]]] = {}  # By content.
+        self.records: dict[str, str] = {}
+        self.stacks = Stacks()
+        self._parents: dict[str, str] = {}
+        self._calls_at: dict[Stack, list[str]] = {}
+        self._saved = _native.SavedTensors()
         self._filtered = filtered
         self._folder = folder
         self._data = folder / "dump_tensor_data"
@@ -92,61 +170,61 @@ class DumpWriter:
         (self._data if task == "tensor" else folder).mkdir(parents=True, exist_ok=True)
         # If this run dies, an earlier one's index must not describe its files.
         (folder / "dump.json").unlink(missing_ok=True)
-        # Writing over a file would also change the others that are links to it.
         for file in self._data.glob("*.pt"):
             file.unlink()
 
-    def add(self, name: str, record: dict[str, Any], parent: str | None, stack: Stack) -> None:
-        self.records[name] = record
-        self._parents[name] = parent
-        self._stacks.setdefault(stack, []).append(name)
+    def add(self, name: str, record: Mapping[str, str], parent: str | None, stack: Stack) -> None:
+        self.records[name] = object_json(record)
+        self._parents[name] = text_json(parent)
+        self._calls_at.setdefault(stack, []).append(name)
 
-    def describe(self, value: Any, name: str, depth: int = 0) -> Any:
+    def describe(self, value: Any, name: str) -> str:
         """The JSON for a value. Its tensors are saved under `name`, with their place in it added."""
+        with torch._C.DisableTorchFunction():
+            return self._value(value, name, 0)
+
+    def _value(self, value: Any, name: str, depth: int) -> str:
         if isinstance(value, torch.Tensor):
             return self._tensor(value, name)
-        if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.dtype.isnative:
-            with torch._C.DisableTorchFunction(), _disable_current_modes():
-                return self._tensor(torch.from_numpy(value.copy()), name)
+        if value is None:
+            return "null"
         if isinstance(value, torch.Size):
-            return {"type": "torch.Size", "value": list(value)}
-        if isinstance(value, list | tuple | range) and depth < _DEEPEST_NESTING:
-            return [self.describe(item, f"{name}.{index}", depth + 1) for index, item in enumerate(value)]
+            return json.dumps({"type": "torch.Size", "value": list(value)})
+        if isinstance(value, (*_SEQUENCES, range)) and depth < _DEEPEST_NESTING:
+            return list_json([self._value(item, f"{name}.{at}", depth + 1) for at, item in enumerate(value)])
         if isinstance(value, Mapping) and depth < _DEEPEST_NESTING:
-            return {str(key): self.describe(item, f"{name}.{key}", depth + 1) for key, item in value.items()}
-        return _setting(value)
+            return object_json(
+                {str(key): self._value(item, f"{name}.{key}", depth + 1) for key, item in value.items()}
+            )
+        if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.dtype.isnative:
+            with _disable_current_modes():
+                return self._tensor(torch.from_numpy(value.copy()), name)
+        return json.dumps(_setting(value))
 
-    def _tensor(self, tensor: torch.Tensor, name: str) -> Any:
-        with torch._C.DisableTorchFunction(), _disable_current_modes():
-            # Under vmap, and while a compiler traces, a tensor has no values of its own.
-            unreal = torch._C._functorch.is_functorch_wrapped_tensor(tensor) or is_fake(tensor)
-            if unreal or tensor.is_meta or tensor.is_nested or tensor.is_quantized:
-                return None
-            # Of a tensor that is spread over the ranks, each dumps its own part.
-            local = getattr(tensor, "_local_tensor", tensor)
-            view = view_of(local.detach().to_dense().cpu().contiguous())
-            leaf = {"type": "torch.Tensor", "dtype": str(tensor.dtype), "shape": list(view.shape)}
-            if self._task == "tensor" and local.numel() > 0:
-                figures = self._save(view, self._data / (name.replace("/", "_") + ".pt"))
-            else:
-                figures = _statistics(view)
-            if self._task == "checksum":
-                figures["md5"] = _native.checksum(_bytes_of(view))
-            return leaf | figures | {"requires_grad": tensor.requires_grad}
+    def _tensor(self, tensor: torch.Tensor, name: str) -> str:
+        view = _local_view(tensor)
+        if view is None:
+            return "null"
+        if self._task == "tensor" and 0 not in view.shape:
+            file = name.replace("/", "_") + ".pt"
+            figures = f'{self._save(view, f"{self._data}/{file}")}, "data_name": {quoted(file)}'
+        else:
+            figures = _statistics(view)
+        if self._task == "checksum":
+            figures += f', "md5": "{_native.checksum(_bytes_of(view))}"'
+        return (
+            f'{{"type": "torch.Tensor", "dtype": "torch.{view.dtype}", "shape": {list(view.shape)},'
+            f' {figures}, "requires_grad": {"true" if tensor.requires_grad else "false"}}}'
+        )
 
-    def _save(self, view: View, file: Path) -> dict[str, Any]:
-        """msprobe's format names a row by its file, so values that are saved already get a hard link."""
-        content = _native.content_hash(_bytes_of(view)), view.dtype, view.shape
-        first, figures = self._saved.get(content) or (None, _statistics(view))
-        with contextlib.suppress(OSError):  # A file system may have no links, or only so many to a file.
-            if first:
-                os.link(first, file)
-                return figures | {"data_name": file.name}
+    def _save(self, view: View, file: str) -> str:
+        with contextlib.suppress(ValueError):
+            return self._saved.save(view, file)
+        # The core does not know the dtype, or could not write the file. PyTorch then says why.
         values: Any = view.owner
-        file.unlink(missing_ok=True)
-        torch.save(values if values.untyped_storage().nbytes() == values.nbytes else values.clone(), file)
-        self._saved[content] = file, figures
-        return figures | {"data_name": file.name}
+        with _disable_current_modes():
+            torch.save(values.detach().clone(memory_format=torch.contiguous_format), file)
+        return _statistics(view)
 
     def close(self) -> None:
         header = {
@@ -158,17 +236,12 @@ class DumpWriter:
             "filtered": self._filtered,
         }
         stacks = {
-            str(index): [names, [_frame_text(*frame) for frame in stack]]
-            for index, (stack, names) in enumerate(self._stacks.items())
+            str(index): list_json([json.dumps(names), self.stacks.json(stack)])
+            for index, (stack, names) in enumerate(self._calls_at.items())
         }
-        (self._folder / "stack.json").write_text(_object_text(stacks))
-        (self._folder / "construct.json").write_text(_object_text(self._parents))
+        line = ",\n "
+        (self._folder / "stack.json").write_text(object_json(stacks, line))
+        (self._folder / "construct.json").write_text(object_json(self._parents, line))
         (self._folder / "dump.json").write_text(
-            f'{json.dumps(header)[:-1]}, "data": {_object_text(self.records)}}}\n'
+            f'{json.dumps(header)[:-1]}, "data":\n{object_json(self.records, line)}}}\n'
         )
-
-
-def _object_text(members: Mapping[str, Any]) -> str:
-    """A member to a line, since `indent` turns off the quick encoder."""
-    lines = ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in members.items())
-    return f"{{\n{lines}\n}}"

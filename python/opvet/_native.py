@@ -2,11 +2,10 @@
 
 import ctypes
 import functools
-import json
 import os
 import struct
+import weakref
 from pathlib import Path
-from typing import Any
 
 from opvet._arrays import View
 from opvet._program import program
@@ -15,8 +14,9 @@ from opvet._program import program
 @functools.cache
 def _library() -> ctypes.CDLL:
     library = ctypes.CDLL(str(program().with_name("libopvet.so")))
-    for function in ("compare", "save", "statistics", "checksum", "content_hash"):
+    for function in ("compare", "save", "statistics", "checksum", "dump_tensor"):
         getattr(library, f"opvet_{function}").restype = ctypes.c_char_p
+    library.opvet_open_dump.restype = ctypes.c_void_p
     return library
 
 
@@ -46,9 +46,9 @@ def save(view: View, file: Path) -> None:
     _call("opvet_save", _tensor(view), os.fsencode(file))
 
 
-def statistics(view: View) -> dict[str, Any]:
-    """Max, Min, Mean and Norm, as a dump holds them."""
-    return dict(json.loads(_call("opvet_statistics", _tensor(view))))
+def statistics(view: View) -> str:
+    """The JSON members Max, Min, Mean and Norm, as a dump holds them."""
+    return _call("opvet_statistics", _tensor(view))
 
 
 def checksum(view: View) -> str:
@@ -56,5 +56,13 @@ def checksum(view: View) -> str:
     return _call("opvet_checksum", _tensor(view))
 
 
-def content_hash(view: View) -> str:
-    return _call("opvet_content_hash", _tensor(view))
+class SavedTensors:
+    """The .pt files of one dump. Equal tensors share one."""
+
+    def __init__(self) -> None:
+        self._handle = ctypes.c_void_p(_library().opvet_open_dump())
+        weakref.finalize(self, _library().opvet_close_dump, self._handle)
+
+    def save(self, view: View, file: str) -> str:
+        """Returns its statistics."""
+        return _call("opvet_dump_tensor", self._handle, _tensor(view), os.fsencode(file))

@@ -1,32 +1,16 @@
-// What python/opvet/_native.py calls. The two ship together, so this is not a public interface.
-// Each function returns null, or words that last until the thread's next call.
-#include <fmt/format.h>
-#include <zlib.h>
+#include "abi/abi.h"
 
-#include <array>
 #include <atomic>
 #include <cmath>
-#include <cstdint>
 #include <cstring>
-#include <string>
 
-#include "base/hash.h"
 #include "base/parallel.h"
 #include "judge/diagnose/diagnose.h"
 #include "judge/measure/measure.h"
 #include "judge/measure/sieve.h"
-#include "tensor/statistics.h"
 #include "tensor/tensor_file.h"
 
-// Its shape follows it in memory, and then its strides in elements.
-struct OpvetTensor {
-  std::array<char, 32> dtype;
-  const void* data;
-  std::int64_t rank;
-};
-
 namespace opvet {
-namespace {
 
 Tensor borrowed(const OpvetTensor& view) {
   const auto* shape = reinterpret_cast<const std::int64_t*>(&view + 1);
@@ -34,6 +18,8 @@ Tensor borrowed(const OpvetTensor& view) {
   tensor.strides.assign(shape + view.rank, shape + 2 * view.rank);
   return tensor;
 }
+
+namespace {
 
 bool has_same_bytes(const Tensor& actual, const Tensor& expected) {
   if (!actual.contiguous() || !expected.contiguous()) return first_difference(actual, expected) < 0;
@@ -77,37 +63,6 @@ std::string differences(const Tensor& actual, const Tensor& expected, double rto
   return summary(diagnosis, pairs) + (shared_nan ? ". NaN differs from NaN unless equal_nan=True" : "");
 }
 
-// As Python's json writes it.
-std::string number_json(long double value, DType dtype) {
-  if (dtype == DType::boolean) return value != 0 ? "true" : "false";
-  if (is_integral(dtype)) return fmt::format("{:.0f}", value);
-  if (std::isnan(value)) return "NaN";
-  if (std::isinf(value)) return value < 0 ? "-Infinity" : "Infinity";
-  return fmt::format("{:.16e}", static_cast<double>(value));
-}
-
-std::string statistics_json(const Tensor& tensor) {
-  const Statistics figures = statistics_of(tensor);
-  const auto text = [&](long double value, bool known) {
-    return known && tensor.elements() > 0 ? number_json(value, tensor.dtype) : "null";
-  };
-  const bool real = !is_integral(tensor.dtype);
-  return fmt::format(R"({{"Max": {}, "Min": {}, "Mean": {}, "Norm": {}}})", text(figures.max, true),
-                     text(figures.min, true), text(figures.mean, real), text(figures.norm, real));
-}
-
-template <class Work>
-const char* answer(bool* failed, const Work& work) {
-  thread_local std::string words;
-  try {
-    words = work();
-  } catch (const std::exception& error) {
-    *failed = true;
-    words = error.what();
-  }
-  return words.empty() ? nullptr : words.c_str();
-}
-
 }  // namespace
 }  // namespace opvet
 
@@ -123,23 +78,5 @@ extern "C" const char* opvet_save(const OpvetTensor* tensor, const char* file, b
   return opvet::answer(failed, [&] {
     opvet::write_tensor_file(file, opvet::borrowed(*tensor));
     return std::string();
-  });
-}
-
-extern "C" const char* opvet_statistics(const OpvetTensor* tensor, bool* failed) {
-  return opvet::answer(failed, [&] { return opvet::statistics_json(opvet::borrowed(*tensor)); });
-}
-
-extern "C" const char* opvet_checksum(const OpvetTensor* tensor, bool* failed) {
-  return opvet::answer(failed, [&] {
-    const opvet::Tensor dense = opvet::densify(opvet::borrowed(*tensor));
-    return fmt::format("{:08x}", crc32_z(0, dense.as<const Bytef>(), dense.dense_bytes()));
-  });
-}
-
-extern "C" const char* opvet_content_hash(const OpvetTensor* tensor, bool* failed) {
-  return opvet::answer(failed, [&] {
-    const opvet::Tensor dense = opvet::densify(opvet::borrowed(*tensor));
-    return opvet::content_hash({dense.as<const char>(), dense.dense_bytes()});
   });
 }

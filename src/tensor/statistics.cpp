@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
 
 #include "tensor/convert.h"
+#include "tensor/statistics_kernel.h"
 
 namespace opvet {
 namespace {
 
-constexpr std::size_t kStatisticsBlock = 1024;
+constexpr std::size_t kStatisticsBlock = 2048;
 
 struct RunningFigures {
   double max = -INFINITY;
@@ -26,34 +26,15 @@ struct RunningFigures {
   }
 };
 
-// Adds a whole block, summed in floats. False, with nothing added, where its squares need a wider range.
-bool add_float_block(const float* values, RunningFigures& figures) {
-  using Lanes = float __attribute__((vector_size(16)));
-  constexpr std::size_t kLanes = 4;
-  constexpr std::size_t kChains = 2;
-  std::array<Lanes, kChains> max{};
-  std::memcpy(max.data(), values, sizeof(max));
-  std::array<Lanes, kChains> min = max;
-  std::array<Lanes, kChains> sum{};
-  std::array<Lanes, kChains> squares{};
-  for (std::size_t at = 0; at < kStatisticsBlock; at += kChains * kLanes) {
-    const auto add = [&](std::size_t chain) {
-      Lanes next;
-      std::memcpy(&next, values + at + chain * kLanes, sizeof(next));
-      max[chain] = max[chain] > next ? max[chain] : next;
-      min[chain] = min[chain] < next ? min[chain] : next;
-      sum[chain] += next;
-      squares[chain] += next * next;
-    };
-    add(0);
-    add(1);
-  }
+// Adds a block, summed in floats. False, with nothing added, where its squares need a wider range.
+bool add_float_block(const float* values, std::size_t count, RunningFigures& figures) {
+  const LaneFigures lanes = lane_figures(values, count);
   RunningFigures block;
-  for (std::size_t lane = 0; lane < kChains * kLanes; ++lane) {
-    block.max = std::max<double>(block.max, max[lane / kLanes][lane % kLanes]);
-    block.min = std::min<double>(block.min, min[lane / kLanes][lane % kLanes]);
-    block.sum += sum[lane / kLanes][lane % kLanes];
-    block.squares += squares[lane / kLanes][lane % kLanes];
+  for (std::size_t lane = 0; lane < kFigureLanes; ++lane) {
+    block.max = std::max<double>(block.max, lanes.max[lane]);
+    block.min = std::min<double>(block.min, lanes.min[lane]);
+    block.sum += lanes.sum[lane];
+    block.squares += lanes.squares[lane];
   }
   const double largest = std::max(block.max, -block.min);
   if (!std::isfinite(block.squares) || (largest > 0 && largest < 1e-12)) return false;
@@ -71,9 +52,10 @@ RunningFigures figures_of_floats(const Tensor& dense) {
   for (std::size_t first = 0; first < total; first += kStatisticsBlock) {
     const std::size_t count = std::min(kStatisticsBlock, total - first);
     const std::byte* bytes = dense.data + first * size_of(dense.dtype);
-    if (count == kStatisticsBlock && !complex && dense.dtype != DType::float64) {
+    if (count % kFigureLanes == 0 && !complex && dense.dtype != DType::float64) {
       if (dense.dtype != DType::float32) decode(dense.dtype, bytes, narrow.data(), count);
-      if (add_float_block(dense.dtype == DType::float32 ? dense.as<float>() + first : narrow.data(), figures))
+      if (add_float_block(dense.dtype == DType::float32 ? dense.as<float>() + first : narrow.data(), count,
+                          figures))
         continue;
     }
     decode(real_part(dense.dtype), bytes, wide.data(), complex ? 2 * count : count);

@@ -1,6 +1,10 @@
 #include "tensor/zip_file.h"
 
+#include <libdeflate.h>
 #include <zip.h>
+
+#include <algorithm>
+#include <fstream>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -98,6 +102,13 @@ void inflate(zip_t* archive, std::size_t index, std::string_view name, void* int
     throw Error("{} is damaged", name);
 }
 
+template <class... Numbers>
+std::string packed(Numbers... numbers) {
+  std::string bytes;
+  (bytes.append(reinterpret_cast<const char*>(&numbers), sizeof numbers), ...);
+  return bytes;
+}
+
 }  // namespace
 
 Archive::Archive(const std::filesystem::path& file, std::size_t most_bytes)
@@ -155,20 +166,43 @@ std::vector<ZipEntry> read_zip(const FileBytes& archive) {
   return entries;
 }
 
+std::uint32_t crc32_of(std::string_view bytes) { return libdeflate_crc32(0, bytes.data(), bytes.size()); }
+
+// libzip would copy the contents in small pieces, and cannot align them.
 void write_zip(const std::filesystem::path& file,
                const std::vector<std::pair<std::string, std::string_view>>& entries) {
-  ZipHandle archive(zip_open(file.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr), zip_discard);
-  if (!archive) throw Error("cannot create it");
+  constexpr uint16_t kZip64Version = 45;
+  constexpr uint32_t kEpoch = 0x00210000;  // 1980-01-01
+  constexpr uint16_t kPaddingField = 0x4246;
+  constexpr std::size_t kAlignment = 64;
+  std::ofstream stream(file, std::ios::binary);
+  std::string directory;
+  uint64_t offset = 0;
   for (const auto& [name, content] : entries) {
-    zip_source_t* source = zip_source_buffer(archive.get(), content.data(), content.size(), 0);
-    const zip_int64_t index = zip_file_add(archive.get(), name.c_str(), source, 0);
-    if (index < 0) zip_source_free(source);
-    if (index < 0 || zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0) != 0) {
-      throw Error("cannot write it: {}", zip_strerror(archive.get()));
-    }
+    const uint64_t size = content.size();
+    const std::string common = packed(kZip64Version, uint32_t{0}, kEpoch, crc32_of(content), kSeeZip64,
+                                      kSeeZip64, static_cast<uint16_t>(name.size()));
+    std::string extras = packed(uint16_t{1}, uint16_t{16}, size, size, kPaddingField);
+    const auto padding = static_cast<uint16_t>(-(offset + 32 + name.size() + extras.size()) % kAlignment);
+    extras += packed(padding) + std::string(padding, '\0');
+    const std::string header =
+        fmt::format("PK\3\4{}{}{}{}", common, packed(static_cast<uint16_t>(extras.size())), name, extras);
+    stream << header << content;
+    directory += fmt::format("PK\1\2{}{}{}{}{}", packed(kZip64Version), common,
+                             packed(uint16_t{28}, uint16_t{0}, uint64_t{0}, kSeeZip64), name,
+                             packed(uint16_t{1}, uint16_t{24}, size, size, offset));
+    offset += header.size() + size;
   }
-  if (zip_close(archive.get()) != 0) throw Error("cannot write it: {}", zip_strerror(archive.get()));
-  [[maybe_unused]] const zip_t* closed = archive.release();
+  const uint64_t count = entries.size();
+  const uint64_t length = directory.size();
+  stream << directory << "PK\6\6"
+         << packed(uint64_t{44}, kZip64Version, kZip64Version, uint64_t{0}, count, count, length, offset)
+         << "PK\6\7" << packed(uint32_t{0}, offset + length, uint32_t{1}) << "PK\5\6"
+         << packed(uint32_t{0}, static_cast<uint16_t>(count), static_cast<uint16_t>(count),
+                   static_cast<uint32_t>(length),
+                   static_cast<uint32_t>(std::min<uint64_t>(offset, kSeeZip64)), uint16_t{0});
+  stream.close();
+  if (!stream) throw Error("cannot write it: {}", std::generic_category().message(errno));
 }
 
 }  // namespace opvet

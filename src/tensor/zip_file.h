@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -36,7 +37,9 @@ struct ZipEntry {
 // Stored entries stay where they are, which libzip cannot offer; compressed ones are inflated. Throws Error.
 std::vector<ZipEntry> read_zip(const FileBytes& archive);
 
-// Stores (name, content) pairs without compression. Throws Error.
+std::uint32_t crc32_of(std::string_view bytes);
+
+// Stores a few (name, content) pairs without compression, aligned so that they can be mapped. Throws Error.
 void write_zip(const std::filesystem::path& file,
                const std::vector<std::pair<std::string, std::string_view>>& entries);
 

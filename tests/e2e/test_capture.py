@@ -2,6 +2,7 @@
 
 import json
 import math
+import zipfile
 import zlib
 
 import pytest
@@ -32,6 +33,44 @@ def test_equal_values_are_saved_once_and_changed_ones_again(tmp_path):
         assert torch.equal(torch.load(files[1]), before)
         assert torch.equal(torch.load(files[2]), weight)
         before = weight.clone()
+
+
+def test_a_file_that_a_second_backward_pass_replaced_is_not_linked_to(tmp_path):
+    x, first, second = torch.randn(8, requires_grad=True), torch.randn(8), torch.randn(8)
+    with capture(torch.nn.Identity(), tmp_path):
+        y = x + 1
+        y.backward(first, retain_graph=True)
+        x.grad = None
+        y.backward(second)
+        first.sin()
+    file = tmp_path / "step0/rank0/dump_tensor_data/Tensor.sin.0.forward.input.0.pt"
+    assert torch.equal(torch.load(file), first)
+
+
+def test_pytorch_reads_each_kind_of_tensor_back(tmp_path):
+    x = torch.randn(6, 10)
+    dtypes = (
+        torch.bfloat16,
+        torch.bool,
+        torch.uint16,
+        torch.float8_e4m3fn,
+        torch.float8_e5m2fnuz,
+        torch.cdouble,
+    )
+    with torch.inference_mode():
+        inferred = x + 1
+    pair = torch.complex(x, x + 1)
+    views = [x.T, x[1:, ::3], x[0].expand(4, 10), x[2, 3], pair.conj(), pair.conj().imag, x.to_sparse()]
+    tensors = [*(x.abs().to(dtype) for dtype in dtypes), *views, inferred, torch.nn.Parameter(x)]
+    with capture(torch.nn.Identity(), tmp_path):
+        for tensor in tensors:
+            torch.zeros_like(tensor)
+    for tensor, record in zip(tensors, records(tmp_path).values(), strict=True):
+        file = tmp_path / "step0/rank0/dump_tensor_data" / record["input_args"][0]["data_name"]
+        assert zipfile.ZipFile(file).testzip() is None
+        for mapped in (False, True):
+            loaded = torch.load(file, weights_only=True, mmap=mapped)
+            assert (loaded.dtype, loaded.tolist()) == (tensor.dtype, tensor.to_dense().tolist())
 
 
 @pytest.mark.parametrize("size", [1, 1024, 5000])

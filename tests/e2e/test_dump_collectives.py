@@ -44,10 +44,11 @@ class Averaging(TorchDispatchMode):
 
 rank = int(sys.argv[1])
 dist.init_process_group("gloo", init_method="file://" + os.path.abspath("meeting"), rank=rank, world_size=2)
-for folder, dtype, call in (("b", "float", -1), ("s", "bfloat16", -1), ("t0", "bfloat16", 0), ("t1", "bfloat16", 1)):
+for folder, call in (("b", -1), ("s", -1), ("t0", 0), ("t1", 1)):
+    dtype = torch.float32 if folder == "b" else torch.bfloat16
     torch.manual_seed(0)
-    model = torch.nn.parallel.DistributedDataParallel(Model().to(getattr(torch, dtype)))
-    x = torch.randn(2, 8, 16)[rank].to(getattr(torch, dtype))
+    model = torch.nn.parallel.DistributedDataParallel(Model().to(dtype))
+    x = torch.randn(2, 8, 16)[rank].to(dtype)
     with Averaging(call), opvet.capture(model, folder):
         model(x).backward()
 dist.destroy_process_group()

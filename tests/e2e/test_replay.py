@@ -157,6 +157,16 @@ def test_a_closed_gate_is_no_lean_and_hides_no_truncation(opvet):
     assert "opvet replay d -k Functional.gelu.1.forward --emit" in run.text
 
 
+def test_a_result_that_is_rightly_all_infinite_is_judged(opvet):
+    zeros = np.zeros_like(X)
+    calls = {f"Torch.log.{at}.forward": ([zeros], [zeros + value]) for at, value in enumerate((-np.inf, -88))}
+    run = opvet("replay", write_dump(opvet.folder / "d", calls))
+    assert (run.records["Torch.log.0.forward"]["values"], origins(run)) == (
+        "checked",
+        {"Torch.log.1.forward"},
+    )
+
+
 def test_statistics_cannot_be_replayed(opvet):
     run = opvet("replay", write_dump(opvet.folder / "d", chain(), task="statistics"))
     assert run.code == 2

@@ -40,9 +40,8 @@ class DumpReplayer {
       }
       // A gradient's record is a second look at operators that have records of their own.
       const bool repeats = dump.has_dispatched && call.direction == Direction::backward && !call.is_module();
-      if (repeats &&
-          (record.status == Status::skip || (record.status == Status::pass && !record.values_checked) ||
-           (record.status == Status::fail && call.forward == failed_gradient)))
+      if (repeats && (record.status == Status::skip ||
+                      (record.status == Status::fail && call.forward == failed_gradient)))
         continue;
       if (record.status == Status::fail) {
         record.origin = !std::exchange(failed_, true);

@@ -189,7 +189,10 @@ class CallReplayer {
         return std::nullopt;
       }
     };
-    return {opvet::judge(evidence, settings_.judge), evidence.contract};
+    Verdict verdict = opvet::judge(evidence, settings_.judge);
+    // The inputs are the model's own, so a result that is rightly all infinite has been judged.
+    verdict.unchecked_reason.clear();
+    return {std::move(verdict), evidence.contract};
   }
 
   const DumpedCall& call_;
@@ -207,7 +210,6 @@ class CallReplayer {
 // Adds the verdict on a member, with its outputs numbered as in the whole call.
 void include_member(Replayed part, const std::vector<std::size_t>& outputs, Replayed& whole) {
   whole.contract = part.contract;
-  if (!part.unchecked_reason.empty()) whole.unchecked_reason = part.unchecked_reason;
   whole.metrics.resize(std::max(whole.metrics.size(), outputs.back() + 1));
   for (std::size_t own = 0; own < outputs.size(); ++own) {
     whole.metrics[outputs[own]] = std::move(part.metrics[own]);
