@@ -97,15 +97,16 @@ class DumpComparer {
 
   std::vector<RankFaults> judge(std::vector<Comparison>& ranks) {
     const OriginFinder before = finder_;
-    std::vector<RankFaults> judgements = finder_.judge_step(ranks);
-    bool more_faults = false;
-    for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-      if (count_pairs(ranks[rank]).problem().empty())
-        more_faults = replay_unjudged(ranks[rank], judgements[rank], session_) || more_faults;
+    while (true) {
+      std::vector<RankFaults> judgements = finder_.judge_step(ranks);
+      bool changed = false;
+      for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+        if (count_pairs(ranks[rank]).problem().empty())
+          changed = replay_unjudged(ranks[rank], judgements[rank], session_) || changed;
+      }
+      if (!changed) return judgements;
+      finder_ = before;
     }
-    if (!more_faults) return judgements;
-    finder_ = before;
-    return finder_.judge_step(ranks);
   }
 
   Comparison measure(const DumpFilePair& files) {

@@ -32,7 +32,7 @@ bool draws_random_numbers(const OperatorCall& call) {
     return false;
   if (facts.random) return true;
   const std::optional<double> rate =
-      first_number(call, {"p", "dropout_p", "dropout_prob", "rate", "ratio"}, facts.dropout ? 1 : 4);
+      first_number(call, {"p", "dropout_p", "dropout_prob", "rate", "ratio"}, facts.rate_position);
   return rate ? *rate != 0 : facts.dropout;
 }
 

@@ -1,5 +1,6 @@
 #include "operators/facts.h"
 
+#include <algorithm>
 #include <unordered_map>
 #include <vector>
 
@@ -67,7 +68,9 @@ constexpr FactRow kFactRows[] = {
     // Sums made in place, attention's probabilities, a histogram's positions, an interpolation's weights.
     {&OperatorFacts::rounds_on_the_way,
      "indexadd scatteradd scatterreduce indexreduce scaleddotproductattention scaleddotproductflashattention"
-     " scaleddotproductflashattentionforcpu scaleddotproductefficientattention histc interpolate"},
+     " scaleddotproductflashattentionforcpu scaleddotproductefficientattention histc interpolate"
+     " fold col2im convtranspose1d convtranspose2d convtranspose3d"},
+    {&OperatorFacts::recurs, "gru lstm rnntanh rnnrelu"},
     {&OperatorFacts::takes_accumulate, "indexput put scatter"},
     {&OperatorFacts::takes_rounding_mode, "div divide"},
     {&OperatorFacts::narrow_scalars,
@@ -131,6 +134,16 @@ OperatorFacts operator_facts(std::string_view spelling) {
         spelling.find("resize_") != std::string::npos || spelling.find("aten.") != std::string::npos;
   facts.takes_only_shape = name.ends_with("like") && !facts.own_dtype;
   facts.gradient_jumps |= name.find("maxpool") != std::string::npos;
+  const auto mentions = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words,
+                               [&](std::string_view word) { return name.find(word) != std::string::npos; });
+  };
+  facts.resamples = mentions({"upsample", "interpolate"});
+  facts.scatters_gradient = facts.resamples || mentions({"embedding", "pool", "pad", "unfold", "conv"});
+  if (facts.dropout) facts.rate_position = 1;
+  if (name.starts_with("scaleddotproductflash")) facts.rate_position = 3;
+  if (name == "scaleddotproductefficientattention") facts.rate_position = 5;
+  if (name == "multiheadattentionforward") facts.rate_position = 10;
   // Fused operators have many names, and those that draw their own mask take a rate.
   facts.optional_dropout |= found == facts_by_name().end() && name.find("dropout") != std::string::npos &&
                             name.find("mask") == std::string::npos && !name.ends_with("grad") &&

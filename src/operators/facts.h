@@ -29,11 +29,15 @@ struct OperatorFacts {
   bool random = false;
   bool dropout = false;           // It is random unless its rate is 0 or it is not training.
   bool optional_dropout = false;  // It is random when it is given a rate.
+  int rate_position = 4;          // Of that rate among its arguments.
   bool nondeterministic = false;  // Atomic additions make their order vary on a device.
 
   // How the frameworks' own implementations round.
   bool rounds_on_the_way = false;  // To its tensors' dtype.
   bool takes_accumulate = false;   // It does so when that is set, or `reduce`.
+  bool scatters_gradient = false;  // Its input's gradient is summed in place, a window or an index at a time.
+  bool resamples = false;          // It reads at coordinates that it works out in floats.
+  bool recurs = false;             // It keeps its state in its tensors' dtype from one step to the next.
   bool takes_rounding_mode = false;
   bool narrow_scalars = false;  // It rounds scalars to its tensors' dtype, where most keep them in float32.
   bool narrow_scalars_on_cpu = false;

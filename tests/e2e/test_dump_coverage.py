@@ -50,6 +50,25 @@ def test_what_comparing_cannot_judge_is_replayed(opvet):
     assert_refused(opvet, "compare", "s", "b", "-k", "*cumsum*", naming="Tensor.cumsum", env=NO_PYTHON)
 
 
+def test_a_steep_call_is_no_origin_if_its_own_inputs_give_its_output(opvet):
+    def steps(x):
+        return torch.tan(x * 40)
+
+    trusted, sound = captured(opvet, "b", steps), captured(opvet, "s", steps, torch.bfloat16)
+    assert origins(opvet("compare", sound, trusted, env=NO_PYTHON)) == {"Torch.tan.0.forward"}
+    assert opvet("compare", sound, trusted).code == 0
+    faulty = captured(opvet, "t", steps, torch.bfloat16, Fault(aten.tan, scale(1.02)))
+    assert origins(opvet("compare", faulty, trusted)) == {"Torch.tan.0.forward"}
+
+
+def test_other_arguments_are_an_origin_though_each_run_is_right_for_its_own(opvet):
+    trusted = captured(opvet, "b", lambda x: functional.softplus(x))
+    for other in (lambda x: functional.softplus(x, beta=0.5), lambda x: functional.softplus(x, 0.5)):
+        assert origins(opvet("compare", captured(opvet, "t", other), trusted)) == {
+            "Functional.softplus.0.forward"
+        }
+
+
 def test_one_unjudged_call_among_many_is_no_pass(opvet):
     def dumped(folder, x, choice):
         return write_dump(

@@ -1,11 +1,23 @@
 """The origin rule on what only the dispatcher shows: backward operators, casts and optimiser steps."""
 
 import contextlib
+import copy
 import json
 
 import pytest
 import torch
-from dumped_models import Convolutional, Fault, Instead, Transformer, as_released, aten, dump, scale, truncate
+from dumped_models import (
+    Convolutional,
+    Fault,
+    Instead,
+    Transformer,
+    as_released,
+    aten,
+    dump,
+    scale,
+    set_one,
+    truncate,
+)
 from torch import nn
 from torch.nn import functional
 from written_dumps import origins
@@ -145,6 +157,53 @@ def test_a_repeated_term_may_lean_a_sum_in_place_and_no_more(opvet, dtype, facto
     assert origins(opvet("compare", faulty, trusted)) == {"Aten.native_layer_norm_backward.0.backward"}
 
 
+@pytest.mark.parametrize(
+    ("layer", "dtype", "kernel", "factor"),
+    [
+        (nn.MaxPool2d(5, 1), torch.bfloat16, "max_pool2d_with_indices_backward", 1.1),
+        (nn.Unfold(3), torch.bfloat16, "col2im", 1.03),
+        (nn.Conv2d(16, 16, 7, padding=3, groups=16), torch.float16, "convolution_backward", 1.02),
+        (nn.Upsample(31, mode="bicubic"), torch.float32, "upsample_bicubic2d_backward", 1.001),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_gradient_that_is_scattered_may_round_at_each_window_and_no_more(
+    opvet, layer, dtype, kernel, factor
+):
+    def dumped(folder, dtype, fault=None):
+        def steps():
+            y = copy.deepcopy(layer).to(dtype)(torch.randn(2, 16, 24, 24).to(dtype).requires_grad_())
+            y.backward(torch.randn(y.shape).to(dtype))
+
+        return captured(opvet, folder, steps, fault)
+
+    sound = dumped("s", dtype)
+    assert (opvet("replay", sound).code, opvet("compare", sound, dumped("b", torch.float32)).code) == (0, 0)
+    faulty = dumped("t", dtype, Fault(getattr(aten, kernel), scale(factor)))
+    assert origins(opvet("replay", faulty)) == {f"Aten.{kernel}.0.backward"}
+
+
+def test_a_gradient_may_take_either_side_of_a_corner(opvet):
+    def dumped(folder, dtype, fault=None):
+        # Rounding puts some of these on -3 and on 3.
+        x = torch.linspace(-3.2, 3.2, 1000).to(dtype).requires_grad_()
+        return captured(opvet, folder, lambda: functional.hardswish(x).sum().backward(), fault)
+
+    trusted = dumped("b", torch.float32)
+    assert opvet("compare", dumped("s", torch.bfloat16), trusted).code == 0
+    faulty = dumped("t", torch.bfloat16, Fault(aten.hardswish_backward, scale(1.03)))
+    assert origins(opvet("compare", faulty, trusted)) == {"Aten.hardswish_backward.0.backward"}
+
+
+def test_a_recurrent_layer_may_round_its_state_and_no_more(opvet):
+    def steps():
+        return nn.GRU(32, 16).bfloat16()(torch.randn(6, 40, 32).bfloat16())
+
+    assert opvet("replay", captured(opvet, "s", steps)).code == 0
+    faulty = captured(opvet, "t", steps, Fault(aten.tanh_, scale(1.2)))
+    assert origins(opvet("replay", faulty)) == {"Torch.gru.0.forward"}
+
+
 def test_a_released_dump_pairs_with_a_new_one_on_either_side(opvet, benches):
     released, new = as_released(dump(opvet.folder / "old", torch.bfloat16)), benches[Transformer]
     for sides in ((released, new), (new, released)):
@@ -232,6 +291,21 @@ def test_a_cast_is_judged_though_the_bench_makes_none(opvet, mode):
     )
     assert origins(opvet("compare", faulty, trusted)) == {"Aten._to_copy.0.forward"}
     assert origins(opvet("replay", faulty)) == {"Aten._to_copy.0.forward"}
+
+
+def test_one_nan_in_a_large_cast_is_its_own(opvet):
+    x, weight = torch.randn(2, 512), torch.randn(512, 512)
+
+    def steps(narrow):
+        with torch.autocast("cpu", enabled=narrow):
+            functional.linear(x, weight)
+
+    faulty = captured(opvet, "t", lambda: steps(True), Fault(aten._to_copy, set_one(float("nan"))))
+    run = opvet("compare", faulty, captured(opvet, "b", lambda: steps(False)))
+    assert origins(run) == {"Aten._to_copy.0.forward"}
+    assert (
+        "torch.float32 [512, 512]" in run.records["Aten._to_copy.0.forward.output.0"]["details"]["arguments"]
+    )
 
 
 def test_a_right_cast_is_not_blamed_for_its_input_but_is_for_an_overflow(opvet):

@@ -46,6 +46,8 @@ TEST(Operators, DropoutIsRandomOnlyWhenItIsOn) {
   EXPECT_EQ(promised("scaled_dot_product_attention"), "");
   EXPECT_EQ(promised("scaled_dot_product_attention", {{"dropout_p", {0}}}), "");
   EXPECT_EQ(promised("scaled_dot_product_attention", {{"4", {0.5}}}), "random");
+  EXPECT_EQ(promised("multi_head_attention_forward", {{"4", {8}}, {"10", {0}}}), "");
+  EXPECT_EQ(promised("multi_head_attention_forward", {{"4", {8}}, {"10", {0.1}}}), "random");
   EXPECT_EQ(promised("bias_dropout_add", {{"p", {0.5}}}), "random");
   EXPECT_EQ(promised("dropout_do_mask", {{"p", {0.5}}}), "");
 }

@@ -1,6 +1,7 @@
 #include "dumps/origin/recompute.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -185,6 +186,19 @@ class FormulaCheck {
   FormulaBudget budget_;
 };
 
+// The first NaN, and the first infinity of each sign.
+void add_nonfinite_places(const CallOutput& side, std::vector<std::int64_t>& places) {
+  const Leaf& leaf = side.call.call->leaves[side.leaf];
+  if (std::isfinite(leaf.statistics[kMax].value) && std::isfinite(leaf.statistics[kMin].value)) return;
+  const RealView values(side.call.tensors[side.leaf]);
+  std::array<bool, 3> seen{};
+  for (std::int64_t flat = 0; flat < values.size(); ++flat) {
+    const double value = values[flat];
+    if (!std::isfinite(value) && !std::exchange(seen[std::isnan(value) ? 2 : value > 0 ? 1 : 0], true))
+      places.push_back(flat);
+  }
+}
+
 }  // namespace
 
 Recomputed recompute(const CallOutput& target, const CallOutput& bench, const Suspicion& suspicion) {
@@ -227,8 +241,10 @@ Recomputed recompute_alone(const CallOutput& target) {
     sample.resize(check.size());
     std::iota(sample.begin(), sample.end(), 0);
   }
+  const bool whole = std::ssize(sample) >= check.size() || !outliers.empty();
+  add_nonfinite_places(target, outliers);
   Recomputed result = check.run(sample, outliers, INFINITY);
-  result.whole = std::ssize(sample) >= check.size() || !outliers.empty();
+  result.whole = whole;
   return result;
 }
 

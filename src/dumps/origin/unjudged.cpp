@@ -74,9 +74,22 @@ std::vector<std::size_t> unjudged_calls(const Comparison& comparison, const Rank
              needs_no_verdict(comparison, pair, row).empty() &&
              session.selects(call.row_name(comparison.leaf(pair, row)), call.name);
     };
-    if (!arrives[index] && std::ranges::any_of(pair.rows, is_owed)) found.push_back(index);
+    if (!arrives[index] && !comparison.replayed.contains(index) && std::ranges::any_of(pair.rows, is_owed))
+      found.push_back(index);
   }
   return found;
+}
+
+Verdict verdict_on(const Dump& dump, std::size_t call, Session& session) {
+  try {
+    return replay_call(dump, call, false, {session.settings}, session);
+  } catch (const Skip& skip) {
+    return {.unchecked_reason = skip.what()};
+  } catch (const Error& error) {
+    return {.unchecked_reason = error.what()};
+  } catch (const HostDied& death) {
+    return {.unchecked_reason = fmt::format("its reference did not finish: {}", death.what())};
+  }
 }
 
 void note_outcomes(const Comparison& comparison, const Verdict& verdict, CallPair& pair) {
@@ -87,6 +100,32 @@ void note_outcomes(const Comparison& comparison, const Verdict& verdict, CallPai
     const bool wrong = std::ranges::count(verdict.findings, output, &Finding::output) > 0;
     row.recomputed.outcome = wrong ? Recomputed::Outcome::wrong_elements : Recomputed::Outcome::right;
   }
+}
+
+// Only its distance from the bench speaks against it, and a steep operator magnifies any difference.
+bool rests_on_distance(const Comparison& comparison, const Fault& fault) {
+  const CallPair& pair = comparison.calls[fault.seen_at];
+  const auto only_far = [&](const Blame& blame) {
+    return blame.cause == Blame::Cause::excess && comparison.leaf(pair, pair.rows[blame.row]).is_output();
+  };
+  const auto is_alike = [](const Row& row) {
+    return row.compared() || row.match == Row::Match::same_setting;
+  };
+  return fault.pair == fault.seen_at && std::ranges::all_of(fault.blames, only_far) &&
+         std::ranges::all_of(pair.rows, is_alike) && comparison.call(pair).direction == Direction::forward &&
+         !comparison.call(pair).is_module() &&
+         comparison.call(pair).api == comparison.bench.calls[pair.bench].api;
+}
+
+// Whether the call is right on its own inputs in both runs. The bench's shows that the reference fits.
+bool is_cleared(Comparison& comparison, std::size_t index, Session& session) {
+  CallPair& pair = comparison.calls[index];
+  Verdict verdict = verdict_on(comparison.target, pair.target, session);
+  const auto passes = [](const Verdict& of) { return of.findings.empty() && of.unchecked_reason.empty(); };
+  if (!passes(verdict) || !passes(verdict_on(comparison.bench, pair.bench, session))) return false;
+  note_outcomes(comparison, verdict, pair);
+  comparison.replayed[index] = std::move(verdict);
+  return true;
 }
 
 }  // namespace
@@ -109,26 +148,17 @@ std::string_view needs_no_verdict(const Comparison& comparison, const CallPair& 
 
 bool replay_unjudged(Comparison& comparison, const RankFaults& judgement, Session& session) {
   if (comparison.mode != Dump::Mode::tensor) return false;
-  const ReplaySettings settings{session.settings};
-  std::string broken;  // Why Python cannot be used.
   bool wrong = false;
   for (const std::size_t index : unjudged_calls(comparison, judgement, session)) {
     CallPair& pair = comparison.calls[index];
-    Verdict& verdict = comparison.replayed[index];
-    verdict.unchecked_reason = broken;
-    try {
-      if (broken.empty()) verdict = replay_call(comparison.target, pair.target, false, settings, session);
-    } catch (const Skip& skip) {
-      verdict.unchecked_reason = skip.what();
-    } catch (const Error& error) {
-      verdict.unchecked_reason = broken = error.what();
-    } catch (const HostDied& death) {
-      verdict.unchecked_reason = broken = fmt::format("its reference did not finish: {}", death.what());
-    }
+    const Verdict& verdict = comparison.replayed[index] = verdict_on(comparison.target, pair.target, session);
     if (verdict.unchecked_reason.empty()) note_outcomes(comparison, verdict, pair);
     wrong = wrong || !verdict.findings.empty();
   }
-  return wrong;
+  if (wrong || judgement.faults.empty()) return wrong;
+  const Fault& first = judgement.faults[0];
+  return rests_on_distance(comparison, first) && !comparison.replayed.contains(first.pair) &&
+         is_cleared(comparison, first.pair, session);
 }
 
 }  // namespace opvet::dumps

@@ -93,11 +93,31 @@ class CallReplayer {
  private:
   bool backward() const { return call_.direction == Direction::backward; }
 
-  // PyTorch's kernels add each row's share to these gradients of weights, in the output's own dtype.
+  bool is_stock_gradient() const {
+    return backward() || (call_.in_backward && call_.kind == "Aten" && call_.api.ends_with("_backward"));
+  }
+
+  // PyTorch's kernels add each row's or window's share to these gradients, in the output's own dtype. A
+  // recurrent layer does the same with its state.
   bool is_summed_in_place(const Finding& finding) const {
-    if (call_.api == "embedding_dense_backward" || (backward() && call_.api == "embedding")) return true;
-    return call_.api == "native_layer_norm_backward" && finding.output &&
-           request_.at("wanted").at(*finding.output) != "output.0";
+    if (facts_.recurs) return true;
+    if (!is_stock_gradient() || !finding.output) return false;
+    const bool first = request_.at("wanted").at(*finding.output) == "output.0";
+    return first ? facts_.scatters_gradient : call_.api == "native_layer_norm_backward";
+  }
+
+  // A coordinate is rounded at the size of its axis, and that error moves the weight of every term.
+  void allow_for_coordinates(OutputEvidence& output) const {
+    const Leaf* incoming = call_.find("input.0");
+    if (!facts_.resamples || !is_stock_gradient() || output.actual.dtype != DType::float32 ||
+        incoming == nullptr || incoming->shape.size() < 3)
+      return;
+    const auto longest = *std::max_element(incoming->shape.begin() + 2, incoming->shape.end());
+    const double largest = std::max(incoming->statistics[kMax].value, -incoming->statistics[kMin].value);
+    output.magnitudes = Tensor::allocate(DType::float64, output.actual.shape);
+    std::fill_n(output.magnitudes.as<double>(), output.actual.elements(),
+                static_cast<double>(longest) * largest);
+    output.terms = incoming->shape.back() * incoming->shape[incoming->shape.size() - 2];
   }
 
   // What a dump leaves open: how its device keeps scalars, and whether an index was a list or a tuple.
@@ -180,6 +200,7 @@ class CallReplayer {
       if (backward() && expected[index].shape != outputs_[index].shape)
         throw Skip("the dump holds only the last step of this gradient");
       evidence.outputs.push_back({.actual = outputs_[index], .expected = expected[index]});
+      allow_for_coordinates(evidence.outputs.back());
     }
     evidence.allocate = [&](DType dtype, const Shape& shape) { return session_.arena.tensor(dtype, shape); };
     evidence.rerun = [&](const Tensors& moved) -> std::optional<Tensors> {

@@ -178,8 +178,9 @@ class ConvolutionBackward {
 
   // Kernels round the share of each tap, or of each sample, and then each partial sum of those.
   static Prediction in_parts(const SumInPlace& parts, const Sum& terms) {
-    const double size = parts.result().sensitivity + terms.plus(0).sensitivity;
-    return {parts.result().value, size / 2, size};
+    const Prediction sum = parts.result();
+    const double of_terms = terms.plus(0).sensitivity;
+    return {sum.value, 0.8 * sum.sensitivity + of_terms / 4, sum.sensitivity + of_terms};
   }
 
   Prediction of_input(int64_t flat) const {

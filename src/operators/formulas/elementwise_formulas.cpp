@@ -83,11 +83,15 @@ constexpr std::array<Binary, 14> kBinary = {{
     {"pow", power},
 }};
 
-// One-sided at 0, as autograd is for ReLU and its kin.
+// One-sided at 0, as autograd is for ReLU and its kin. NaN at any other corner, where either side will do.
 double derivative(double (*function)(double), double x) {
   if (x == 0) return (function(0.0) - function(-1e-9)) / 1e-9;
   const double step = std::max(std::abs(x) * 1e-5, std::min(std::abs(x) / 2, 1e-9));
-  return (function(x + step) - function(x - step)) / (2 * step);
+  const double middle = function(x);
+  const double below = (middle - function(x - step)) / step;
+  const double above = (function(x + step) - middle) / step;
+  const bool is_corner = std::abs(x) >= 1 && std::abs(above - below) > 0.1 * (1 + std::abs(above));
+  return is_corner ? NAN : (below + above) / 2;
 }
 
 Formula unary_formula(const FormulaRequest& request, double (*function)(double)) {
