@@ -77,9 +77,8 @@ std::optional<Record> RecordMaker::record(std::size_t index, std::size_t row_ind
     record.status = Status::skip;
     record.reason = pair.other_steps ? "the two runs' gradients end in other autograd nodes"
                     : pair.paired()  ? fmt::format("only the {} has this tensor", record.details["only"])
-                                     : fmt::format("{} is {}", call.name,
-                                                  extra ? "an extra call: the bench does not make it"
-                                                         : "a missing call: only the bench makes it");
+                    : extra          ? "it is of an extra call: the bench does not make it"
+                                     : "it is of a missing call: only the bench makes it";
   } else {
     const std::string other = comparison_.bench.calls[pair.bench].row_name(comparison_.bench_leaf(pair, row));
     if (other != record.case_name) record.details["bench"] = other;

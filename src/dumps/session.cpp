@@ -48,7 +48,8 @@ void Session::count_unjudged(const Record& record) {
   DumpedCall call{.name = record.op};
   std::string label = record.case_name;
   if (parse_call_name(call))
-    label = fmt::format("{}.{}{}", call.kind, call.api, call.is_gradient() ? " (backward)" : "");
+    label = fmt::format("{}.{}{}", call.kind, call.is_module() ? call.operation() : call.api,
+                        call.is_gradient() ? " (backward)" : "");
   Unjudged& unjudged = unjudged_[label];
   if (unjudged.calls.empty())
     unjudged.reason =

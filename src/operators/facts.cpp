@@ -38,7 +38,7 @@ constexpr FactRow kFactRows[] = {
      "empty emptylike emptystrided emptypermuted newempty newemptystrided resize resizeas"},
     {&OperatorFacts::own_dtype,
      "to type typeas tocopy cast castlike adacast bitcast half float double bfloat16 nantonum nextafter"
-     " spacing matrixrank viewascomplex"},
+     " spacing matrixrank viewascomplex ampupdatescale ampforeachnonfinitecheckandunscale"},
     {&OperatorFacts::jumps,
      "floor ceil round trunc frac sign sgn fmod remainder mod floordivide floordiv heaviside threshold"
      " hardshrink unique histc bincount nonzero maskedselect"},

@@ -90,6 +90,20 @@ def test_an_extra_call_is_judged_where_its_output_arrives_or_not_at_all(opvet):
     assert_refused(opvet, "compare", unused, trusted, naming="NPU.last")
 
 
+def test_a_fused_call_whose_output_is_used_in_part_is_held_to_the_benchs_steps(opvet):
+    def dumped(folder, steps, made):
+        head = {"Torch.head.0.forward": ([made[-1]], [made[-1] * 3])}
+        return write_dump(opvet.folder / folder, chain() | steps | head)
+
+    steps = {"Torch.exp.0.forward": ([X], [np.exp(X)]), "Torch.neg.0.forward": ([np.exp(X)], [-np.exp(X)])}
+    trusted, made = dumped("b", steps, -np.exp(X)), -np.exp(X)
+    sound = dumped("s", {"NPU.fused.0.forward": ([X], [made])}, made)
+    assert opvet("compare", sound, trusted, env=NO_PYTHON).code == 0
+    made[0, 0] *= 1.01
+    faulty = dumped("t", {"NPU.fused.0.forward": ([X], [made])}, made)
+    assert_refused(opvet, "compare", faulty, trusted, naming="NPU.fused")
+
+
 def test_an_extra_call_of_pytorchs_is_replayed(opvet):
     trusted = captured(opvet, "b", lambda x: x)
     run = opvet("compare", captured(opvet, "s", torch.erf), trusted)

@@ -1,11 +1,12 @@
 """`opvet replay`: one dump, each call alone."""
 
+import contextlib
 import re
 
 import numpy as np
 import pytest
 import torch
-from dumped_models import Convolutional, Fault, as_released, aten, dump, scale, truncate, zero_tail
+from dumped_models import Convolutional, Fault, Instead, as_released, aten, dump, scale, truncate, zero_tail
 from written_dumps import X, chain, origins, write_dump
 
 from opvet import capture
@@ -165,6 +166,24 @@ def test_a_result_that_is_rightly_all_infinite_is_judged(opvet):
         "checked",
         {"Torch.log.1.forward"},
     )
+
+
+def test_a_gradient_scaler_is_replayed(opvet):
+    def dumped(folder, fault):
+        weight = torch.nn.Parameter(torch.randn(64))
+        optimiser, scaler = torch.optim.SGD([weight]), torch.amp.GradScaler("cpu")
+        with fault, capture(torch.nn.Identity(), opvet.folder / folder):
+            scaler.scale(weight.sin().sum()).backward()
+            scaler.step(optimiser)
+            scaler.update()
+        return folder
+
+    kernel = aten._amp_foreach_non_finite_check_and_unscale_
+    assert opvet("replay", dumped("s", contextlib.nullcontext())).code == 0
+    faulty = dumped(
+        "t", Instead(kernel, lambda gradients, found, factor: kernel(gradients, found, 2 * factor))
+    )
+    assert origins(opvet("replay", faulty)) == {f"Torch.{kernel.__name__}.0.forward"}
 
 
 def test_statistics_cannot_be_replayed(opvet):

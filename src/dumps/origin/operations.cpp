@@ -23,8 +23,7 @@ bool is_output_tensor(const Leaf& leaf) { return leaf.is_output() && leaf.is_ten
 
 // Another library's operator may take a buffer to fill under any name.
 bool fills_foreign_buffer(const DumpedCall& call, const Leaf& leaf) {
-  if (call.kind == "Torch" || call.kind == "Aten" || call.kind == "Tensor" || call.kind == "Functional")
-    return false;
+  if (is_stock(call)) return false;
   return std::ranges::any_of(call.leaves, [&](const Leaf& output) { return output.argument == leaf.path; });
 }
 
@@ -35,6 +34,10 @@ OperatorCall operator_call(const DumpedCall& forward) {
           .argument = [&forward](std::string_view name,
                                  int position) { return dumped_argument(forward, name, position); },
           .stock = true};
+}
+
+bool is_stock(const DumpedCall& call) {
+  return call.kind == "Torch" || call.kind == "Aten" || call.kind == "Tensor" || call.kind == "Functional";
 }
 
 bool is_random(const DumpedCall& call) { return draws_random_numbers(operator_call(call)); }

@@ -15,6 +15,8 @@ inline std::string operation_name(const DumpedCall& call) { return operator_name
 // It refers to `forward`, which must outlive it.
 OperatorCall operator_call(const DumpedCall& forward);
 
+// It is one of PyTorch's own operators.
+bool is_stock(const DumpedCall& call);
 // Its outputs depend on random numbers.
 bool is_random(const DumpedCall& call);
 // A small change in its inputs can change its outputs outright: comparisons, rounding, selection.

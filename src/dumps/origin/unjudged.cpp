@@ -24,8 +24,43 @@ std::optional<Likeness> likeness_of(const Leaf& leaf) {
   return Likeness{highest, lowest, element_count(leaf.shape)};
 }
 
+bool is_within_noise(const Comparison& comparison, const Leaf& ours, const Leaf& theirs,
+                     const ErrorLevels& noise, double rounding) {
+  if (!theirs.is_output() || !theirs.has_file() || theirs.holds_integers() || theirs.shape != ours.shape)
+    return false;
+  try {
+    const Tensor actual = comparison.target.load(ours);
+    const Tensor expected = comparison.bench.load(theirs);
+    const Distance distance =
+        distance_between(actual, expected, measure_for_columns(actual, expected, 1), false);
+    return distance.nonfinite == 0 && !find_excess(distance, actual.elements(), noise, rounding);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+// A fused operator's first output is what the last of the bench's own steps for it gave.
+bool matches_missing_call(const Comparison& comparison, std::size_t index, const ErrorLevels& noise) {
+  constexpr std::size_t kNearby = 32;
+  const DumpedCall& call = comparison.call(comparison.calls[index]);
+  const auto output = std::ranges::find_if(call.leaves, &Leaf::is_output);
+  const bool can_be_replayed = is_stock(call) && !comparison.target.mindspore;
+  if (can_be_replayed || call.is_module() || output == call.leaves.end() || !likeness_of(*output) ||
+      noise.explain_anything())
+    return false;
+  const double rounding = working_rounding(coarsest_rounding(call), false);
+  const std::size_t end = std::min(index + kNearby, comparison.calls.size());
+  for (std::size_t other = index - std::min(index, kNearby); other < end; ++other) {
+    if (comparison.calls[other].target != kNone) continue;
+    for (const Leaf& leaf : comparison.call(comparison.calls[other]).leaves) {
+      if (is_within_noise(comparison, *output, leaf, noise, rounding)) return true;
+    }
+  }
+  return false;
+}
+
 // For each call without a partner: whether its output is held against the bench where it arrives, at once or
-// by way of other such calls.
+// by way of other such calls, or else matches one of the bench's.
 std::vector<bool> judged_on_arrival(const Comparison& comparison, const RankFaults& judgement) {
   std::vector<bool> arrives(comparison.calls.size());
   const auto has_no_partner = [](const CallPair& pair) { return pair.bench == kNone || pair.other_steps; };
@@ -39,6 +74,8 @@ std::vector<bool> judged_on_arrival(const Comparison& comparison, const RankFaul
                        const auto likeness = likeness_of(leaf);
                        return leaf.is_output() && likeness && watched.contains(*likeness);
                      });
+    if (!arrives[index] && pair.bench == kNone)
+      arrives[index] = matches_missing_call(comparison, index, judgement.harmless);
     const bool watches = !call.in_backward && !judgement.unjudged[index];
     for (const Row& row : pair.rows) {
       const Leaf& leaf = comparison.leaf(pair, row);

@@ -24,8 +24,7 @@ std::string as_first_member(const std::string& path) { return path.substr(0, pat
 std::vector<MemberCall> member_calls(const DumpedCall& call) {
   const bool takes_lists =
       is_for_each(call.api) || (call.api.starts_with("_fused_") && call.api.ends_with('_'));
-  if (!takes_lists || call.direction != Direction::forward || (call.kind != "Torch" && call.kind != "Aten"))
-    return {};
+  if (!takes_lists || call.direction != Direction::forward || !is_stock(call)) return {};
   const auto count = static_cast<std::size_t>(
       std::ranges::count_if(call.leaves, [](const Leaf& leaf) { return leaf.path.starts_with("input.0."); }));
   if (count < 2) return {};

@@ -12,7 +12,7 @@ namespace {
 
 void skip_unless_replayable(const Dump& dump, const DumpedCall& call) {
   if (call.is_module() || call.direction == Direction::debug)
-    throw Skip("modules and debug values are not operators");
+    throw Skip("modules and debug values are not operators; level L1 records those");
   if (const std::string_view reason = has_nothing_to_judge(dump, call); !reason.empty())
     throw Skip("{}", reason);
   if (dump.mindspore) throw Skip("only PyTorch's operators can be replayed");
