@@ -160,7 +160,7 @@ def test_a_repeated_term_may_lean_a_sum_in_place_and_no_more(opvet, dtype, facto
 @pytest.mark.parametrize(
     ("layer", "dtype", "kernel", "factor"),
     [
-        (nn.MaxPool2d(5, 1), torch.bfloat16, "max_pool2d_with_indices_backward", 1.1),
+        (nn.MaxPool2d(5, 1), torch.bfloat16, "max_pool2d_with_indices_backward", 1.04),
         (nn.Unfold(3), torch.bfloat16, "col2im", 1.03),
         (nn.Conv2d(16, 16, 7, padding=3, groups=16), torch.float16, "convolution_backward", 1.02),
         (nn.Upsample(31, mode="bicubic"), torch.float32, "upsample_bicubic2d_backward", 1.001),
@@ -370,6 +370,9 @@ def test_a_step_over_lists_is_replayed_weight_by_weight(opvet, options):
     run = opvet("replay", captured(opvet, "t", steps, Instead(kernel, spoiling_the_last)))
     (origin,) = origins(run)
     assert "output 2: 1 of 64 elements is wrong" in run.said(origin)
+    if "foreach" in options:
+        opvet("replay", "t", "-k", origin, "--emit", "origin.csv")
+        assert opvet("run", "origin.csv").code == 0
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)

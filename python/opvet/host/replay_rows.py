@@ -57,6 +57,8 @@ def bind(signature: signatures.Signature, args: tuple[Any, ...], kwargs: dict[st
             slots.append(_slot(value))
         elif (takes_tensor and value is not None) or (parameter.required and parameter.name not in given):
             return None
+        elif isinstance(value, tuple) and parameter.type == "scalar":
+            return None
         elif takes_tensor:
             slots.append(None)
         elif parameter.name in given:

@@ -1,11 +1,13 @@
 #include "dumps/replay/replayed_call.h"
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "dumps/origin/operations.h"
 #include "dumps/replay/members.h"
+#include "tensor/real_view.h"
 
 namespace opvet::dumps {
 namespace {
@@ -106,6 +108,20 @@ class CallReplayer {
     return first ? facts_.scatters_gradient : call_.api == "native_layer_norm_backward";
   }
 
+  // A max pool's gradient is linear in the incoming one, so its magnitudes give those of each element's
+  // terms. A few random nudges can miss terms that cancel.
+  void add_magnitudes(OutputEvidence& output) {
+    if (!facts_.gradient_jumps || !facts_.scatters_gradient) return;
+    Tensors inputs = inputs_;
+    Tensor& incoming = inputs.at(backward() ? request_.at("gradients").at("input.0").get<std::size_t>() : 0);
+    const RealView values(incoming);
+    Tensor sizes = Tensor::allocate(DType::float64, incoming.shape);
+    for (std::int64_t flat = 0; flat < values.size(); ++flat)
+      sizes.as<double>()[flat] = std::abs(values[flat]);
+    incoming = std::move(sizes);
+    output.magnitudes = run(inputs).outputs.at(0);
+  }
+
   // A coordinate is rounded at the size of its axis, and that error moves the weight of every term.
   void allow_for_coordinates(OutputEvidence& output) const {
     const Leaf* incoming = call_.find("input.0");
@@ -202,6 +218,7 @@ class CallReplayer {
       evidence.outputs.push_back({.actual = outputs_[index], .expected = expected[index]});
       allow_for_coordinates(evidence.outputs.back());
     }
+    if (in_place_) add_magnitudes(evidence.outputs[0]);
     evidence.allocate = [&](DType dtype, const Shape& shape) { return session_.arena.tensor(dtype, shape); };
     evidence.rerun = [&](const Tensors& moved) -> std::optional<Tensors> {
       try {
