@@ -24,8 +24,43 @@ std::optional<Likeness> likeness_of(const Leaf& leaf) {
   return Likeness{highest, lowest, element_count(leaf.shape)};
 }
 
+bool is_within_noise(const Comparison& comparison, const Leaf& ours, const Leaf& theirs,
+                     const ErrorLevels& noise, double rounding) {
+  if (!theirs.is_output() || !theirs.has_file() || theirs.holds_integers() || theirs.shape != ours.shape)
+    return false;
+  try {
+    const Tensor actual = comparison.target.load(ours);
+    const Tensor expected = comparison.bench.load(theirs);
+    const Distance distance =
+        distance_between(actual, expected, measure_for_columns(actual, expected, 1), false);
+    return distance.nonfinite == 0 && !find_excess(distance, actual.elements(), noise, rounding);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+// A fused operator's first output is what the last of the bench's own steps for it gave.
+bool matches_missing_call(const Comparison& comparison, std::size_t index, const ErrorLevels& noise) {
+  constexpr std::size_t kNearby = 32;
+  const DumpedCall& call = comparison.call(comparison.calls[index]);
+  const auto output = std::ranges::find_if(call.leaves, &Leaf::is_output);
+  const bool can_be_replayed = is_stock(call) && !comparison.target.mindspore;
+  if (can_be_replayed || call.is_module() || output == call.leaves.end() || !likeness_of(*output) ||
+      noise.explain_anything())
+    return false;
+  const double rounding = working_rounding(coarsest_rounding(call), false);
+  const std::size_t end = std::min(index + kNearby, comparison.calls.size());
+  for (std::size_t other = index - std::min(index, kNearby); other < end; ++other) {
+    if (comparison.calls[other].target != kNone) continue;
+    for (const Leaf& leaf : comparison.call(comparison.calls[other]).leaves) {
+      if (is_within_noise(comparison, *output, leaf, noise, rounding)) return true;
+    }
+  }
+  return false;
+}
+
 // For each call without a partner: whether its output is held against the bench where it arrives, at once or
-// by way of other such calls.
+// by way of other such calls, or else matches one of the bench's.
 std::vector<bool> judged_on_arrival(const Comparison& comparison, const RankFaults& judgement) {
   std::vector<bool> arrives(comparison.calls.size());
   const auto has_no_partner = [](const CallPair& pair) { return pair.bench == kNone || pair.other_steps; };
@@ -39,6 +74,8 @@ std::vector<bool> judged_on_arrival(const Comparison& comparison, const RankFaul
                        const auto likeness = likeness_of(leaf);
                        return leaf.is_output() && likeness && watched.contains(*likeness);
                      });
+    if (!arrives[index] && pair.bench == kNone)
+      arrives[index] = matches_missing_call(comparison, index, judgement.harmless);
     const bool watches = !call.in_backward && !judgement.unjudged[index];
     for (const Row& row : pair.rows) {
       const Leaf& leaf = comparison.leaf(pair, row);
@@ -74,9 +111,22 @@ std::vector<std::size_t> unjudged_calls(const Comparison& comparison, const Rank
              needs_no_verdict(comparison, pair, row).empty() &&
              session.selects(call.row_name(comparison.leaf(pair, row)), call.name);
     };
-    if (!arrives[index] && std::ranges::any_of(pair.rows, is_owed)) found.push_back(index);
+    if (!arrives[index] && !comparison.replayed.contains(index) && std::ranges::any_of(pair.rows, is_owed))
+      found.push_back(index);
   }
   return found;
+}
+
+Verdict verdict_on(const Dump& dump, std::size_t call, Session& session) {
+  try {
+    return replay_call(dump, call, false, {session.settings}, session);
+  } catch (const Skip& skip) {
+    return {.unchecked_reason = skip.what()};
+  } catch (const Error& error) {
+    return {.unchecked_reason = error.what()};
+  } catch (const HostDied& death) {
+    return {.unchecked_reason = fmt::format("its reference did not finish: {}", death.what())};
+  }
 }
 
 void note_outcomes(const Comparison& comparison, const Verdict& verdict, CallPair& pair) {
@@ -87,6 +137,32 @@ void note_outcomes(const Comparison& comparison, const Verdict& verdict, CallPai
     const bool wrong = std::ranges::count(verdict.findings, output, &Finding::output) > 0;
     row.recomputed.outcome = wrong ? Recomputed::Outcome::wrong_elements : Recomputed::Outcome::right;
   }
+}
+
+// Only its distance from the bench speaks against it, and a steep operator magnifies any difference.
+bool rests_on_distance(const Comparison& comparison, const Fault& fault) {
+  const CallPair& pair = comparison.calls[fault.seen_at];
+  const auto only_far = [&](const Blame& blame) {
+    return blame.cause == Blame::Cause::excess && comparison.leaf(pair, pair.rows[blame.row]).is_output();
+  };
+  const auto is_alike = [](const Row& row) {
+    return row.compared() || row.match == Row::Match::same_setting;
+  };
+  return fault.pair == fault.seen_at && std::ranges::all_of(fault.blames, only_far) &&
+         std::ranges::all_of(pair.rows, is_alike) && comparison.call(pair).direction == Direction::forward &&
+         !comparison.call(pair).is_module() &&
+         comparison.call(pair).api == comparison.bench.calls[pair.bench].api;
+}
+
+// Whether the call is right on its own inputs in both runs. The bench's shows that the reference fits.
+bool is_cleared(Comparison& comparison, std::size_t index, Session& session) {
+  CallPair& pair = comparison.calls[index];
+  Verdict verdict = verdict_on(comparison.target, pair.target, session);
+  const auto passes = [](const Verdict& of) { return of.findings.empty() && of.unchecked_reason.empty(); };
+  if (!passes(verdict) || !passes(verdict_on(comparison.bench, pair.bench, session))) return false;
+  note_outcomes(comparison, verdict, pair);
+  comparison.replayed[index] = std::move(verdict);
+  return true;
 }
 
 }  // namespace
@@ -109,26 +185,17 @@ std::string_view needs_no_verdict(const Comparison& comparison, const CallPair& 
 
 bool replay_unjudged(Comparison& comparison, const RankFaults& judgement, Session& session) {
   if (comparison.mode != Dump::Mode::tensor) return false;
-  const ReplaySettings settings{session.settings};
-  std::string broken;  // Why Python cannot be used.
   bool wrong = false;
   for (const std::size_t index : unjudged_calls(comparison, judgement, session)) {
     CallPair& pair = comparison.calls[index];
-    Verdict& verdict = comparison.replayed[index];
-    verdict.unchecked_reason = broken;
-    try {
-      if (broken.empty()) verdict = replay_call(comparison.target, pair.target, false, settings, session);
-    } catch (const Skip& skip) {
-      verdict.unchecked_reason = skip.what();
-    } catch (const Error& error) {
-      verdict.unchecked_reason = broken = error.what();
-    } catch (const HostDied& death) {
-      verdict.unchecked_reason = broken = fmt::format("its reference did not finish: {}", death.what());
-    }
+    const Verdict& verdict = comparison.replayed[index] = verdict_on(comparison.target, pair.target, session);
     if (verdict.unchecked_reason.empty()) note_outcomes(comparison, verdict, pair);
     wrong = wrong || !verdict.findings.empty();
   }
-  return wrong;
+  if (wrong || judgement.faults.empty()) return wrong;
+  const Fault& first = judgement.faults[0];
+  return rests_on_distance(comparison, first) && !comparison.replayed.contains(first.pair) &&
+         is_cleared(comparison, first.pair, session);
 }
 
 }  // namespace opvet::dumps

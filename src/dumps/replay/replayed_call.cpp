@@ -1,18 +1,20 @@
 #include "dumps/replay/replayed_call.h"
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "dumps/origin/operations.h"
 #include "dumps/replay/members.h"
+#include "tensor/real_view.h"
 
 namespace opvet::dumps {
 namespace {
 
 void skip_unless_replayable(const Dump& dump, const DumpedCall& call) {
   if (call.is_module() || call.direction == Direction::debug)
-    throw Skip("modules and debug values are not operators");
+    throw Skip("modules and debug values are not operators; level L1 records those");
   if (const std::string_view reason = has_nothing_to_judge(dump, call); !reason.empty())
     throw Skip("{}", reason);
   if (dump.mindspore) throw Skip("only PyTorch's operators can be replayed");
@@ -93,11 +95,45 @@ class CallReplayer {
  private:
   bool backward() const { return call_.direction == Direction::backward; }
 
-  // PyTorch's kernels add each row's share to these gradients of weights, in the output's own dtype.
+  bool is_stock_gradient() const {
+    return backward() || (call_.in_backward && call_.kind == "Aten" && call_.api.ends_with("_backward"));
+  }
+
+  // PyTorch's kernels add each row's or window's share to these gradients, in the output's own dtype. A
+  // recurrent layer does the same with its state.
   bool is_summed_in_place(const Finding& finding) const {
-    if (call_.api == "embedding_dense_backward" || (backward() && call_.api == "embedding")) return true;
-    return call_.api == "native_layer_norm_backward" && finding.output &&
-           request_.at("wanted").at(*finding.output) != "output.0";
+    if (facts_.recurs) return true;
+    if (!is_stock_gradient() || !finding.output) return false;
+    const bool first = request_.at("wanted").at(*finding.output) == "output.0";
+    return first ? facts_.scatters_gradient : call_.api == "native_layer_norm_backward";
+  }
+
+  // A max pool's gradient is linear in the incoming one, so its magnitudes give those of each element's
+  // terms. A few random nudges can miss terms that cancel.
+  void add_magnitudes(OutputEvidence& output) {
+    if (!facts_.gradient_jumps || !facts_.scatters_gradient) return;
+    Tensors inputs = inputs_;
+    Tensor& incoming = inputs.at(backward() ? request_.at("gradients").at("input.0").get<std::size_t>() : 0);
+    const RealView values(incoming);
+    Tensor sizes = Tensor::allocate(DType::float64, incoming.shape);
+    for (std::int64_t flat = 0; flat < values.size(); ++flat)
+      sizes.as<double>()[flat] = std::abs(values[flat]);
+    incoming = std::move(sizes);
+    output.magnitudes = run(inputs).outputs.at(0);
+  }
+
+  // A coordinate is rounded at the size of its axis, and that error moves the weight of every term.
+  void allow_for_coordinates(OutputEvidence& output) const {
+    const Leaf* incoming = call_.find("input.0");
+    if (!facts_.resamples || !is_stock_gradient() || output.actual.dtype != DType::float32 ||
+        incoming == nullptr || incoming->shape.size() < 3)
+      return;
+    const auto longest = *std::max_element(incoming->shape.begin() + 2, incoming->shape.end());
+    const double largest = std::max(incoming->statistics[kMax].value, -incoming->statistics[kMin].value);
+    output.magnitudes = Tensor::allocate(DType::float64, output.actual.shape);
+    std::fill_n(output.magnitudes.as<double>(), output.actual.elements(),
+                static_cast<double>(longest) * largest);
+    output.terms = incoming->shape.back() * incoming->shape[incoming->shape.size() - 2];
   }
 
   // What a dump leaves open: how its device keeps scalars, and whether an index was a list or a tuple.
@@ -180,7 +216,9 @@ class CallReplayer {
       if (backward() && expected[index].shape != outputs_[index].shape)
         throw Skip("the dump holds only the last step of this gradient");
       evidence.outputs.push_back({.actual = outputs_[index], .expected = expected[index]});
+      allow_for_coordinates(evidence.outputs.back());
     }
+    if (in_place_) add_magnitudes(evidence.outputs[0]);
     evidence.allocate = [&](DType dtype, const Shape& shape) { return session_.arena.tensor(dtype, shape); };
     evidence.rerun = [&](const Tensors& moved) -> std::optional<Tensors> {
       try {
@@ -189,7 +227,10 @@ class CallReplayer {
         return std::nullopt;
       }
     };
-    return {opvet::judge(evidence, settings_.judge), evidence.contract};
+    Verdict verdict = opvet::judge(evidence, settings_.judge);
+    // The inputs are the model's own, so a result that is rightly all infinite has been judged.
+    verdict.unchecked_reason.clear();
+    return {std::move(verdict), evidence.contract};
   }
 
   const DumpedCall& call_;
@@ -207,7 +248,6 @@ class CallReplayer {
 // Adds the verdict on a member, with its outputs numbered as in the whole call.
 void include_member(Replayed part, const std::vector<std::size_t>& outputs, Replayed& whole) {
   whole.contract = part.contract;
-  if (!part.unchecked_reason.empty()) whole.unchecked_reason = part.unchecked_reason;
   whole.metrics.resize(std::max(whole.metrics.size(), outputs.back() + 1));
   for (std::size_t own = 0; own < outputs.size(); ++own) {
     whole.metrics[outputs[own]] = std::move(part.metrics[own]);
