@@ -18,7 +18,7 @@ include(cmake/dependencies.cmake)
 include(cmake/modules.cmake)
 
 add_subdirectory(sim)
-foreach(folder base tensor operators record cases inputs judge abi host columns targets run explore dumps report cli)
+foreach(folder base tensor operators record cases inputs judge abi host columns targets run explore mutate dumps report cli)
   add_subdirectory(src/${folder})
 endforeach()
 get_property(shipped GLOBAL PROPERTY OPVET_SHIPPED)

@@ -1,6 +1,7 @@
 // The launch's parameters, flags and barriers.
 
 #include "chip/core.h"
+#include "chip/mutation/planting.h"
 
 namespace opvet::sim {
 
@@ -64,7 +65,9 @@ void trap(const Call& call, const char* reason) {
 }
 
 void set_flag(const Call& call, Route event, std::int32_t id) { enter(call).pipes.set_flag(event, id); }
-void wait_flag(const Call& call, Route event, std::int32_t id) { enter(call).pipes.wait_flag(event, id); }
+void wait_flag(const Call& call, Route event, std::int32_t id) {
+  enter(call).pipes.wait_flag(event, id, !is_planted(call.name, Change::event_dropped));
+}
 
 std::int32_t free_event_id(const Call& call, Route event, bool reserve) {
   return enter(call).pipes.free_id(event, reserve);
@@ -76,9 +79,13 @@ void release_event_id(const Call& call, Route event, std::int32_t id) {
 void pipe_barrier(const Call& call, Pipe pipe) {
   Core& core = enter(call);
   if (pipe == Pipe::scalar) core.reporter.report(Kind::status, "{} is not available for PIPE_S");
-  core.pipes.barrier(pipe);
+  const bool is_implied = pipe == Pipe::vector && (core.is_950() || core.machine.request.auto_sync);
+  if (is_implied || !is_planted(call.name, Change::dropped)) core.pipes.barrier(pipe);
 }
-void all_pipes_barrier(const Call& call) { enter(call).pipes.drain(); }
+void all_pipes_barrier(const Call& call) {
+  if (is_planted(call.name, Change::dropped)) return;
+  enter(call).pipes.drain();
+}
 
 void finish_scalar_accesses(const Call& call) {
   Pipes& pipes = enter(call).pipes;

@@ -10,8 +10,10 @@
 #include <utility>
 
 #include "chip/core.h"
+#include "chip/debugging/debugger.h"
 #include "chip/fibers.h"
 #include "chip/mapping.h"
+#include "chip/mutation/planting.h"
 
 namespace opvet::sim {
 
@@ -69,6 +71,7 @@ struct Task : Core {
   // Returns false if the core was stopped.
   bool take_turn() {
     running_core = this;
+    opvet_running_ub = {room->ub, room->ub_undefined.data(), room->ub_undefined.size()};
     bool goes_on = false;
     try {
       fiber.resume();
@@ -123,7 +126,7 @@ Image image_holding(KernelEntry entry) {
 // Returns whether every core ran to its end.
 bool run_cores(Machine& machine, Range static_data) {
   const Launch& request = machine.request;
-  const Watchdog watchdog(static_data, request.limit_seconds);
+  const Watchdog watchdog(static_data, request.counters, request.limit_seconds);
   std::deque<std::unique_ptr<Task>> waiting;
   std::unique_ptr<Room> spare;
   std::int64_t started = 0;
@@ -190,7 +193,9 @@ Outcome launch(const Launch& request) {
   begin_sites(machine.kernel_image, request.operator_folder);
   if (!request.trace_path.empty()) machine.trace.emplace();
 
+  const Mutator mutator(request);
   outcome.completed = run_cores(machine, image.static_data);
+  if (request.lists_mutants) outcome.mutants = mutator.reached();
   outcome.printed = std::move(machine.printed);
   outcome.unsupported = machine.unsupported;
   // A plain `else` may serve the key, and has nothing more to do than make buffers when no output has bytes.

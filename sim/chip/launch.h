@@ -19,6 +19,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -70,6 +72,19 @@ struct Launch {
   double limit_seconds = 0;     // A core that is still running then is stopped at its line. 0: no limit.
   std::string trace_path;       // A JSON trace for Perfetto, if not empty.
   std::string operator_folder;  // A fault in a file outside it also names the line here that led to it.
+  std::span<std::uint64_t> counters;  // Of coverage, in the kernel's static data.
+  bool lists_mutants = false;
+  std::set<std::string> planted;  // The names of mutants.
+};
+
+// A fault that can be planted in the calls of one line.
+struct Mutant {
+  std::string name;    // "add.h:42:DataCopy:shorter"
+  std::string change;  // "DataCopy has a length of one less"
+  std::string site;
+  std::string path;
+  int line = 0;
+  std::int64_t most_on_a_core = 0;  // How many calls in a row it would alter.
 };
 
 struct Finding {
@@ -80,11 +95,13 @@ struct Finding {
   std::string site;              // "add.h:42"
   std::string untouched;         // The name of an argument of which no byte was written.
   bool overruns_buffer = false;  // It is a write past a buffer in UB.
+  std::string callers;           // "\n  called from add.h:80, from add.cpp:30", or nothing.
 };
 
 struct Outcome {
   std::vector<Finding> findings;
   std::vector<std::string> warnings;
+  std::vector<Mutant> mutants;
   std::string printed;      // By the kernel, each line marked with its core.
   std::string unsupported;  // If not empty, the kernel needs this, which is not simulated: a skip.
   bool completed = false;   // Every core ran to its end, so the outputs are worth judging.

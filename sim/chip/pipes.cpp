@@ -177,10 +177,10 @@ void Pipes::set_flag(Route event, std::int32_t id) {
   state.set_by = reporter_.call();
 }
 
-void Pipes::wait_flag(Route event, std::int32_t id) {
+void Pipes::wait_flag(Route event, std::int32_t id, bool orders) {
   Flag& state = flag(event, id);
   if (!state.set) reporter_.stop(Kind::timeout, "{} never ends: {} id {} has not been set", name(event), id);
-  wait(event.consumer, *state.set);
+  if (orders) wait(event.consumer, *state.set);
   state.set.reset();
 }
 

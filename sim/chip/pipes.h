@@ -94,7 +94,8 @@ class Pipes {
   void drain();
 
   void set_flag(Route event, std::int32_t id);
-  void wait_flag(Route event, std::int32_t id);
+  // Unless it `orders`, it only clears the flag, as if neither it nor its SetFlag were there.
+  void wait_flag(Route event, std::int32_t id, bool orders = true);
   std::int32_t free_id(Route event, bool reserve);
   void release_id(Route event, std::int32_t id);
   void release_all_ids();

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "chip/debugging/debugger.h"
+
 namespace opvet::sim {
 namespace {
 
@@ -29,7 +31,13 @@ std::string describe(Range bytes) {
 Finding& Findings::add(Kind kind, const Site& site, std::int64_t core, const char* rule,
                        fmt::format_args arguments) {
   const SourceLine& line = source_line(site);
-  return add_entry({line.path, line.number, rule}, kind, line.text, core, arguments);
+  const std::size_t known = entries_.size();
+  Finding& finding = add_entry({line.path, line.number, rule}, kind, line.text, core, arguments);
+  if (entries_.size() == known || kind == Kind::warning) return finding;
+  finding.callers = line.callers;
+  opvet_last_finding = finding.message.c_str();
+  opvet_finding();
+  return finding;
 }
 
 Finding& Findings::add_entry(const Key& key, Kind kind, std::string_view place, std::int64_t core,

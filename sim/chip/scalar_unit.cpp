@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "chip/mutation/planting.h"
 #include "chip/simt/thread_memory.h"
 
 namespace opvet::sim {
@@ -59,6 +60,7 @@ void get_value(const Call& call, const Local& tensor, std::int64_t index, void* 
 }
 
 void set_value(const Call& call, const Local& tensor, std::int64_t index, const void* value) {
+  if (is_planted(call.name, Change::dropped)) return;
   const std::int64_t size = tensor.element.bytes;
   issue(call, tensor.element).local.access(tensor, index * size, size, Access::write).fill(value, size, size);
 }
@@ -70,6 +72,7 @@ void get_value(const Call& call, const Global& tensor, std::int64_t index, void*
 }
 
 void set_value(const Call& call, const Global& tensor, std::int64_t index, const void* value) {
+  if (is_planted(call.name, Change::dropped)) return;
   ElementMask data;
   ElementMask undefined;
   const Bytes bytes = {data.data(), undefined.data()};

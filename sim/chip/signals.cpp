@@ -1,6 +1,7 @@
 // Synchronisation between cores. A signal carries the clock of the pipe that gives it.
 
 #include "chip/lanes/lanes.h"
+#include "chip/mutation/planting.h"
 
 namespace opvet::sim {
 namespace {
@@ -57,6 +58,7 @@ void require_vector_mode(std::int32_t mode) {
 }  // namespace
 
 void sync_cores(const Call& call, const Pipe* trigger, const Pipe* waiter) {
+  if (is_planted(call.name, Change::dropped)) return;
   Core& core = enter(call);
   if (trigger == nullptr) core.pipes.drain();
   arrive(core, kHardwareBarrier, pipe_or_all(trigger), block_count());
@@ -64,6 +66,7 @@ void sync_cores(const Call& call, const Pipe* trigger, const Pipe* waiter) {
 }
 
 void sync_cores(const Call& call, const Global& counters, const Local& scratch, std::int64_t cores) {
+  if (is_planted(call.name, Change::dropped)) return;
   Core& core = enter(call);
   core.reporter.require("usedCores", cores, 0, block_count());
   const std::int64_t awaited = cores != 0 ? cores : block_count();

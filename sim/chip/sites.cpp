@@ -83,16 +83,18 @@ bool is_users(const SourceLine& line) {
 SourceLine resolve(std::span<const std::int64_t> chain) {
   if (!sites.tables) sites.tables = std::make_unique<LineTables>(sites.image);
   std::optional<SourceLine> innermost;
+  bool has_operators_line = false;
   for (const std::int64_t address : chain) {
     const std::optional<SourceLine> line = sites.tables->line_of_call(address);
     if (!line || !is_users(*line)) continue;
     const bool is_operators = line->path.starts_with(sites.operator_folder);
     if (!innermost) {
       innermost = line;
-    } else if (is_operators) {
-      innermost->text += ", from " + line->text;
+    } else if (!line->path.ends_with("/kernel.cpp") || is_operators) {
+      innermost->callers += (innermost->callers.empty() ? "\n  called from " : ", from ") + line->text;
+      if (is_operators && !has_operators_line) innermost->text += ", from " + line->text;
     }
-    if (is_operators) break;
+    has_operators_line |= is_operators;
   }
   return innermost.value_or(SourceLine{});
 }
@@ -100,11 +102,12 @@ SourceLine resolve(std::span<const std::int64_t> chain) {
 }  // namespace
 
 void begin_sites(Range image, const std::string& operator_folder) {
+  const std::string folder =
+      operator_folder.empty() ? "" : (std::filesystem::absolute(operator_folder) / "").lexically_normal();
+  if (sites.image.begin == image.begin && sites.operator_folder == folder) return;
   sites = {};
   sites.image = image;
-  if (!operator_folder.empty()) {
-    sites.operator_folder = (std::filesystem::absolute(operator_folder) / "").lexically_normal();
-  }
+  sites.operator_folder = folder;
 }
 
 Site current_site() {

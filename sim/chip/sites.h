@@ -12,7 +12,7 @@ namespace opvet::sim {
 
 inline constexpr Site kNowhere = {1};
 
-// Forgets all earlier sites. `image` holds the kernel's code.
+// `image` holds the kernel's code, which is never unloaded. The sites of any other kernel are forgotten.
 void begin_sites(Range image, const std::string& operator_folder);
 
 // What x86-64 and AArch64 both keep at the frame pointer.
@@ -34,6 +34,7 @@ struct SourceLine {
   int number = 0;
   // "add.h:42", or "dag.h:12, from add.cpp:30" outside the operator's folder. Empty if nothing is known.
   std::string text;
+  std::string callers;  // The users' lines that led to it, as Finding has them.
 };
 
 const SourceLine& source_line(Site site);

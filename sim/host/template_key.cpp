@@ -32,12 +32,18 @@ std::vector<uint64_t> listed_values(const TemplateParameter& parameter) {
 }
 
 uint64_t encode_key(const TemplateParameters& parameters, std::initializer_list<KeyValue> values) {
+  std::vector<uint64_t> numbers;
+  for (const KeyValue& given : values) numbers.push_back(given.value);
+  return encode_values(parameters, numbers);
+}
+
+uint64_t encode_values(const TemplateParameters& parameters, const std::vector<uint64_t>& values) {
   uint64_t key = 0;
   uint64_t shift = 0;
-  const KeyValue* value = values.begin();
+  auto value = values.begin();
   for (const TemplateParameter& parameter : parameters) {
     if (value == values.end()) break;  // The vendor leaves the rest of the key 0.
-    uint64_t stored = (value++)->value;
+    uint64_t stored = *value++;
     if (parameter.kind == TemplateParameter::Kind::number) {
       const std::vector<uint64_t> listed = listed_values(parameter);
       stored = std::find(listed.begin(), listed.end(), stored) - listed.begin();

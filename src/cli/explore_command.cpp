@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/run_flags.h"
+#include "explore/covering/search.h"
 #include "explore/explore.h"
 #include "host/process.h"
 #include "run/probes/probes.h"
@@ -37,7 +38,8 @@ class ExploreCommand : public Subcommand {
     if (!(seconds_ >= 0)) throw Error("--time must be a number of seconds");
     catch_interrupts();
     if (cases_ == kCasesUnset) cases_ = seconds_ > 0 ? 0 : kDefaultCases;
-    explore(rows(), shared_.settings, {cases_, seconds_, scope_}, arguments);
+    const auto search = shared_.settings.targets.coverage ? explore_for_coverage : explore;
+    search(rows(), shared_.settings, {cases_, seconds_, scope_}, arguments);
     return report_run(shared_.settings.out, shared_.settings.allow_unchecked);
   }
 
@@ -47,13 +49,10 @@ class ExploreCommand : public Subcommand {
     if (files_.empty()) {
       if (targets.api.empty() == targets.op_dirs.empty())
         throw Error("name a case file, or give one of --api and --op");
-      return starting_rows(shared_.settings, shared_.selection.patterns);
+      if (!targets.coverage || targets.op_dirs.empty())
+        return starting_rows(shared_.settings, shared_.selection.patterns);
     }
-    const Plan plan(files_, shared_.reading, shared_.selection);
-    std::vector<Case> loaded;
-    loaded.reserve(plan.size());
-    for (std::size_t item = 0; item < plan.size(); ++item) loaded.push_back(plan.load(item));
-    return loaded;
+    return shared_.load_rows(files_);
   }
 
   RunFlags shared_;

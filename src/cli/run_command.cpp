@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/debug_case.h"
 #include "cli/run_flags.h"
 
 namespace opvet {
@@ -18,8 +19,7 @@ class FilesCommand : public Subcommand {
     const TargetSettings& targets = shared_.settings.targets;
     if (files_.empty() && targets.op_dirs.empty()) throw Error("name at least one case file");
     shared_.finish(flags);
-    if (files_.empty()) return {list_operators(targets), shared_.reading, shared_.selection};
-    return {files_, shared_.reading, shared_.selection};
+    return shared_.plan(files_);
   }
 
   RunFlags shared_;
@@ -42,11 +42,20 @@ class RunCommand : public FilesCommand {
         "Only rows of these priorities, such as 0-1");
     flags.value("--smallest", "N", shared_.selection.smallest,
                 "Only each operator's N smallest non-empty rows");
+    flags.toggle("--gdb", debugs_,
+                 "Ascend C: then run the one selected case under gdb, stopped at its finding");
   }
 
   int run(const Flags& flags, const std::vector<std::string>& arguments) override {
-    return shared_.run(plan(flags), arguments);
+    const Plan planned = plan(flags);
+    if (debugs_) prepare_debugging(planned, shared_.settings);
+    const int status = shared_.run(planned, arguments);
+    if (debugs_) debug_case(planned.load(0), shared_.settings);
+    return status;
   }
+
+ private:
+  bool debugs_ = false;
 };
 
 class BenchCommand : public RunCommand {

@@ -201,6 +201,7 @@ void RunFlags::declare_running(Flags& flags) {
   flags.toggle("--fullgraph", targets.fullgraph, "With --graph: a graph break is a failure");
   flags.toggle("--forbid-framework", targets.forbid_framework,
                "Tasks: a solution that calls PyTorch's compute operators fails");
+  flags.toggle("--coverage", targets.coverage, "Ascend C: measure the lines and branches that run");
   declare_additions(flags);
   flags.value("--sim-report", "DIR", targets.sim_report_dir,
               "Write a Perfetto trace of each simulated case there");
@@ -250,6 +251,7 @@ void RunFlags::declare_data(Flags& flags) {
 
 void RunFlags::finish(const Flags& flags) {
   if (!only_checks && settings.command != "check") withdraw_reports(settings.out, flags.arguments());
+  if (settings.targets.coverage) require_own_file(settings.out / kCoverageFile, kCoverageFileMark, "--out");
   settings.rerun_flags = flags.given_under(kVerdictFlags);
   selection.soc = settings.targets.soc;
   reading.tasks_are_kernels = !settings.targets.op_dirs.empty() && settings.targets.target.empty();
@@ -270,6 +272,19 @@ void RunFlags::finish(const Flags& flags) {
   }
 }
 
+Plan RunFlags::plan(const std::vector<std::string>& files) const {
+  if (files.empty()) return {list_operators(settings.targets), reading, selection};
+  return {files, reading, selection};
+}
+
+std::vector<Case> RunFlags::load_rows(const std::vector<std::string>& files) const {
+  const Plan planned = plan(files);
+  std::vector<Case> loaded;
+  loaded.reserve(planned.size());
+  for (std::size_t item = 0; item < planned.size(); ++item) loaded.push_back(planned.load(item));
+  return loaded;
+}
+
 int RunFlags::run(const Plan& plan, const std::vector<std::string>& arguments,
                   const std::vector<Report*>& extra) {
   request.arguments = arguments;
@@ -283,6 +298,9 @@ int RunFlags::run(const Plan& plan, const std::vector<std::string>& arguments,
   }
   const int status = report_run(settings.out, settings.allow_unchecked, extra, settings.bench.exclusive);
   for (const std::string& problem : problems) fmt::print(stderr, "opvet: {}\n", problem);
+  if (settings.targets.coverage && !exists(settings.out / kCoverageFile))
+    fmt::print(stderr,
+               "opvet: --coverage measured nothing, since no Ascend C operator ran on the simulator\n");
   if (interrupted()) fmt::print(stderr, "opvet: add --resume to go on from here\n");
   // A shard with no share of the cases has done all that it had to.
   if (request.shard >= plan.size()) return 0;

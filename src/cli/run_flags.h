@@ -28,6 +28,10 @@ class RunFlags {
   // After parsing. Unless rows are only to be checked, the reports of an earlier run go at once.
   void finish(const Flags& flags);
 
+  // The selected rows of the files or, with none, of the tables that the operators of `--op` keep.
+  Plan plan(const std::vector<std::string>& files) const;
+  std::vector<Case> load_rows(const std::vector<std::string>& files) const;
+
   // Runs the plan here or on Slurm, writes the reports, and returns the exit status.
   int run(const Plan& plan, const std::vector<std::string>& arguments,
           const std::vector<Report*>& extra = {});

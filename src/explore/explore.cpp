@@ -91,17 +91,19 @@ std::vector<Case> starting_rows(const RunSettings& settings, const std::vector<s
   return rows;
 }
 
-void explore(const std::vector<Case>& rows, RunSettings settings, const ExploreBudget& budget,
-             const std::vector<std::string>& arguments) {
-  // Each case names its own probes.
-  const std::vector<RowBudget> shares =
-      shares_of(rows, budget, probe_steps(std::exchange(settings.probes, {})));
+std::vector<std::string> take_probe_steps(RunSettings& settings) {
   for (auto& flags = settings.rerun_flags; std::ranges::count(flags, "--probe") > 0;) {
     const auto flag = std::ranges::find(flags, "--probe");
     flags.erase(flag, flag + 2);
   }
   // Edge cases are weak by design, and no one wrote them.
   settings.judge.weak_case_warnings = false;
+  return probe_steps(std::exchange(settings.probes, {}));
+}
+
+void explore(const std::vector<Case>& rows, RunSettings settings, const ExploreBudget& budget,
+             const std::vector<std::string>& arguments) {
+  const std::vector<RowBudget> shares = shares_of(rows, budget, take_probe_steps(settings));
   ExploreResults results(settings, rows, arguments);
   std::mutex mutex;
   std::size_t done = 0;

@@ -20,6 +20,10 @@ struct ExploreBudget {
 // Prints what it had to leave out. Throws Error.
 std::vector<Case> starting_rows(const RunSettings& settings, const std::vector<std::string>& patterns);
 
+// Makes the settings those of made cases, each of which names its own probes. Returns the steps to choose
+// from.
+std::vector<std::string> take_probe_steps(RunSettings& settings);
+
 // Explores the rows into the journal and tables in settings.out. Throws Error.
 void explore(const std::vector<Case>& rows, RunSettings settings, const ExploreBudget& budget,
              const std::vector<std::string>& arguments);

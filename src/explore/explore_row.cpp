@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "explore/advice.h"
+#include "explore/covering/steering.h"
 #include "explore/example/example.h"
 #include "explore/extremes.h"
 #include "explore/free_sizes.h"
@@ -115,8 +116,10 @@ class RowExplorer {
     if (!alone && !(first.failed() && first.step().empty())) survey_options(first);
     if (!first.failed()) report_(with_notes(std::move(first)));
     if (alone) return;
-    try_extremes();
+    // What the extremes find may end the search, and they run no kernel to its end.
+    if (budget_.steering == nullptr) try_extremes();
     run_schedule();
+    if (budget_.steering != nullptr && budget_.steering->wants_faults) try_extremes();
     for (Fault& fault : faults_.distinct) find_refused_sizes(fault);
   }
 
@@ -247,11 +250,14 @@ class RowExplorer {
     Schedule schedule(laboratory_, steps_, seed);
     for (std::size_t rejected = 0; cases_ < budget_.cases && rejected < kMostRejectedInARow && !is_over();) {
       for (const Fault& fault : faults_.distinct) schedule.drop_step(fault.found.step());
-      Point point = schedule.next();
+      const std::optional<Point> steered =
+          budget_.steering != nullptr ? budget_.steering->next(family_, schedule.steps()) : std::nullopt;
+      Point point = steered ? *steered : schedule.next();
       // Once the verdict is in, less is spent on looking for a second fault.
       if (!faults_.distinct.empty() && point.steps.size() == 2) point.steps.pop_back();
       Attempt attempt = laboratory_.run(point, next_name());
-      schedule.note(point, attempt);
+      if (budget_.steering != nullptr) budget_.steering->note(point, attempt);
+      if (!steered) schedule.note(point, attempt);
       limits_.keep_within(point, attempt);
       if (opens_a_path(point, attempt)) {
         point.steps = schedule.steps();
@@ -265,6 +271,8 @@ class RowExplorer {
       rejected = dropped ? rejected + 1 : 0;
       if (dropped) continue;
       ++cases_;
+      if (attempt.failed() && budget_.steering != nullptr && !budget_.steering->is_worth_shrinking(attempt))
+        continue;
       if (attempt.failed()) {
         schedule.drop_step(attempt.step());
         faults_.add(point, std::move(attempt));

@@ -6,6 +6,8 @@
 
 namespace opvet {
 
+class Steering;
+
 // What may be spent on one row, and on which probes.
 struct RowBudget {
   std::size_t cases = 0;  // The row itself included.
@@ -13,6 +15,7 @@ struct RowBudget {
   std::vector<std::string> steps;
   Scope scope;
   const Case* example = nullptr;  // A row whose values show the structure of this one's inputs.
+  Steering* steering = nullptr;   // Chooses most of the cases, by coverage.
 };
 
 // Runs a row and the cases made from it. `report` gets each one that is no failure, and the row when it

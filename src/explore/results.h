@@ -20,6 +20,7 @@ class ExploreResults {
   const std::string& row_name(std::size_t row) const { return names_[row]; }
   void add(std::size_t row, Attempt attempt);
   void add(Worker& worker, std::size_t row, Fault fault);
+  TableFiles& files() { return files_; }
   void finish(bool complete);
 
  private:

@@ -8,16 +8,11 @@
 #include "base/hash.h"
 
 namespace opvet {
-namespace {
 
-constexpr std::string_view kTableList = ".tables";
-
-}  // namespace
-
-TableFiles::TableFiles(std::filesystem::path folder, const CommandInputs& inputs)
-    : folder_(std::move(folder)) {
-  std::ifstream list(folder_ / kTableList);
-  for (std::string hash, name; list >> hash >> name;) {
+TableFiles::TableFiles(std::filesystem::path folder, const CommandInputs& inputs, std::string_view list)
+    : folder_(std::move(folder)), list_(folder_ / list) {
+  std::ifstream entries(list_);
+  for (std::string hash, name; entries >> hash >> name;) {
     const std::filesystem::path file = folder_ / std::filesystem::path(name).filename();
     if (!is_regular_file(file) || file_hash(file) != hash) continue;
     if (inputs.has(file)) {
@@ -29,10 +24,10 @@ TableFiles::TableFiles(std::filesystem::path folder, const CommandInputs& inputs
   write_list();
 }
 
-std::string TableFiles::reserve(std::string_view stem) {
+std::string TableFiles::reserve(std::string_view stem, std::string_view extension) {
   for (int number = 1;; ++number) {
-    std::string file =
-        folder_ / (number == 1 ? fmt::format("{}.csv", stem) : fmt::format("{}-{}.csv", stem, number));
+    std::string file = folder_ / (number == 1 ? fmt::format("{}{}", stem, extension)
+                                              : fmt::format("{}-{}{}", stem, number, extension));
     if (!reserved_.insert(file).second) continue;
     if (!std::filesystem::exists(file)) return file;
     fmt::print(stderr, "opvet: {} is kept as it is, and new cases go to the next number\n", file);
@@ -48,7 +43,7 @@ void TableFiles::write(const std::string& file, std::string_view text) {
 void TableFiles::write_list() const {
   std::string lines;
   for (const auto& [name, hash] : hashes_) lines += fmt::format("{} {}\n", hash, name);
-  write_file(folder_ / kTableList, lines);
+  write_file(list_, lines);
 }
 
 }  // namespace opvet

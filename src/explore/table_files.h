@@ -14,16 +14,18 @@ namespace opvet {
 class TableFiles {
  public:
   // Removes the last exploration's, but for those that were edited or are inputs of this one.
-  TableFiles(std::filesystem::path folder, const CommandInputs& inputs);
+  // Another command keeps a `list` of its own.
+  TableFiles(std::filesystem::path folder, const CommandInputs& inputs, std::string_view list = ".tables");
 
   // The first of STEM.csv, STEM-2.csv, ... that is neither there nor reserved.
-  std::string reserve(std::string_view stem);
+  std::string reserve(std::string_view stem, std::string_view extension = ".csv");
   void write(const std::string& file, std::string_view text);
 
  private:
   void write_list() const;
 
   std::filesystem::path folder_;
+  std::filesystem::path list_;
   std::map<std::string, std::string> hashes_;  // By file name.
   std::set<std::string> reserved_;
 };

@@ -125,6 +125,9 @@ BuildResult build_cached(const std::vector<std::string>& command, const std::str
   const fs::path product = folder / state / product_name;
   fs::create_directories(product.parent_path());
   fs::rename(fresh, product);
+  // GCC's notes for coverage, if it wrote any.
+  fs::rename(fs::path(fresh).replace_extension(".gcno"), fs::path(product).replace_extension(".gcno"),
+             ignored);
   write_file(product.parent_path() / "checksum", remembered_hash(product));
   write_file(list, fmt::format("{}", fmt::join(files, "\n")));
   return {product, result.output, true};

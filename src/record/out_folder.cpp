@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "base/error.h"
+#include "record/coverage.h"
 #include "record/prints.h"
 
 namespace opvet {
@@ -27,6 +28,14 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kReportMa
 fs::path true_path(const fs::path& path) {
   std::error_code invalid;
   return fs::weakly_canonical(fs::absolute(path, invalid), invalid);
+}
+
+bool has_mark(const fs::path& file, std::string_view mark) {
+  std::error_code missing;
+  if (!fs::is_regular_file(file, missing)) return false;
+  std::string start(kMarkedBytes, '\0');
+  start.resize(std::ifstream(file, std::ios::binary).read(start.data(), kMarkedBytes).gcount());
+  return start.find(mark) != std::string::npos;
 }
 
 }  // namespace
@@ -53,11 +62,7 @@ bool CommandInputs::has_any_in(const fs::path& folder) const {
 void require_own_file(const fs::path& file, std::string_view mark, std::string_view flag) {
   std::error_code missing;
   if (!fs::exists(file, missing) || fs::is_character_file(file, missing)) return;
-  if (fs::is_regular_file(file, missing)) {
-    std::string start(kMarkedBytes, '\0');
-    start.resize(std::ifstream(file, std::ios::binary).read(start.data(), kMarkedBytes).gcount());
-    if (fs::file_size(file, missing) == 0 || start.find(mark) != std::string::npos) return;
-  }
+  if (fs::file_size(file, missing) == 0 || has_mark(file, mark)) return;
   throw Error("{} would be overwritten, and opvet did not write it. Move it, or use another {}",
               file.string(), flag);
 }
@@ -71,6 +76,8 @@ void remove_reports(const fs::path& folder, const CommandInputs& inputs) {
   }
   std::error_code missing;
   for (const auto& report : kReportMarks) fs::remove(folder / report.first, missing);
+  // Only some runs write this one, so another of its name is not in the way.
+  if (has_mark(folder / kCoverageFile, kCoverageFileMark)) fs::remove(folder / kCoverageFile, missing);
 }
 
 void remove_saved_tensors(const fs::path& case_folder) {

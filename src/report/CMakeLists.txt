@@ -2,7 +2,7 @@ find_package(ZLIB REQUIRED)
 opvet_module(report USES record LINKS pugixml::pugixml ZLIB::ZLIB PkgConfig::crypto)
 
 # The report page's markup, style and scripts are compiled into the program.
-set(page_parts page.html page.css data.js elements.js detail.js grid.js dumps.js times.js main.js)
+set(page_parts page.html page.css data.js elements.js detail.js grid.js coverage.js dumps.js times.js main.js)
 list(TRANSFORM page_parts PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/html/)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_parts})
 list(POP_FRONT page_parts markup_file style_file)

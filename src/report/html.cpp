@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "record/lines.h"
+#include "report/coverage_report.h"
 #include "report/formats.h"
 
 namespace opvet {
@@ -100,6 +101,7 @@ class HtmlReport : public Report {
                                   {"shards", header_.shards},
                                   {"missing", totals.missing},
                                   {"unfinished", totals.unfinished}}));
+    if (!totals.coverage.empty()) write_block("coverage", coverage_page_data(totals.coverage));
     file_.stream << page::kScript << '\n';
     file_.close();
   }

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "report/coverage_report.h"
 #include "report/report_files.h"
 
 namespace opvet {
@@ -10,6 +11,8 @@ void Totals::add(const Record& record) {
   ++by_status[static_cast<std::size_t>(record.status)];
   if (record.status == Status::pass && !record.values_checked) ++unchecked;
   if (!record.warnings.empty()) ++warned;
+  if (const auto own = record.details.find(kCoverageDetail); own != record.details.end())
+    add_coverage(coverage, read_coverage(own->second));
 }
 
 std::size_t Totals::all() const {
@@ -30,6 +33,7 @@ Totals write_reports(const std::filesystem::path& folder, const std::vector<Repo
   // `check` runs nothing, so it has no values to check.
   if (journal.header().command == "check") totals.unchecked = 0;
   files.finish(totals);
+  if (!totals.coverage.empty()) write_lcov(folder, totals.coverage);
   for (Report* report : extra) report->finish(totals);
   return totals;
 }

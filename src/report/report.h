@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "record/coverage.h"
 #include "record/journal.h"
 
 namespace opvet {
@@ -16,6 +17,7 @@ struct Totals {
   std::size_t warned = 0;
   std::size_t missing = 0;  // Planned, but without a record.
   bool unfinished = false;  // Records are missing, whether or not their number is known.
+  Coverage coverage;
 
   void add(const Record& record);
   std::size_t operator[](Status status) const { return by_status[static_cast<std::size_t>(status)]; }

@@ -21,6 +21,7 @@ ReportFiles::ReportFiles(const std::filesystem::path& folder, const RunHeader& h
 }
 
 void ReportFiles::add(Record record) {
+  record.details.erase(kCoverageDetail);  // The totals have it.
   batch_.push_back(std::move(record));
   if (batch_.size() == kBatchRecords) write_batch();
 }

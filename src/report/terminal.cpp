@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "record/prints.h"
+#include "report/coverage_report.h"
 #include "report/formats.h"
 #include "report/operator_counts.h"
 
@@ -90,7 +91,7 @@ class TerminalReport : public Report {
         fmt::print("... and {} more like these in results.csv\n\n", section->count - kMostFailures);
     }
 
-    fmt::print("{}", operators_.text());
+    fmt::print("{}{}", coverage_summary(totals.coverage), operators_.text());
     std::string counts = fmt::format("{} passed", totals[Status::pass]);
     if (totals.unchecked > 0) counts += fmt::format(" ({} with values unchecked)", totals.unchecked);
     counts += fmt::format(", {} failed", totals[Status::fail]);

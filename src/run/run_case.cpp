@@ -132,11 +132,13 @@ Record run_once(Worker& worker, const Case& c, bool keep_failure, Shapes shapes)
   Record record = blank_record(c);
   if (record.status == Status::error) return record;
   if (!worker.workspace.device.empty()) record.details["device"] = worker.workspace.device;
+  WhiteBox::Seen& seen = worker.workspace.white_box.seen = {};
   record_trouble(record, [&] {
     Trial trial(worker, c);
     run_trial(trial, keep_failure, shapes, record);
   });
   if (!worker.settings.keeps_prints) record.details.erase(kPrintedDetail);
+  if (!seen.coverage.empty()) record.details[kCoverageDetail] = coverage_text(seen.coverage);
   // A fault that was seen stands, whatever went wrong after it.
   if (!record.findings.empty()) {
     if (!record.reason.empty()) record.warnings.push_back(std::exchange(record.reason, {}));

@@ -46,6 +46,7 @@ struct TargetSettings {
   bool static_kernels = false;  // On an NPU: compile each row for its own shapes.
   std::vector<std::string> compile_options;
   std::string sim_report_dir;  // Empty: no trace.
+  bool coverage = false;
 
   std::uint64_t seed = 0;
   double timeout_seconds = 300;

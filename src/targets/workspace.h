@@ -6,6 +6,7 @@
 
 #include "host/python.h"
 #include "targets/settings.h"
+#include "targets/white_box.h"
 
 namespace opvet {
 
@@ -32,6 +33,7 @@ class Workspace {
   const int threads;
   Arena arena;
   MemoryWatch memory;
+  WhiteBox white_box;
 
  private:
   Host& python(const std::string& key, const std::string& framework);

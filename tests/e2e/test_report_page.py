@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -290,3 +291,24 @@ def test_the_page_follows_the_theme_and_fits_a_phone(show):
     assert brightness("dark", "backgroundColor") < 60 < 200 < brightness("dark", "color")
     page.set_viewport_size({"width": 400, "height": 800})
     assert page.evaluate("() => document.documentElement.scrollWidth") <= 400
+
+
+def test_coverage_shows_the_source_with_what_never_ran(opvet, show):
+    folder = shutil.copytree(Path(__file__).parents[2] / "examples/row_softmax", opvet.folder / "row_softmax")
+    header = folder / "op_kernel/row_softmax.h"
+    header.write_text(header.read_text() + "// <img src=x onerror=alert(1)>\n")
+    opvet("run", folder / "tests/st/kernel.csv", "-k", "float32", "--coverage")
+    page = show()
+    expect(page.locator("#charts .finding")).to_have_text("Tiling keys never chosen:\n2")
+    page.get_by_text("op_kernel/row_softmax.h").click()
+    expect(page.locator(".source > div", has_text="sum += Sum();")).to_contain_text("not compiled")
+    expect(page.locator(".source > .pass", has_text="Exponentiate(Largest());").locator("b")).to_have_text(
+        "64"
+    )
+    expect(page.locator(".source")).to_contain_text("<img src=x")
+
+    header.write_text("\n" + header.read_text())
+    opvet("report", "opvet-out")
+    page = show()
+    page.get_by_text("op_kernel/row_softmax.h").click()
+    expect(page.locator("#charts")).to_contain_text("This file has changed since the run.")

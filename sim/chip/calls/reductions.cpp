@@ -3,6 +3,7 @@
 
 #include "chip/lanes/conversion.h"
 #include "chip/lanes/lanes.h"
+#include "chip/mutation/mutated_calls.h"
 
 namespace opvet::sim {
 namespace {
@@ -190,6 +191,7 @@ void report_no_result(Core& core) {
 
 void reduce(const Call& call, const Reduction& reduction, const Extent& extent, const Local& to,
             const Operand& from) {
+  if (Mutator::current != nullptr) return mutated::reduce(call, reduction, extent, to, from);
   Core& core = enter(call);
   const std::int64_t width = from.tensor.element.bytes;
   const Element element = to.element;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "chip/calls/dense.h"
+#include "chip/mutation/mutated_calls.h"
 
 namespace opvet::sim {
 namespace {
@@ -46,6 +47,7 @@ Extent computed_part(Core& core, Extent extent, Element element) {
 
 void compare(const Call& call, Comparison comparison, const Extent& extent, const Local* bits,
              const Operand& left, const Operand& right) {
+  if (Mutator::current != nullptr) return mutated::compare(call, comparison, extent, bits, left, right);
   Core& core = enter(call);
   const Element element = left.tensor.element;
   require_number(core, element.type);
@@ -137,6 +139,8 @@ std::uint64_t register_contents(Core& core, std::int64_t size) {
 
 void select(const Call& call, bool same_bits_each_repeat, const Extent& extent, const Operand& to,
             const Local* bits, const Operand& if_set, const Operand& if_clear) {
+  if (Mutator::current != nullptr)
+    return mutated::select(call, same_bits_each_repeat, extent, to, bits, if_set, if_clear);
   Core& core = enter(call);
   if (bits != nullptr || same_bits_each_repeat) {
     return select_by(core, same_bits_each_repeat, false, extent, to, bits, if_set, if_clear);

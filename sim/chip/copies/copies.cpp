@@ -4,6 +4,8 @@
 
 #include "chip/core.h"
 #include "chip/lanes/numbers.h"
+#include "chip/mutation/mutated_calls.h"
+#include "chip/mutation/planting.h"
 
 namespace opvet::sim {
 namespace {
@@ -87,6 +89,7 @@ void pad(Core& core, const Padding& padding, Element element, const Bytes* first
 
 void copy(const Call& call, const Local& to, const Global& from, const Bursts& bursts,
           const Padding& padding) {
+  if (Mutator::current != nullptr) return mutated::copy(call, to, from, bursts, padding);
   Core& core = enter(call);
   if (!start(core, Pipe::load, to, bursts)) return;
   require_element_aligned(core, from, bursts);
@@ -125,6 +128,7 @@ void store_burst(Core& core, const Global& to, std::int64_t offset, Bytes from, 
 }
 
 void copy(const Call& call, const Global& to, const Local& from, const Bursts& bursts) {
+  if (Mutator::current != nullptr) return mutated::copy(call, to, from, bursts);
   Core& core = enter(call);
   if (!start(core, Pipe::store, from, bursts)) return;
   require_element_aligned(core, to, bursts);
@@ -142,6 +146,7 @@ void copy(const Call& call, const Global& to, const Local& from, const Bursts& b
 }
 
 void copy(const Call& call, const Local& to, const Local& from, const Bursts& bursts) {
+  if (Mutator::current != nullptr) return mutated::copy(call, to, from, bursts);
   Core& core = enter(call);
   if (!start(core, Pipe::vector, to, bursts)) return;
   core.local.require_aligned(from);
@@ -156,6 +161,7 @@ void copy(const Call& call, const Local& to, const Local& from, const Bursts& bu
 
 // The device fills the start of the unallocated UB, and stores from there.
 void fill_global(const Call& call, const Global& to, std::int64_t count, std::uint64_t value) {
+  if (Mutator::current != nullptr) return mutated::fill_global(call, to, count, value);
   Core& core = enter(call);
   core.reporter.require("a size of", count, 0, kMostGlobalStride);
   if (count == 0) return;
@@ -200,7 +206,10 @@ void set_copy_loops(const Call& call, Pipe pipe, CopyLoop inner, CopyLoop outer)
 
 void set_pad_value(std::uint64_t value) { running_core->copies.pad_value = value; }
 
-void set_atomic(Combine how) { running_core->copies.atomic = how; }
+void set_atomic(Combine how) {
+  if (is_planted(how == Combine::none ? "SetAtomicNone" : "SetAtomic", Change::dropped)) return;
+  running_core->copies.atomic = how;
+}
 void set_atomic_type(Element element) { running_core->copies.atomic_element = element; }
 
 }  // namespace opvet::sim

@@ -5,6 +5,7 @@
 
 #include "chip/core.h"
 #include "chip/lanes/numbers.h"
+#include "chip/mutation/mutated_calls.h"
 
 namespace opvet::sim {
 namespace {
@@ -86,6 +87,8 @@ class NdLoader {
 
 void copy_nd(const Call& call, const Local& to, const Global& from, const NdLoop* loops, int rank,
              bool pad_with_nearest, std::uint64_t constant) {
+  if (Mutator::current != nullptr)
+    return mutated::copy_nd(call, to, from, loops, rank, pad_with_nearest, constant);
   Core& core = enter(call);
   Reporter& reporter = core.reporter;
   if (!core.is_950()) reporter.stop(Kind::status, "{} has no NDDMA form on Ascend910B");

@@ -55,8 +55,13 @@ Registers registers_of(const void* context) {
 
 }  // namespace
 
-Watchdog::Watchdog(Range static_data, double limit_seconds)
+Watchdog::Watchdog(Range static_data, std::span<std::uint64_t> counters, double limit_seconds)
     : static_data_(static_data), limit_seconds_(limit_seconds) {
+  if (!counters.empty()) {
+    static_data_.end = reinterpret_cast<std::int64_t>(counters.data());
+    static_data_after_counters_ = {reinterpret_cast<std::int64_t>(counters.data() + counters.size()),
+                                   static_data.end};
+  }
   current_ = this;
   struct sigaction action = {};
   action.sa_sigaction = on_tick;
@@ -117,8 +122,9 @@ bool Watchdog::has_come_round(Core& core, std::int64_t address, std::int64_t sta
   if (core.threads != nullptr || !core.stack.contains({stack_top, stack_top + 1})) return false;
   const std::int64_t shared_reads = core.machine.request.block_dim > 1 ? core.global.shared_reads() : 0;
   const std::array place = {address, core.reporter.core(), shared_reads};
-  const std::size_t variables = hash_with(
-      hash_with(hash_with(0, place.data(), sizeof place), {stack_top, core.stack.end}), static_data_);
+  std::size_t variables = hash_with(0, place.data(), sizeof place);
+  for (const Range memory : {Range{stack_top, core.stack.end}, static_data_, static_data_after_counters_})
+    variables = hash_with(variables, memory);
   return ++sightings_[variables] > 1 &&
          ++sightings_[hash_with_tensors(variables, core)] >= kSightingsOfAnEndlessLoop;
 }

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdint>
+#include <span>
 #include <unordered_map>
 
 #include "chip/interval_map.h"
@@ -19,8 +20,8 @@ struct Frame;
 
 class Watchdog {
  public:
-  // `static_data` is the kernel's. A limit of 0 is none.
-  Watchdog(Range static_data, double limit_seconds);
+  // `static_data` is the kernel's, in which `counters` do not count as a change. A limit of 0 is none.
+  Watchdog(Range static_data, std::span<std::uint64_t> counters, double limit_seconds);
   ~Watchdog();
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
@@ -37,6 +38,7 @@ class Watchdog {
 
   static inline Watchdog* current_ = nullptr;
   Range static_data_;
+  Range static_data_after_counters_;
   double limit_seconds_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   std::unordered_map<std::size_t, int> sightings_;  // By the hash of a state.

@@ -4,6 +4,7 @@
 
 #include "chip/lanes/conversion.h"
 #include "chip/lanes/lanes.h"
+#include "chip/mutation/mutated_calls.h"
 
 namespace opvet::sim {
 namespace {
@@ -143,6 +144,7 @@ void dequantize(const Values& from, const Values& to, double scale) {
 void set_dequantize_scale(float scale) { running_core->vector.dequantize_scale = scale; }
 
 void cast(const Call& call, Rounding rounding, const Extent& extent, const Operand& to, const Operand& from) {
+  if (Mutator::current != nullptr) return mutated::cast(call, rounding, extent, to, from);
   Core& core = enter(call);
   const Element source = from.tensor.element;
   const Element destination = to.tensor.element;

@@ -2,6 +2,7 @@
 
 #include "chip/lanes/conversion.h"
 #include "chip/lanes/lanes.h"
+#include "chip/mutation/mutated_calls.h"
 
 namespace opvet::sim {
 namespace {
@@ -52,6 +53,8 @@ void run(Core& core, Operation operation, const Lanes& lanes, const Operand& to,
 
 void elementwise(const Call& call, Operation operation, const Extent& extent, const Operand& to,
                  const Operand& first, const Operand& second, const Operand& third) {
+  if (Mutator::current != nullptr)
+    return mutated::elementwise(call, operation, extent, to, first, second, third);
   Core& core = enter(call);
   const Element element = to.tensor.element;
   const bool shifts = operation == Operation::shift_left || operation == Operation::shift_right ||

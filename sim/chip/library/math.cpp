@@ -7,6 +7,7 @@
 #include "chip/library/formulas.h"
 #include "chip/library/library_call.h"
 #include "chip/library/scratch_sizes.h"
+#include "chip/mutation/mutated_calls.h"
 
 namespace opvet::sim {
 namespace {
@@ -76,6 +77,8 @@ void use_temporaries(LibraryCall& library, const Call& call, Scratch scratch, co
 
 void apply_function(const Call& call, Function function, Scratch scratch, std::int64_t count, const Local& to,
                     const Operand& first, const Operand& second, const Operand& third) {
+  if (Mutator::current != nullptr)
+    return mutated::apply_function(call, function, scratch, count, to, first, second, third);
   LibraryCall library(call, scratch, count, to.element.bytes);
   if (library.is_empty()) return;
   Core& core = library.core();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "chip/mutation/mutated_calls.h"
 #include "chip/registers/function.h"
 #include "chip/registers/masks.h"
 #include "chip/registers/origins.h"
@@ -53,6 +54,7 @@ void spoil_unsure(const Values& values, const LaneMask& lanes) {
 
 void load_lanes(const char* name, unsigned distribution, Address from, const Vector& to,
                 const Vector& second) {
+  if (Mutator::current != nullptr) return mutated::load_lanes(name, distribution, from, to, second);
   const Distribution how(distribution, to);
   const Window window(name, from, to.registers);
   window.require_aligned(how.alignment());
@@ -90,6 +92,7 @@ void load_lanes(const char* name, unsigned distribution, Address from, const Vec
 
 void store_lanes(const char* name, unsigned distribution, Address to, const Predicate& mask,
                  const Vector& from, const Vector& second) {
+  if (Mutator::current != nullptr) return mutated::store_lanes(name, distribution, to, mask, from, second);
   const Distribution how(distribution, from);
   const Window window(name, to, from.registers);
   const bool is_masked = how.spread != Spread::one && how.spread != Spread::two_registers;

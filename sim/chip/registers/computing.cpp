@@ -5,6 +5,7 @@
 
 #include "chip/lanes/conversion.h"
 #include "chip/lanes/lanes.h"
+#include "chip/mutation/mutated_calls.h"
 #include "chip/registers/function.h"
 #include "chip/registers/masks.h"
 #include "chip/registers/operands.h"
@@ -25,6 +26,7 @@ std::int64_t unit_of(const Vector& vector, const Vector& other) {
 
 void compute_lanes(const char* name, Operation operation, const Predicate* mask, bool merges,
                    const Vector& to, const Vector& a, const Vector& b, const Vector& c) {
+  if (Mutator::current != nullptr) return mutated::compute_lanes(name, operation, mask, merges, to, a, b, c);
   const Type type = to.element.type;
   if (!is_defined_for(operation, type))
     enter_within(name).reporter.stop(Kind::status, "{} does not take {}", sim::name(type));
@@ -87,6 +89,7 @@ void add_with_carry(bool subtracts, const Predicate& mask, Predicate& carry, con
 
 void compare_lanes(const char* name, Comparison comparison, const Predicate& mask, Predicate& to,
                    const Vector& a, const Vector& b) {
+  if (Mutator::current != nullptr) return mutated::compare_lanes(name, comparison, mask, to, a, b);
   if (a.element.type > Type::float64)
     enter_within(name).reporter.stop(Kind::status, "{} does not take {}", sim::name(a.element.type));
   const int stride = stride_of(a);
@@ -123,6 +126,7 @@ void compare_lanes(const char* name, Comparison comparison, const Predicate& mas
 }
 
 void select_lanes(const Predicate& mask, const Vector& to, const Vector& if_set, const Vector& if_clear) {
+  if (Mutator::current != nullptr) return mutated::select_lanes(mask, to, if_set, if_clear);
   const LaneMask lanes(&mask, stride_of(to));
   const Dense result(to.element, size_of(to));
   const Dense others(if_clear);
@@ -136,6 +140,7 @@ void select_lanes(const Predicate& mask, const Vector& to, const Vector& if_set,
 
 void cast_lanes(const char* name, const CastMode& mode, const Predicate& mask, const Vector& to,
                 const Vector& from) {
+  if (Mutator::current != nullptr) return mutated::cast_lanes(name, mode, mask, to, from);
   if (std::max(from.element.type, to.element.type) >= Type::complex32) {
     enter_within(name).reporter.stop(Kind::status, "{} from {} to {} does not exist for registers",
                                      sim::name(from.element.type), sim::name(to.element.type));

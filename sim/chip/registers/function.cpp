@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "chip/mutation/planting.h"
 #include "chip/registers/ordering.h"
 
 namespace opvet::sim {
@@ -234,6 +235,9 @@ void leave_vector_scope() {
   if (--running_core->vector.vector_scopes == 0) end_vector_function(*running_core);
 }
 
-void order_accesses(Accesses earlier, Accesses later) { function.ordering.order(earlier, later); }
+void order_accesses(Accesses earlier, Accesses later) {
+  if (is_planted("LocalMemBar", Change::dropped)) return;
+  function.ordering.order(earlier, later);
+}
 
 }  // namespace opvet::sim

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "chip/mutation/planting.h"
 #include "chip/registers/function.h"
 #include "chip/registers/origins.h"
 
@@ -41,6 +42,7 @@ std::int64_t lane_width(std::int64_t width) { return std::max<std::int64_t>(widt
 
 void gather_lanes(const char* name, Address from, int width, const Vector& indices, const Predicate& mask,
                   const Vector& to) {
+  if (is_planted(name, Change::dropped)) return;
   const Window window(name, from, to.registers);
   const LaneMask lanes(&mask, static_cast<int>(lane_width(width)) / to.parts);
   const Dense result(to.element, size_of(to));
@@ -54,6 +56,7 @@ void gather_lanes(const char* name, Address from, int width, const Vector& indic
 
 void scatter_lanes(const char* name, Address to, const Vector& indices, const Predicate& mask,
                    const Vector& from) {
+  if (is_planted(name, Change::dropped)) return;
   const Window window(name, to, from.registers);
   const std::int64_t width = from.element.bytes;
   const LaneMask lanes(&mask, static_cast<int>(lane_width(width)) / from.parts);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "chip/mutation/mutated_calls.h"
 #include "chip/registers/origins.h"
 
 namespace opvet::sim {
@@ -47,6 +48,7 @@ void make_mask(Predicate& to, int width, std::uint32_t lanes, int step) {
 }
 
 void update_mask(Predicate& to, int width, std::uint32_t& left) {
+  if (Mutator::current != nullptr) return mutated::update_mask(to, width, left);
   make_mask(to, width, left);
   left -= std::min<std::uint32_t>(left, kRegisterBytes / width);
 }

@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "chip/mutation/planting.h"
 #include "chip/registers/operands.h"
 #include "chip/registers/origins.h"
 
@@ -76,6 +77,7 @@ void reduce_groups(Combine how, std::int64_t groups, const LaneMask& lanes, cons
 
 void reduce_lanes(const char* name, Combine how, int group, const Predicate& mask, const Vector& to,
                   const Vector& from) {
+  if (is_planted(name, Change::dropped)) return;
   const Type type = from.element.type;
   if (type > Type::float64 || is_float(type) != is_float(to.element.type)) {
     enter_within(name).reporter.stop(Kind::status, "{} does not take {}", sim::name(type));

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "chip/fibers.h"
+#include "chip/mutation/planting.h"
 #include "chip/simt/thread_memory.h"
 #include "opvet/chip_threads.h"
 
@@ -234,7 +235,10 @@ void require_launch_bound(std::int64_t most) {
                        block->count());
 }
 
-void sync_threads(const Call& call) { ThreadBlock::of(call).wait_at_barrier(call); }
+void sync_threads(const Call& call) {
+  if (is_planted(call.name, Change::dropped)) return;
+  ThreadBlock::of(call).wait_at_barrier(call);
+}
 
 void fence_threads() {
   if (running_core->threads != nullptr) running_core->threads->fence();

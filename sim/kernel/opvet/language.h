@@ -61,10 +61,11 @@
 #define KERNEL_TASK_TYPE_DEFAULT(...)
 #define KERNEL_TASK_TYPE(...)
 
-// A build for the device drops these, arguments and all, and keeps only ascendc_assert and assert.
-#define ASSERT(...)
-#define ASCENDC_ASSERT(...)
-#define ASSERT_MSG(...)
+// A build for the device drops these three, arguments and all, and keeps only ascendc_assert and assert.
+#define OPVET_DEBUG_ASSERT(name, text, ...) ((__VA_ARGS__) ? void() : opvet::sim::trap({name}, text))
+#define ASSERT(...) OPVET_DEBUG_ASSERT("ASSERT", #__VA_ARGS__, __VA_ARGS__)
+#define ASCENDC_ASSERT(condition, ...) OPVET_DEBUG_ASSERT("ASCENDC_ASSERT", #condition, condition)
+#define ASSERT_MSG(condition, ...) OPVET_DEBUG_ASSERT("ASSERT_MSG", #condition, condition)
 #define KERNEL_LOG(...)
 #define ENABLE_PRINTF()
 #define ascendc_assert(condition, ...) \

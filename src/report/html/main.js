@@ -88,7 +88,7 @@ class Browser {
 }
 
 function headline(run, rows, counts) {
-  const noun = {compare: "tensor", replay: "record", check: "row"}[run.command] ?? "case";
+  const noun = {compare: "tensor", replay: "record", check: "row", mutate: "mutant"}[run.command] ?? "case";
   const all = counted(rows.length + run.missing, noun);
   const origin = rows.find((row) => row.origin && row.verdict === "fail");
   const failed = counts.fail + counts.inherited;
@@ -146,5 +146,6 @@ if (rows.some((row) => row.call)) {
   if (timed.length > 0) byId("overview").append(timesPanel(timed, browser));
   byId("overview").append(gridPanel(rows, browser));
 }
+byId("charts").append(...await coveragePanels());
 await browser.refresh();
 document.body.dataset.ready = "";

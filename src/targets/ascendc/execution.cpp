@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "record/prints.h"
 #include "targets/ascendc/reported_shape.h"
@@ -166,10 +167,47 @@ void record_tiling(const Operator& op, const Tiling& tiling, Outcome& outcome) {
   outcome.details["workspaces"] = fmt::format("{}", tiling.workspaces);
 }
 
+// No standard tells -0 from 0.
+std::string judged_bytes(const Tensor& result) {
+  std::string bytes(reinterpret_cast<const char*>(result.data), result.present() ? result.dense_bytes() : 0);
+  const std::size_t width = size_of(result.dtype);
+  if (!is_floating(result.dtype) || width < 2) return bytes;
+  const std::string negative_zero = std::string(width - 1, '\0') + '\x80';
+  for (std::size_t last = width - 1; last < bytes.size(); last += width) {
+    if (bytes[last] == '\x80' && bytes.compare(last + 1 - width, width, negative_zero) == 0) bytes[last] = 0;
+  }
+  return bytes;
+}
+
+void note_mutants(const Node& node, const json& reply, WhiteBox::Seen& seen) {
+  for (const json& mutant : reply.at("mutants")) {
+    MutantSite& known =
+        seen.mutants.try_emplace(mutant[0], MutantSite{mutant[1], mutant[2], mutant[3], mutant[4]})
+            .first->second;
+    known.most_on_a_core = std::max(known.most_on_a_core, mutant[5].get<std::int64_t>());
+  }
+  for (const Ports* results : {&node.outputs, &node.updated_inputs}) {
+    for (const NodeTensor* result : flatten(*results)) {
+      seen.digest = hash64(judged_bytes(result->memory), seen.digest);
+    }
+  }
+}
+
 }  // namespace
 
 Tiling tile_node(Operator& op, const Node& node, Outcome& outcome) {
-  Tiling tiling = op.tile(node);
+  const auto keep_log = [&] {
+    for (const std::string& line : split(op.printed, '\n'))
+      outcome.details[kPrintedDetail] += "tiling: " + line + '\n';
+  };
+  Tiling tiling;
+  try {
+    tiling = op.tile(node);
+  } catch (const Refusal&) {
+    keep_log();
+    throw;
+  }
+  keep_log();
   if (const int forced = op.workspace.settings.force_block_dim; forced > 0) tiling.block_dim = forced;
   record_tiling(op, tiling, outcome);
   return tiling;
@@ -182,25 +220,37 @@ bool launch_kernel(Operator& op, Node& node, const Tiling& tiling, const std::st
   const std::string trace = trace_file(op.workspace.settings, run_name);
   if (!trace.empty()) outcome.details["trace"] = trace;
   const sim::Chip chip = configured_chip(op.chip, op.workspace.settings);
+  WhiteBox& white_box = op.workspace.white_box;
+  if (white_box.debugger != Debugger::none && !op.debug_session)
+    op.debug_session.emplace(kernel_host(op), white_box.debugger, outcome.details["kernel_name"]);
   LaunchArguments arguments(op, node);
   // The simulator gives up a little before its process is ended, since it can name the line.
-  const double limit = op.workspace.settings.timeout_seconds;
-  const json reply =
-      kernel_host(op).call({{"call", "launch"},
-                            {"library", library},
-                            {"soc", chip.soc},
-                            {"cores", chip.vector_cores},
-                            {"ub_bytes", chip.ub_bytes},
-                            {"auto_sync", auto_sync(op)},
-                            {"block_dim", tiling.block_dim},
-                            {"key", tiling.key},
-                            {"data", tiling.data},
-                            {"workspace", tiling.workspaces.empty() ? 0 : tiling.workspaces[0]},
-                            {"limit_seconds", limit - std::min(1.0, limit / 8)},
-                            {"trace", trace},
-                            {"declared_ub_bytes", tiling.declared_ub_bytes},
-                            {"operator_folder", op.source.folder},
-                            {"arguments", arguments.all}});
+  const double limit = std::min(op.workspace.settings.timeout_seconds,
+                                white_box.limit_seconds > 0 ? white_box.limit_seconds : INFINITY);
+  json request = {{"call", "launch"},
+                  {"library", library},
+                  {"soc", chip.soc},
+                  {"cores", chip.vector_cores},
+                  {"ub_bytes", chip.ub_bytes},
+                  {"auto_sync", auto_sync(op)},
+                  {"block_dim", tiling.block_dim},
+                  {"key", tiling.key},
+                  {"data", tiling.data},
+                  {"workspace", tiling.workspaces.empty() ? 0 : tiling.workspaces[0]},
+                  {"limit_seconds", limit - std::min(1.0, limit / 8)},
+                  {"trace", trace},
+                  {"declared_ub_bytes", tiling.declared_ub_bytes},
+                  {"operator_folder", op.source.folder},
+                  {"lists_mutants", white_box.lists_mutants},
+                  {"planted", white_box.planted},
+                  {"arguments", arguments.all}};
+  if (op.meter) {
+    const KernelCounters& counters = op.meter->counters_of(library);
+    request["counters"] = {counters.address, counters.count};
+  }
+  const json reply = kernel_host(op).call(std::move(request));
+  if (op.meter && white_box.planted.empty())
+    op.meter->add_launch(library, op.kernels().outline(node, tiling.key), tiling.key, reply);
   for (const json& finding : reply.at("findings")) {
     const std::string kind = finding.at("kind");
     outcome.findings.push_back({.kind = find_finding_kind(kind).value_or(FindingKind::status),
@@ -214,6 +264,8 @@ bool launch_kernel(Operator& op, Node& node, const Tiling& tiling, const std::st
     outcome.details[kPrintedDetail] += printed;
   const bool completed = reply.at("completed");
   if (completed) arguments.collect();
+  if (completed && (white_box.lists_mutants || !white_box.planted.empty()))
+    note_mutants(node, reply, white_box.seen);
   return completed;
 }
 

@@ -34,25 +34,36 @@ Operator::Operator(Workspace& worker, Compiler& compiler, const OperatorSource& 
       chip(model),
       project(read_project(sources, model, worker.settings)),
       compiler_(compiler) {
-  library_ = build_host_library(compiler, sources, project, model, [&](const std::set<std::string>& symbols) {
-    Host& host = workspace.native(compiler.host_process());
-    return host.call({{"call", "unprovided"}, {"symbols", symbols}})
-        .at("symbols")
-        .get<std::set<std::string>>();
-  });
+  const HostLibrary built =
+      build_host_library(compiler, sources, project, model, [&](const std::set<std::string>& symbols) {
+        Host& host = workspace.native(compiler.host_process());
+        return host.call({{"call", "unprovided"}, {"symbols", symbols}})
+            .at("symbols")
+            .get<std::set<std::string>>();
+      });
+  library_ = built.file;
+  if (compiler.counts) meter.emplace(worker.white_box, sources).read_host_objects(built.objects);
   try {
-    definition = read_definition(ask(json::object(), "describe", "the definition"), source.type, chip);
+    const json reply = ask(json::object(), "describe", "the definition");
+    if (meter) meter->leave_out_definition(reply);
+    definition = read_definition(reply, source.type, chip);
   } catch (const Fault& fault) {
     throw Error("{}", fault.what());
   }
 }
 
 json Operator::ask(json request, const char* call, std::string_view step) {
-  request.update({{"call", call}, {"library", library_}, {"type", source.type}});
+  request.update({{"call", call},
+                  {"library", library_},
+                  {"type", source.type},
+                  {"counts", meter && workspace.white_box.planted.empty()}});
   Host& host = workspace.native(compiler_.host_process());
   try {
-    return host.call(std::move(request));
+    json reply = host.call(std::move(request));
+    printed = host.last_output();
+    return reply;
   } catch (const HostDied& death) {
+    printed.clear();
     throw Fault(host_death(step, source.folder, death, host.last_output()));
   }
 }
@@ -66,6 +77,7 @@ json Operator::run_step(const Node& node, const char* call, std::string_view ste
                   {"deterministic", workspace.settings.deterministic_level > 0},
                   {"seconds", kHostStepSeconds}});
   json reply = ask(std::move(request), call, step);
+  if (meter && workspace.white_box.planted.empty()) meter->add_host_step(reply);
   if (reply.contains("thrown")) {
     throw Fault({FindingKind::crash,
                  fmt::format("{} threw an exception: {}", step, reply["thrown"].get<std::string>()),

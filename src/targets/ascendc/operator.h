@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "targets/ascendc/compile/kernel_builder.h"
+#include "targets/ascendc/coverage/meter.h"
+#include "targets/ascendc/debugger/debug_session.h"
 #include "targets/workspace.h"
 
 namespace opvet::ascendc {
@@ -47,6 +49,9 @@ class Operator {
   const ChipModel& chip;
   const Project project;
   Definition definition;
+  std::optional<CoverageMeter> meter;
+  std::optional<DebugSession> debug_session;
+  std::string printed;  // By the last step of its host code.
 
  private:
   nlohmann::json ask(nlohmann::json request, const char* call, std::string_view step);

@@ -1,6 +1,7 @@
 #pragma once
 
-// Errors become the reason for a refusal. Other levels are off, and their arguments are not evaluated.
+// Errors become the reason for a refusal. Other levels are off, and their arguments are not evaluated, unless
+// the build defines their macros again as OPVET_LOG.
 
 #include <initializer_list>
 #include <string>
@@ -20,6 +21,7 @@ struct LogWord {
 };
 
 void log_error(const char* file, int line, const char* format, ...);
+void log_note(const char* level, const char* file, int line, const char* format, ...);
 void log_invalid(const char* file, int line, const char* what, std::initializer_list<LogWord> words);
 
 }  // namespace opvet::op
@@ -31,29 +33,31 @@ inline int32_t CheckLogLevel(int32_t /*module*/, int32_t level) { return level >
 enum { DLOG_TYPE_DEBUG, DLOG_TYPE_RUN };
 inline int32_t AlogCheckDebugLevel(uint32_t /*module*/, int32_t level) { return CheckLogLevel(OP, level); }
 #define AlogRecord(module, type, level, ...) \
-  ((level) >= DLOG_ERROR ? OP_LOGE(module, __VA_ARGS__) : OP_LOGD())
+  ((level) >= DLOG_ERROR ? OP_LOGE(module, __VA_ARGS__) : OPVET_NO_LOG())
 
 #define likely(condition) (condition)
 #define unlikely(condition) (condition)
 
-#define OP_LOGD(...) static_cast<void>(0)
-#define OP_LOGI OP_LOGD
-#define OP_LOGW OP_LOGD
-#define OP_EVENT OP_LOGD
+#define OPVET_LOG(level, ...) opvet::op::log_note(level, __FILE__, __LINE__, __VA_ARGS__)
+#define OPVET_NO_LOG(...) static_cast<void>(0)
+#define OP_LOGD OPVET_NO_LOG
+#define OP_LOGI OPVET_NO_LOG
+#define OP_LOGW OPVET_NO_LOG
+#define OP_EVENT OP_LOGI
 #define OP_LOGE(source, ...) opvet::op::log_error(__FILE__, __LINE__, __VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
 #define OP_LOGE_LIBOPAPI_REPORT OP_LOGE
 #define OPS_REPORT_VECTOR_INNER_ERR OP_LOGE
 #define OPS_REPORT_CUBE_INNER_ERR OP_LOGE
 #define D_OP_LOGD OP_LOGD
-#define D_OP_LOGI OP_LOGD
-#define D_OP_LOGW OP_LOGD
+#define D_OP_LOGI OP_LOGI
+#define D_OP_LOGW OP_LOGW
 #define D_OP_LOGE OP_LOGE
-#define OpLogSub OP_LOGD
+#define OpLogSub OPVET_NO_LOG
 #define OpLogErrSub(module, level, ...) OP_LOGE(__VA_ARGS__)
 // These repeat, for the runtime's user, what has been logged.
-#define REPORT_INNER_ERR_MSG OP_LOGD
-#define REPORT_PREDEFINED_ERR_MSG OP_LOGD
+#define REPORT_INNER_ERR_MSG OPVET_NO_LOG
+#define REPORT_PREDEFINED_ERR_MSG OPVET_NO_LOG
 
 #define OP_CHECK_IF(condition, log, ...) \
   do {                                   \

@@ -40,6 +40,7 @@ struct KeyValue {
 
 // kInvalidKey for a number that is not listed, or for values that do not fit.
 uint64_t encode_key(const TemplateParameters& parameters, std::initializer_list<KeyValue> values);
+uint64_t encode_values(const TemplateParameters& parameters, const std::vector<uint64_t>& values);
 // Nothing for a key that no values encode to.
 std::optional<std::vector<uint64_t>> decode_key(const TemplateParameters& parameters, uint64_t key);
 

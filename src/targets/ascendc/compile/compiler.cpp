@@ -24,6 +24,29 @@ constexpr const char* kHostFlags =
     "-fsanitize=address,undefined -fno-sanitize=vptr,null,alignment,pointer-overflow,nonnull-attribute "
     "-fno-sanitize-recover=all --param=asan-instrumentation-with-call-threshold=0";
 
+// The counters stay in memory, where kCounterWriter finds them.
+constexpr const char* kHostCoverageFlags =
+    "-fprofile-arcs -ftest-coverage -fprofile-info-section=opvet_counters "
+    "-fprofile-exclude-files=^/usr/include/;/include/opvet/ -fsanitize-coverage=trace-cmp";
+
+constexpr const char* kCounterWriter = R"(
+#include <stdlib.h>
+extern "C" {
+#include <gcov.h>
+extern const gcov_info* const __start_opvet_counters[] __attribute__((weak));
+extern const gcov_info* const __stop_opvet_counters[] __attribute__((weak));
+void opvet_write_counters(void (*write)(const void*, unsigned, void*), void* to) {
+  for (auto* object = __start_opvet_counters; object != __stop_opvet_counters; ++object)
+    __gcov_info_to_gcda(*object, [](const char*, void*) {}, write, [](unsigned bytes, void*) { return malloc(bytes); }, to);
+}
+}
+)";
+
+// Given to clang's front end itself, since the driver would link runtimes that write files.
+constexpr const char* kKernelCoverageFlags =
+    "-Xclang -fprofile-instrument=clang -Xclang -fcoverage-mapping -mllvm -enable-name-compression=false "
+    "-fsanitize-coverage=func,trace-pc,trace-cmp";
+
 constexpr const char* kSanitizerOptions =
     "detect_leaks=0:detect_odr_violation=0:malloc_context_size=0:quarantine_size_mb=8:print_legend=0:"
     "handle_abort=1:max_allocation_size_mb=2048:hard_rss_limit_mb=4096";
@@ -91,16 +114,35 @@ std::string undefine_own_limits(const fs::path& source) {
   return lines;
 }
 
+// Turns on the levels of the host code's log that the vendor's variable asks for.
+std::string log_macros() {
+  const char* asked = std::getenv("ASCEND_GLOBAL_LOG_LEVEL");
+  const std::string_view least = trim(asked != nullptr ? asked : "");
+  std::string macros;
+  for (const std::string_view level : {"0 D DEBUG", "1 I INFO", "2 W WARNING"}) {
+    if (least.size() != 1 || least[0] > level[0]) continue;
+    macros +=
+        fmt::format("#undef OP_LOG{0}\n#define OP_LOG{0}(source, ...) OPVET_LOG(\"{1}\", __VA_ARGS__)\n",
+                    level[2], level.substr(4));
+  }
+  return macros;
+}
+
+// The device's compiler never sees these assertions, so nothing has shown that they compile.
+constexpr const char* kNoDebugAssertions = "#undef OPVET_DEBUG_ASSERT\n#define OPVET_DEBUG_ASSERT(...)\n";
+
 }  // namespace
 
 Compiler::Compiler(const TargetSettings& settings, int thread_count)
     : threads(thread_count),
+      counts(settings.coverage),
       host_compiler_(find_compiler("OPVET_CXX", "g++", "operators' host code is built with GCC")),
       kernel_compiler_(
           find_compiler("OPVET_KERNEL_CXX", "clang++-19", "kernels are built with clang 19 or later")) {
   for (const std::string& folder : settings.include_dirs) named_folders_.push_back(fs::absolute(folder));
   for (const std::string& option : settings.compile_options) {
     if (option.starts_with("-D")) macros_.push_back(option);
+    if (option == "-g") debug_flags_ = {"-g", "-fstandalone-debug"};
   }
   const std::string preloaded = runtime_library(host_compiler_[0], "libasan.so") + ":" +
                                 runtime_library(host_compiler_[0], "libubsan.so");
@@ -115,12 +157,17 @@ Includes Compiler::includes(const Repository& repository, Side side, const fs::p
   return {repository, side, source, named_folders_, chip.source_folder};
 }
 
-fs::path Compiler::host_object(const fs::path& source, const Includes& includes) const {
+fs::path Compiler::host_object(const fs::path& source, const Includes& includes, bool is_own) const {
   const fs::path headers = simulator_headers(Side::host);
   const Arguments command = host_compiler_ + macros_ + words_of(kHostFlags) + Arguments{include(headers)};
   const Arguments start = with_precompiled(command, headers / "opvet/host.h");
-  const Arguments rest = includes.flags() + Arguments{"-c", source};
-  BuildResult result = build_cached(start + rest, "host.o");
+  const Arguments rest =
+      words_of(counts && is_own ? kHostCoverageFlags : "") + includes.flags() + Arguments{"-c", source};
+  BuildResult result;
+  // Few have ever compiled the arguments of a debug message against our headers.
+  if (const std::string logs = log_macros(); !logs.empty())
+    result = build_cached(start + Arguments{"-include", cached_source(logs, "logs.h")} + rest, "host.o");
+  if (result.product.empty()) result = build_cached(start + rest, "host.o");
   // The vendor's builds search in either order, so a source may mean the header that its repository's hides.
   if (const Arguments flags = includes.vendor_first_flags(); result.product.empty() && !flags.empty())
     result.product = build_cached(start + flags + rest, "host.o").product;
@@ -133,16 +180,18 @@ fs::path Compiler::host_object(const fs::path& source, const Includes& includes)
 }
 
 fs::path Compiler::link_host(const Paths& objects) const {
+  const Arguments writer =
+      counts ? Arguments{"-fPIC", cached_source(kCounterWriter, "counters.cpp"), "-lgcov"} : Arguments();
   // The process already has every library. -Bsymbolic keeps the operator's checked copies of inline
   // functions.
   return build(Arguments{host_compiler_[0], "-shared", "-nodefaultlibs", "-Wl,-Bsymbolic,-z,lazy"} +
-                   Arguments(objects.begin(), objects.end()) + Arguments{"-lgcc"},
+                   Arguments(objects.begin(), objects.end()) + writer + Arguments{"-lgcc"},
                "host.so");
 }
 
 Arguments Compiler::kernel_command(const ChipModel& chip) const {
   const fs::path headers = simulator_headers(Side::kernel);
-  return kernel_compiler_ + macros_ + words_of(read_file(headers / "clang.flags")) +
+  return kernel_compiler_ + macros_ + words_of(read_file(headers / "clang.flags")) + debug_flags_ +
          Arguments{"-fno-spell-checking", include(headers),
                    fmt::format("-D__NPU_ARCH__={}", chip.architecture)};
 }
@@ -152,22 +201,35 @@ fs::path Compiler::kernel_library(const std::string& unit, const ChipModel& chip
   const fs::path headers = simulator_headers(Side::kernel);
   const Arguments command = with_precompiled(kernel_command(chip), headers / "kernel_operator.h",
                                              {"-Xclang", "-fno-pch-timestamp"});
-  const Arguments whole = command + includes.flags() + flags + Arguments{cached_source(unit, "kernel.cpp")} +
-                          words_of(read_file(headers / "link.flags"));
+  const Arguments counting =
+      words_of(kKernelCoverageFlags) +
+      Arguments{"-Xclang", "-fprofile-list=" + (headers / "coverage.list").string(),
+                "-fsanitize-coverage-ignorelist=" + (headers / "comparisons.list").string()};
+  const auto whole = [&](const std::string& text) {
+    return command + (counts ? counting : Arguments()) + includes.flags() + flags +
+           Arguments{cached_source(text, "kernel.cpp")} + words_of(read_file(headers / "link.flags"));
+  };
+  const auto asserts = [](const fs::path& file) {
+    return read_file(file).find("ASSERT") != std::string::npos;
+  };
+  const BuildResult first = build_cached(whole(unit), "kernel.so");
+  if (!first.product.empty()) return first.product;
+  const Arguments plain =
+      whole(std::ranges::any_of(includes.files(), asserts) ? kNoDebugAssertions + unit : unit);
   try {
-    return build(whole, "kernel.so", &includes);
+    return build(plain, "kernel.so", &includes);
   } catch (const Skip&) {
     // What the simulator lacks may be named only by templates that this kernel does not use. With this flag
     // those are not even parsed. It is not the rule, since it lets a template see later declarations.
-    return build(whole + Arguments{"-fdelayed-template-parsing"}, "kernel.so", &includes);
+    return build(plain + Arguments{"-fdelayed-template-parsing"}, "kernel.so", &includes);
   }
 }
 
 std::string Compiler::preprocess_kernel(const std::string& unit, const ChipModel& chip,
                                         const Includes& includes) const {
-  return read_file(build(
-      kernel_command(chip) + includes.flags() + Arguments{"-E", "-P", cached_source(unit, "kernel.cpp")},
-      "kernel.ii", &includes));
+  return read_file(build(kernel_command(chip) + includes.flags() + words_of(counts ? "-E" : "-E -P") +
+                             Arguments{cached_source(unit, "kernel.cpp")},
+                         "kernel.ii", &includes));
 }
 
 }  // namespace opvet::ascendc

@@ -21,8 +21,9 @@ class Compiler {
   Includes includes(const Repository& repository, Side side, const std::filesystem::path& source,
                     const ChipModel& chip) const;
 
-  // Host code is built with the sanitizers.
-  std::filesystem::path host_object(const std::filesystem::path& source, const Includes& includes) const;
+  // Host code is built with the sanitizers. For coverage, an operator's own files are counted too.
+  std::filesystem::path host_object(const std::filesystem::path& source, const Includes& includes,
+                                    bool is_own) const;
   std::filesystem::path link_host(const Paths& objects) const;
   // The process that can load such libraries.
   const Command& host_process() const { return host_process_; }
@@ -30,10 +31,12 @@ class Compiler {
   // `unit` is generated text that includes the kernel's source.
   std::filesystem::path kernel_library(const std::string& unit, const ChipModel& chip,
                                        const Includes& includes, const Arguments& flags) const;
+  // For coverage, it has line markers.
   std::string preprocess_kernel(const std::string& unit, const ChipModel& chip,
                                 const Includes& includes) const;
 
   const int threads;
+  const bool counts;  // For coverage.
 
  private:
   Arguments kernel_command(const ChipModel& chip) const;
@@ -41,6 +44,7 @@ class Compiler {
   Arguments host_compiler_;
   Arguments kernel_compiler_;
   Arguments macros_;  // The user's own.
+  Arguments debug_flags_;
   Paths named_folders_;
   Command host_process_;
 };

@@ -49,7 +49,8 @@ class HostBuilder {
   HostBuilder(Compiler& compiler, const OperatorSource& source, const Project& project, const ChipModel& chip)
       : compiler_(compiler), source_(source), project_(project), chip_(chip) {}
 
-  fs::path build(const Unprovided& unprovided) {
+  HostLibrary build(const Unprovided& unprovided) {
+    symbols_.defined.insert("__gcov_merge_add");  // The link supplies it.
     add(project_.host_files);
     const std::size_t own = objects_.size();
     add(registering_files());
@@ -63,7 +64,7 @@ class HostBuilder {
     }
     // Later registrations replace earlier ones, and the operator's own must stand.
     std::rotate(objects_.begin(), objects_.begin() + static_cast<std::ptrdiff_t>(own), objects_.end());
-    return compiler_.link_host(objects_);
+    return {compiler_.link_host(objects_), objects_};
   }
 
  private:
@@ -75,7 +76,8 @@ class HostBuilder {
 
   Compiled compile(const fs::path& file) const {
     const Includes includes = compiler_.includes(project_.repository, Side::host, file, chip_);
-    fs::path object = compiler_.host_object(file, includes);
+    fs::path object =
+        compiler_.host_object(file, includes, file.native().starts_with((source_.folder / "").native()));
     return {object, includes.files(), symbols_of(object)};
   }
 
@@ -174,8 +176,8 @@ class HostBuilder {
 
 }  // namespace
 
-fs::path build_host_library(Compiler& compiler, const OperatorSource& source, const Project& project,
-                            const ChipModel& chip, const Unprovided& unprovided) {
+HostLibrary build_host_library(Compiler& compiler, const OperatorSource& source, const Project& project,
+                               const ChipModel& chip, const Unprovided& unprovided) {
   return HostBuilder(compiler, source, project, chip).build(unprovided);
 }
 

@@ -125,7 +125,9 @@ const KernelOutline& KernelBuilder::outline(const Node& node, std::uint64_t key)
   if (const auto known = outlines_.find(defined); known != outlines_.end()) return known->second;
   const std::string text = compiler_.preprocess_kernel(
       KernelOutline::preamble() + defined + include_line(file_), chip_, includes_);
-  return outlines_.try_emplace(defined, text).first->second;
+  KernelOutline& made = outlines_.try_emplace(defined, without_line_markers(text)).first->second;
+  if (compiler_.counts) made.function_lines = lines_in_functions(text);
+  return made;
 }
 
 const KernelOutline::Entry& KernelBuilder::entry_function(const KernelOutline& declared) const {

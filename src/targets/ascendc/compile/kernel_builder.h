@@ -22,13 +22,13 @@ class KernelBuilder {
   // The entry with its template arguments, as in "tile<1, half>". Throws Fault when the key has no kernel.
   std::string entry(const Node& node, std::uint64_t key);
   std::filesystem::path kernel(const Node& node, std::uint64_t key);
+  const KernelOutline& outline(const Node& node, std::uint64_t key);
   // A library whose opvet_read_fields gives these members of the kernel's tiling struct.
   std::filesystem::path field_reader(const Node& node, std::uint64_t key,
                                      const std::vector<std::string>& fields);
 
  private:
   std::string macros(const Node& node, std::uint64_t key) const;
-  const KernelOutline& outline(const Node& node, std::uint64_t key);
   const KernelOutline::Entry& entry_function(const KernelOutline& declared) const;
   // The kernel's source after all that the vendor's build generates for it.
   std::string unit(const Node& node, std::uint64_t key);

@@ -19,6 +19,7 @@ using Kind = op::TemplateParameter::Kind;
 constexpr std::string_view kStart = "opvet_kernel_source_starts";
 constexpr std::string_view kPrefix = "ASCENDC_TPL_";
 constexpr int kDeepestName = 16;
+constexpr std::size_t kMostDeclaredKeys = 256;
 
 const std::map<std::string, std::uint64_t, std::less<>>& vendor_constants() {
 #define OPVET_TYPE_CONSTANTS(name, code, bits) {"C_DT_" #name, code}, {"DT_" #name, code},
@@ -151,9 +152,17 @@ KernelOutline::KernelOutline(const std::string& preprocessed) {
     if (call.size() == 2) conditional_structs_.emplace_back(unquoted(call[0][0]), spelt(call[1]));
   }
 
+  const Evaluator evaluate(tokens);
+  for (const auto& call : calls_of(tokens, "tiling_key_is")) {
+    try {
+      if (!call.empty() && declared_keys.size() < kMostDeclaredKeys)
+        declared_keys.try_emplace(evaluate(call[0]));
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): only the compiler can work this key out.
+    }
+  }
+
   const auto declarations = calls_of(tokens, "ASCENDC_TPL_ARGS_DECL");
   if (declarations.empty()) return;
-  const Evaluator evaluate(tokens);
   try {
     for (const Tokens call : std::span(declarations[0]).subspan(1)) {
       const Item item = read_item(call);
@@ -178,6 +187,25 @@ KernelOutline::KernelOutline(const std::string& preprocessed) {
     }
   } catch (const Error& error) {
     throw Error("cannot read the kernel's ASCENDC_TPL declarations: {}", error.what());
+  }
+  for (const Selection& selection : selections_) declare_keys(selection, {});
+}
+
+void KernelOutline::declare_keys(const Selection& selection, std::vector<std::uint64_t> values) {
+  if (values.size() == parameters.size()) {
+    std::vector<std::string> words;
+    for (std::size_t index = 0; index < values.size(); ++index)
+      words.push_back(fmt::format("{}={}", parameters[index].name, values[index]));
+    const std::uint64_t key = op::encode_values(parameters, values);
+    if (key != op::kInvalidKey) declared_keys[key] = fmt::format("{}", fmt::join(words, " "));
+    return;
+  }
+  const auto listed = selection.values.find(parameters[values.size()].name);
+  if (listed == selection.values.end()) return;
+  values.emplace_back();
+  for (const std::uint64_t value : listed->second) {
+    values.back() = value;
+    if (declared_keys.size() < kMostDeclaredKeys) declare_keys(selection, values);
   }
 }
 

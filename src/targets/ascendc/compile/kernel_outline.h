@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "opvet/template_key.h"
+#include "targets/ascendc/coverage/source_lines.h"
 
 namespace opvet::ascendc {
 
@@ -36,12 +37,17 @@ class KernelOutline {
   op::TemplateParameters parameters;
   std::string tiling_struct;      // The one that the entry registers or reads; empty when it names none.
   std::set<std::string> structs;  // Every one that the source defines.
+  // The first 256, each with the values of the template's parameters if it stands for any.
+  std::map<std::uint64_t, std::string> declared_keys;
+  LinesByFile function_lines;  // Only for coverage.
 
  private:
   struct Selection {
     std::map<std::string, std::vector<std::uint64_t>> values;
     std::string tiling_struct;
   };
+  // Adds the keys whose first parameters have these values.
+  void declare_keys(const Selection& selection, std::vector<std::uint64_t> values);
   const Selection* selection_of(const std::vector<std::uint64_t>& values) const;
 
   std::vector<std::pair<std::string, std::string>>

@@ -1,9 +1,14 @@
 // Runs compiled kernels on the simulated chip, and the units that read fields of their tiling data.
 
+#include <link.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
 #include <nlohmann/json.hpp>
 
 #include "chip/launch.h"
 #include "host/serve.h"
+#include "targets/ascendc/comparisons/comparisons.h"
 #include "targets/ascendc/load_library.h"
 #include "targets/ascendc/reported_shape.h"
 
@@ -38,6 +43,18 @@ sim::Argument read_argument(const sim::Launch& launch, const json& argument) {
   return read;
 }
 
+// Set to 0.
+std::span<std::uint64_t> coverage_counters(const json& request) {
+  if (!request.contains("counters")) return {};
+  link_map* library = nullptr;
+  dlinfo(load_library(request.at("library")), RTLD_DI_LINKMAP, static_cast<void*>(&library));
+  const std::span counters(
+      reinterpret_cast<std::uint64_t*>(library->l_addr + request["counters"][0].get<std::uint64_t>()),
+      request["counters"][1].get<std::size_t>());
+  std::ranges::fill(counters, 0);
+  return counters;
+}
+
 json launch(const json& request) {
   sim::Launch launch;
   launch.entry = exported<sim::KernelEntry>(request, sim::kKernelSymbol);
@@ -51,18 +68,24 @@ json launch(const json& request) {
   launch.operator_folder = request.at("operator_folder");
   launch.limit_seconds = request.at("limit_seconds");
   launch.trace_path = request.at("trace");
+  launch.counters = coverage_counters(request);
+  launch.lists_mutants = request.at("lists_mutants");
+  request.at("planted").get_to(launch.planted);
   for (const json& argument : request.at("arguments"))
     launch.arguments.push_back(read_argument(launch, argument));
 
   const sim::Outcome outcome = sim::launch(launch);
   if (!outcome.unsupported.empty()) throw Skip("it needs {}, which is not simulated", outcome.unsupported);
-  json reply = {{"findings", json::array()},
-                {"warnings", outcome.warnings},
-                {"completed", outcome.completed},
-                {"printed", outcome.printed}};
+  json reply = {{"findings", json::array()},      {"warnings", outcome.warnings},
+                {"completed", outcome.completed}, {"printed", outcome.printed},
+                {"counters", launch.counters},    {"comparisons", take_comparisons()},
+                {"mutants", json::array()}};
+  for (const sim::Mutant& mutant : outcome.mutants)
+    reply["mutants"].push_back(
+        {mutant.name, mutant.change, mutant.site, mutant.path, mutant.line, mutant.most_on_a_core});
   for (const sim::Finding& finding : outcome.findings) {
     reply["findings"].push_back({{"kind", finding.kind},
-                                 {"message", finding.message},
+                                 {"message", finding.message + finding.callers},
                                  {"site", finding.site},
                                  {"untouched", finding.untouched},
                                  {"overruns_buffer", finding.overruns_buffer}});
@@ -88,6 +111,12 @@ json read_fields(const json& request) {
 
 int main() {
   opvet::serve([](const nlohmann::json& request) {
+    if (request.at("call") == "leave") _exit(0);
+    if (request.at("call") == "allow_debugger") {
+      // gdb is our parent's child, and many systems let only an ancestor trace a process.
+      prctl(PR_SET_PTRACER, getppid());
+      return nlohmann::json{{"pid", getpid()}};
+    }
     return request.at("call") == "launch" ? opvet::ascendc::launch(request)
                                           : opvet::ascendc::read_fields(request);
   });

@@ -7,8 +7,10 @@
 #include <set>
 
 #include "host/serve.h"
+#include "targets/ascendc/comparisons/comparisons.h"
 #include "targets/ascendc/load_library.h"
 #include "targets/ascendc/op_host/describe.h"
+#include "targets/ascendc/op_host/host_counters.h"
 #include "targets/ascendc/op_host/received_node.h"
 
 namespace opvet::op {
@@ -104,6 +106,16 @@ class Operators {
  public:
   json handle(const json& request) {
     if (request.at("call") == "unprovided") return unprovided(request.at("symbols"));
+    json reply = run_step(request);
+    if (!request.at("counts")) return reply;
+    reply["counters"] =
+        counters_[request.at("library")].take(ascendc::load_library(request.at("library"), RTLD_LAZY));
+    reply["comparisons"] = ascendc::take_comparisons();
+    return reply;
+  }
+
+ private:
+  json run_step(const json& request) {
     const Registry& registry = load(request.at("library"));
     const std::string type = request.at("type");
     const auto found = registry.operators.find(type);
@@ -137,7 +149,6 @@ class Operators {
     return reply;
   }
 
- private:
   // Type names recur between operators' folders, so each library has a registry of its own.
   const Registry& load(const std::string& library) {
     const auto [entry, is_new] = registries_.try_emplace(library);
@@ -152,6 +163,7 @@ class Operators {
   }
 
   std::map<std::string, Registry> registries_;
+  std::map<std::string, HostCounters> counters_;
   std::set<const Implementation*> constructed_;
 };
 

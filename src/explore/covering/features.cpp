@@ -1,0 +1,73 @@
+#include "explore/covering/features.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/hash.h"
+#include "inputs/random.h"
+
+namespace opvet {
+namespace {
+
+constexpr double kSmallCaseBytes = 1 << 16;
+
+// Of two cases that reach about as much, the smaller is better, and one that passes with no probe.
+double price_of(const CoveredCase& reach) {
+  return (1 + std::log2(1 + reach.c.tensor_bytes() / kSmallCaseBytes) / 4) * (reach.passed ? 1 : 8) *
+         (reach.c.options.probe.empty() ? 1 : 1.1);
+}
+
+}  // namespace
+
+Features features_of(const Coverage& coverage) {
+  Features features;
+  for (const auto& [folder, op] : coverage) {
+    for (const std::uint64_t key : op.chosen_keys) features.insert(hash64(folder, key));
+    for (const auto& [path, file] : op.files) {
+      const std::uint64_t of_file = hash64(path);
+      for (const auto& [line, count] : file.lines) {
+        if (count > 0) features.insert(substream(of_file, line));
+      }
+      for (const auto& [branch, count] : file.branches) {
+        if (count > 0)
+          features.insert(
+              substream(substream(substream(of_file, branch.line), branch.condition), branch.way));
+      }
+    }
+  }
+  return features;
+}
+
+CoveredCase::CoveredCase(const Attempt& attempt)
+    : c(attempt.c), passed(attempt.record.status == Status::pass) {
+  const auto text = attempt.record.details.find(kCoverageDetail);
+  if (text != attempt.record.details.end()) features = features_of(read_coverage(text->second));
+}
+
+std::vector<const CoveredCase*> covering_subset(const std::vector<CoveredCase>& cases) {
+  std::vector<const CoveredCase*> chosen;
+  std::map<std::uint64_t, int> reachers;  // Among the chosen.
+  const auto count_with = [&](const CoveredCase& reach, int times) {
+    return std::ranges::count_if(reach.features, [&](std::uint64_t one) { return reachers[one] == times; });
+  };
+  const auto worth = [&](const CoveredCase& reach) {
+    return static_cast<double>(count_with(reach, 0)) / price_of(reach);
+  };
+  while (!cases.empty()) {
+    std::vector<double> worths(cases.size());
+    std::ranges::transform(cases, worths.begin(), worth);
+    const auto best = std::ranges::max_element(worths);
+    if (*best == 0) break;
+    chosen.push_back(&cases[best - worths.begin()]);
+    for (const std::uint64_t one : chosen.back()->features) ++reachers[one];
+  }
+  // Later choices may have made an early one needless.
+  std::erase_if(chosen, [&](const CoveredCase* reach) {
+    if (count_with(*reach, 1) > 0) return false;
+    for (const std::uint64_t one : reach->features) --reachers[one];
+    return true;
+  });
+  return chosen;
+}
+
+}  // namespace opvet

@@ -1,0 +1,211 @@
+#include "explore/covering/search.h"
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+
+#include "base/progress.h"
+#include "base/text.h"
+#include "cases/case_file.h"
+#include "explore/covering/whitebox_writer.h"
+#include "explore/results.h"
+#include "host/process.h"
+#include "run/case_parts.h"
+#include "run/guessed_case.h"
+#include "run/probes/probes.h"
+
+namespace opvet {
+namespace {
+
+constexpr std::size_t kMostStartingRows = 4;
+constexpr std::size_t kLeastCasesFromARow = 40;
+
+// Rows differ in ways that no search from another row finds, such as a word that names a mode.
+std::string form_of(const Case& c) {
+  std::string form;
+  for (const Slot& slot : c.slots) form += std::to_string(slot.count);
+  for (const TensorSpec& spec : c.tensors) form += spec.format;
+  for (const Value& value : c.attributes.items())
+    form += value.kind() == Value::Kind::text ? value.as_text() : "";
+  return form + std::to_string(greatest_rank(c));
+}
+
+std::vector<Case> starting_points(const std::vector<CoveredCase>& rows, std::size_t most) {
+  std::vector<CoveredCase> usable;
+  std::ranges::copy_if(rows, std::back_inserter(usable), [](const CoveredCase& row) {
+    return row.c.expect.empty() && row.c.options.host_only == HostOnly::no && !has_input_files(row.c);
+  });
+  std::vector<Case> starts;
+  std::set<std::string> forms;
+  for (const CoveredCase* row : covering_subset(usable)) {
+    if (starts.size() < most && forms.insert(form_of(row->c)).second) starts.push_back(row->c);
+  }
+  return starts;
+}
+
+// One operator's part of `explore --coverage`.
+class CoveringSearch {
+ public:
+  CoveringSearch(Worker& worker, ExploreResults& results, const ExploreBudget& budget,
+                 const std::vector<std::string>& steps)
+      : worker_(worker), results_(results), budget_(budget), steps_(steps), steering_(worker) {}
+
+  void run_row(Case row, std::size_t index) {
+    index_ = index;
+    row.name = results_.row_name(index);
+    if (is_blank(row)) {
+      const GuessedRun first = run_guessed_case(worker_, row);
+      if (Attempt attempt{row, first.record}; attempt.rejected()) return report(std::move(attempt));
+      row = first.guess.c;
+      if (first.record.status == Status::pass)
+        doubts_ = {.relates_shapes = first.guess.relates_shapes, .has_indices = first.guess.has_indices};
+    }
+    report_faults(explore_row(worker_, row, {.cases = 1, .scope = budget_.scope},
+                              [&](Attempt attempt) { report(std::move(attempt)); }));
+    steering_.learn();
+  }
+
+  void search() {
+    const std::vector<CoveredCase> rows = reached_;
+    const auto report_made = [&](Attempt attempt) {
+      // A starting row has run already.
+      if (std::ranges::none_of(rows, [&](const CoveredCase& row) { return row.c.name == attempt.c.name; }))
+        report(std::move(attempt));
+    };
+    std::vector<Fault> faults = search_from(worker_, rows, budget_, steps_, steering_, report_made);
+    report_faults(std::move(faults));
+  }
+
+  // As they are bound, with their parameters' names.
+  std::vector<Case> covering_cases() {
+    std::vector<Case> cases;
+    for (const CoveredCase* reach : covering_subset(reached_)) {
+      Case& c = cases.emplace_back(reach->c);
+      const std::optional<BoundCase> bound = bind_case(worker_, c);
+      for (std::size_t i = 0; bound && i < std::min(c.slots.size(), bound->c.slots.size()); ++i)
+        c.slots[i].name = bound->c.slots[i].name;
+      name_operator_folder(c, worker_.workspace.white_box.seen.coverage);
+    }
+    return cases;
+  }
+
+ private:
+  void report(Attempt attempt) {
+    if (attempt.rejected()) attempt.record.details.erase(kCoverageDetail);
+    reached_.emplace_back(attempt);
+    results_.add(index_, std::move(attempt));
+  }
+
+  void report_faults(std::vector<Fault> faults) {
+    for (Fault& fault : faults) {
+      doubts_.c = fault.found.c;
+      if (!doubts_.is_certain() && skip_if_doubtful(fault.found.record, doubts_)) {
+        report(std::move(fault.found));
+      } else {
+        // A starting row may fail when it runs again with probes, and then has this record instead.
+        std::erase_if(reached_, [&](const CoveredCase& one) { return one.c.name == fault.found.c.name; });
+        reached_.emplace_back(fault.found);
+        results_.add(worker_, index_, std::move(fault));
+      }
+    }
+  }
+
+  Worker& worker_;
+  ExploreResults& results_;
+  const ExploreBudget& budget_;
+  const std::vector<std::string>& steps_;
+  Steering steering_;
+  Guess doubts_;
+  std::size_t index_ = 0;
+  std::vector<CoveredCase> reached_;
+};
+
+}  // namespace
+
+std::vector<std::vector<std::size_t>> rows_by_operator(const std::vector<Case>& rows,
+                                                       const RunSettings& settings) {
+  const bool elsewhere =
+      !settings.targets.target.empty() ||
+      std::ranges::any_of(settings.devices, [](const auto& one) { return one.starts_with("npu"); });
+  // A row that names no folder goes with the first of its operator that does.
+  std::map<std::string, std::string> first_folders;
+  for (const Case& row : rows) {
+    if (!row.options.op_dir.empty()) first_folders.try_emplace(loose_name(row.op), row.options.op_dir);
+  }
+  const auto operator_of = [&](const Case& row) {
+    const std::string name = loose_name(row.op);
+    const std::string& folder = row.options.op_dir.empty() ? first_folders[name] : row.options.op_dir;
+    return std::pair(std::filesystem::weakly_canonical(std::filesystem::current_path() / folder / ""), name);
+  };
+  std::map<std::pair<std::filesystem::path, std::string>, std::size_t> numbers;
+  std::vector<std::vector<std::size_t>> groups;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (elsewhere || !is_node(rows[i].kind))
+      throw Error("{} is no case of an Ascend C operator on the simulator, which this needs", rows[i].name);
+    const auto [number, is_new] = numbers.try_emplace(operator_of(rows[i]), groups.size());
+    if (is_new) groups.emplace_back();
+    groups[number->second].push_back(i);
+  }
+  return groups;
+}
+
+std::vector<Fault> search_from(Worker& worker, const std::vector<CoveredCase>& rows,
+                               const ExploreBudget& budget, const std::vector<std::string>& steps,
+                               Steering& steering, const std::function<void(Attempt)>& report) {
+  const std::vector<Case> starts = starting_points(
+      rows, budget.cases == 0
+                ? kMostStartingRows
+                : std::clamp<std::size_t>(budget.cases / kLeastCasesFromARow, 1, kMostStartingRows));
+  const auto began = std::chrono::steady_clock::now();
+  std::vector<Fault> faults;
+  for (std::size_t i = 0; i < starts.size() && !interrupted(); ++i) {
+    const double left =
+        budget.seconds - std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    if (budget.seconds > 0 && left <= 0) break;
+    steering.leave_family();
+    const RowBudget share{
+        .cases = budget.cases == 0 ? std::numeric_limits<std::size_t>::max() : budget.cases / starts.size(),
+        .seconds = budget.seconds > 0 ? left / static_cast<double>(starts.size() - i) : 0,
+        .steps = steps,
+        .scope = budget.scope,
+        .steering = &steering};
+    std::ranges::move(explore_row(worker, starts[i], share, report), std::back_inserter(faults));
+  }
+  return faults;
+}
+
+void name_operator_folder(Case& c, const Coverage& coverage) {
+  if (c.options.op_dir.empty() && coverage.size() == 1)
+    c.options.op_dir = std::filesystem::proximate(coverage.begin()->first);
+}
+
+void explore_for_coverage(const std::vector<Case>& rows, RunSettings settings, const ExploreBudget& budget,
+                          const std::vector<std::string>& arguments) {
+  const std::vector<std::vector<std::size_t>> operators = rows_by_operator(rows, settings);
+  const std::vector<std::string> steps = take_probe_steps(settings);
+  ExploreResults results(settings, rows, arguments);
+  std::vector<std::vector<Case>> covering(operators.size());
+  run_on_workers(settings, operators.size(), [&](Worker& worker, std::size_t i) {
+    CoveringSearch search(worker, results, budget, steps);
+    for (const std::size_t row : operators[i]) {
+      if (!interrupted()) search.run_row(rows[row], row);
+    }
+    search.search();
+    if (!interrupted()) covering[i] = search.covering_cases();
+  });
+  std::map<CaseKind, std::vector<Case>> tables;
+  for (const std::vector<Case>& cases : covering) {
+    for (const Case& c : cases) tables[c.kind].push_back(c);
+  }
+  for (const auto& [kind, cases] : tables) {
+    const std::string table = results.files().reserve("covering");
+    const std::string json = results.files().reserve("covering", ".json");
+    results.files().write(table, case_table_text(cases));
+    results.files().write(json, whitebox_text(cases));
+    fmt::print("The same coverage in {} row{}: {} and {}\n", cases.size(), cases.size() == 1 ? "" : "s",
+               table, json);
+  }
+  results.finish(!interrupted());
+}
+
+}  // namespace opvet

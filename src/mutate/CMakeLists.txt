@@ -1,0 +1,1 @@
+opvet_module(mutate USES explore)

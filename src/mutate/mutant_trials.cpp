@@ -1,0 +1,117 @@
+#include "mutate/mutant_trials.h"
+
+#include <span>
+
+#include "host/process.h"
+#include "run/trial.h"
+
+namespace opvet {
+namespace {
+
+constexpr std::size_t kTrialsAlone = 1;
+constexpr std::size_t kMostOrdinaryMadeCases = 24;
+
+using Entry = Mutants::value_type;
+
+// Two faults in one call could cancel.
+std::string call_of(const Entry& entry) { return entry.first.substr(0, entry.first.rfind(':')); }
+
+void count_trial(const Witness& witness, Mutant& mutant) {
+  ++(witness.is_made ? mutant.made_cases : mutant.rows);
+  const bool is_large = witness.c.tensor_bytes() >= kLargeCaseBytes;
+  mutant.has_met_large_case |= is_large;
+  mutant.has_met_several_passes |= is_large && witness.has_one_core;
+}
+
+// One witness, run again and again. Unless it has probes, its inputs and its reference are computed once.
+class WitnessRuns {
+ public:
+  WitnessRuns(Worker& worker, const Witness& witness)
+      : worker_(worker), white_box_(worker.workspace.white_box), witness_(witness) {}
+
+  // Only a mutant that was planted alone is ever found to have an effect.
+  void try_together(std::span<Entry* const> group) {
+    for (const Entry* entry : group) white_box_.planted.insert(entry->first);
+    // A mutant may never end.
+    white_box_.limit_seconds = 10 + 30 * witness_.seconds;
+    const Record record = run(group.size() == 1);
+    white_box_.planted.clear();
+    white_box_.limit_seconds = 0;
+    if (interrupted()) throw Interrupted();
+    if (record.status == Status::pass && white_box_.seen.digest == witness_.digest) {
+      for (Entry* entry : group) count_trial(witness_, entry->second);
+    } else if (group.size() > 1) {
+      try_together(group.first(group.size() / 2));
+      try_together(group.subspan(group.size() / 2));
+    } else {
+      Mutant& mutant = group[0]->second;
+      count_trial(witness_, mutant);
+      (witness_.is_made ? mutant.changes_made_cases : mutant.changes_rows) = true;
+      if (record.status != Status::fail) return;
+      mutant.catcher = &witness_;
+      mutant.finding = record.findings.front();
+    }
+  }
+
+ private:
+  Record run(bool judges_values) {
+    if (!witness_.c.options.probe.empty() || !worker_.settings.probes.empty() ||
+        worker_.settings.xfail_precision)
+      return run_case(worker_, witness_.c, false);
+    Record record;
+    record_trouble(record, [&] {
+      if (!trial_) inputs_ = trial_.emplace(worker_, witness_.c).make_inputs();
+      // It also tells the trial which outputs are unused by design.
+      if (!expected_) expected_ = trial_->expect(inputs_);
+      white_box_.seen = {};
+      const Execution execution = trial_->execute(inputs_);
+      record.findings = execution.findings;
+      if (record.findings.empty() && execution.completed && expected_ && judges_values &&
+          white_box_.seen.digest != witness_.digest)
+        record.findings = trial_->assess(inputs_, execution, *expected_).findings;
+    });
+    if (!record.findings.empty()) record.status = Status::fail;
+    return record;
+  }
+
+  Worker& worker_;
+  WhiteBox& white_box_;
+  const Witness& witness_;
+  std::optional<Trial> trial_;
+  Tensors inputs_;
+  std::optional<Expected> expected_;
+};
+
+}  // namespace
+
+Witness::Witness(Case passing, const WhiteBox::Seen& seen, double run_seconds)
+    : c(std::move(passing)), digest(seen.digest), seconds(run_seconds) {
+  for (const auto& [name, site] : seen.mutants) reached.insert(name);
+}
+
+// Most mutants that one case cannot see, no case can. So those are planted together, which nearly always
+// clears them all in one run.
+void try_mutants(Worker& worker, const Witness& witness, Mutants& mutants) {
+  WitnessRuns runs(worker, witness);
+  std::vector<std::vector<Entry*>> groups;
+  std::map<std::string, std::size_t> grouped_in_call;
+  for (Entry& entry : mutants) {
+    const Mutant& mutant = entry.second;
+    if (mutant.catcher != nullptr || !witness.reached.contains(entry.first)) continue;
+    const bool is_first_large = !mutant.has_met_large_case && witness.c.tensor_bytes() >= kLargeCaseBytes;
+    if (!witness.is_telling && !is_first_large && mutant.made_cases >= kMostOrdinaryMadeCases) continue;
+    // One whose wrong results keep passing needs another tolerance, not more cases.
+    if (mutant.changes_made_cases && !witness.is_telling && mutant.made_cases >= kMostOrdinaryMadeCases / 3)
+      continue;
+    if (mutant.rows + mutant.made_cases < kTrialsAlone || mutant.changes_results()) {
+      runs.try_together(std::array{&entry});
+      continue;
+    }
+    const std::size_t group = grouped_in_call[call_of(entry)]++;
+    groups.resize(std::max(groups.size(), group + 1));
+    groups[group].push_back(&entry);
+  }
+  for (const std::vector<Entry*>& group : groups) runs.try_together(group);
+}
+
+}  // namespace opvet
