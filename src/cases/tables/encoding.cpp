@@ -37,6 +37,14 @@ std::string decode_text(std::string bytes, const std::string& encoding, std::str
   return text;
 }
 
+std::string with_plain_line_ends(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (!text.substr(at).starts_with("\r\n")) plain += text[at] == '\r' ? '\n' : text[at];
+  }
+  return plain;
+}
+
 std::string read_case_text(const std::filesystem::path& file, const std::string& encoding) {
   return decode_text(read_file(file), encoding, file.string());
 }

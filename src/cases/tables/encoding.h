@@ -11,4 +11,7 @@ std::string decode_text(std::string bytes, const std::string& encoding, std::str
 // A case file's text. Throws Error.
 std::string read_case_text(const std::filesystem::path& file, const std::string& encoding);
 
+// CR and CR LF become LF. C and YAML allow all three.
+std::string with_plain_line_ends(std::string_view text);
+
 }  // namespace opvet

@@ -79,7 +79,7 @@ std::vector<YamlItem> parse_yaml_items(const std::string& text, const std::files
   if (text.size() > kMaxYamlBytes)
     throw Error("{}: a task's YAML file may have at most {}", file.string(), byte_size_text(kMaxYamlBytes));
   try {
-    const YAML::Node document = YAML::Load(text);
+    const YAML::Node document = YAML::Load(with_plain_line_ends(text));
     if (!document.IsMap() || !document[key]) throw Error("{}: it has no '{}:'", file.string(), key);
     const YAML::Node wanted = document[key];
     YamlConverter converter{file.string()};

@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cases/literal/literal.h"
-#include "targets/capi/description/document.h"
+#include "cases/tables/encoding.h"
 
 namespace opvet::aclnn {
 namespace {
@@ -177,7 +177,7 @@ std::string Prototype::text() const {
 }
 
 std::vector<Prototype> parse_header(std::string_view text, const std::string& file) {
-  const std::string plain = capi::with_plain_line_ends(text);
+  const std::string plain = with_plain_line_ends(text);
   const std::vector<Token> tokens = tokenize(plain);
   std::vector<Prototype> prototypes;
   bool declaring = false;  // The statement so far has named the return type.

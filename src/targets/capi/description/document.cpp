@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "cases/tables/encoding.h"
 
 namespace opvet::capi {
 namespace {
@@ -76,14 +77,6 @@ void Node::allow_keys(std::initializer_list<std::string_view> known) const {
     throw Error("{}: unknown key '{}'{}", entry.place, entry.key,
                 suggestion(entry.key, std::vector<std::string>(known.begin(), known.end())));
   }
-}
-
-std::string with_plain_line_ends(std::string_view text) {
-  std::string plain;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (!text.substr(at).starts_with("\r\n")) plain += text[at] == '\r' ? '\n' : text[at];
-  }
-  return plain;
 }
 
 Node read_document(const std::filesystem::path& file) {

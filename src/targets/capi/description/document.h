@@ -32,9 +32,6 @@ struct Node {
   std::vector<Node> children;
 };
 
-// CR and CR LF become LF. C and YAML allow all three.
-std::string with_plain_line_ends(std::string_view text);
-
 // Throws Error.
 Node read_document(const std::filesystem::path& file);
 
