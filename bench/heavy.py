@@ -1,7 +1,7 @@
 """Heavy operators: one large case under opvet, beside a hand-written test with a float64 reference.
 
-Each side's start-up, which is mostly importing PyTorch, is measured on a tiny case and taken off. `bare` is the
-operator and one float64 reference alone, on inputs that are ready.
+Each side's start-up, which is mostly importing PyTorch, is measured on a tiny case and taken off. `bare` is
+the operator and one float64 reference alone, on inputs that are ready.
 """
 
 import csv

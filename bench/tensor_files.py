@@ -51,8 +51,8 @@ def main() -> None:
             ours = best_seconds(command, folder, status)
             peer = best_seconds([sys.executable, "-c", SCRIPT], folder, 0)
             print(
-                f"two 256 MiB files, {what}: {ours:.2f} s, NumPy {peer:.2f} s, {peer / ours:.1f} times sooner, "
-                "target 0.3 s"
+                f"two 256 MiB files, {what}: {ours:.2f} s, NumPy {peer:.2f} s, {peer / ours:.1f} times "
+                "sooner, target 0.3 s"
             )
 
 

@@ -23,6 +23,7 @@ struct Shelf {
     if (named == nullptr || std::sscanf(named, "%d,%d", &front, &back) != 2) front = back = -1;
     // A server that held the shelf would keep itself alive.
     for (const int end : {front, back}) fcntl(end, F_SETFD, FD_CLOEXEC);
+    unsetenv(kShelfVariable);
   }
 
   int front = -1;

@@ -1,4 +1,4 @@
-"""Libraries with structs, plans, destroyed inputs and several results: the shipped ones, and planted faults."""
+"""Libraries with structs, plans, destroyed inputs and several results: real ones, and planted faults."""
 
 import subprocess
 
@@ -10,7 +10,9 @@ typedef struct { char tag; double factor; int length; } Scale;
 typedef struct { long shape[4]; float* data; } View;
 typedef struct { long words[40]; } State;
 
-void by_value(Scale scale, float* x) { for (int i = 0; i < scale.length; ++i) x[i] *= scale.factor + scale.tag; }
+void by_value(Scale scale, float* x) {
+  for (int i = 0; i < scale.length; ++i) x[i] *= scale.factor + scale.tag;
+}
 void views(int count, const View* all) {
   for (long i = 0; i < all[0].shape[0] * all[0].shape[1] * all[0].shape[2] + all[0].shape[3]; ++i)
     all[1].data[i] = count * all[0].data[i];
@@ -29,7 +31,10 @@ void copies(int m, int n, int step, int honoured, const float* x, float* y) {
   for (int i = 0; i < m * n; ++i) y[i] = x[i / n * (honoured ? step : n) + i % n];
 }
 void split(int n, int slip, int* exponents, const float* x, float* fractions) {
-  for (int i = 0; i < n; ++i) { fractions[i] = ldexpf(frexpf(x[i], &exponents[i]), slip); exponents[i] -= slip; }
+  for (int i = 0; i < n; ++i) {
+    fractions[i] = ldexpf(frexpf(x[i], &exponents[i]), slip);
+    exponents[i] -= slip;
+  }
 }
 """
 DESCRIPTION = """
