@@ -76,6 +76,15 @@ void name_output(const Outcome& outcome, Finding& finding) {
                          fmt::format(" ({})", outcome.meanings.at(*finding.output)));
 }
 
+// The judge counts only the outputs that it was given.
+void renumber(const std::vector<std::size_t>& judged, Finding& finding) {
+  if (!finding.output) return;
+  const std::string counted = fmt::format("output {}", *finding.output);
+  finding.output = judged.at(*finding.output);
+  if (finding.message.starts_with(counted))
+    finding.message.replace(0, counted.size(), fmt::format("output {}", *finding.output));
+}
+
 bool same_tensors(const Tensors& left, const Tensors& right) {
   const auto same = [](const Tensor& one, const Tensor& other) { return one.data == other.data; };
   return std::equal(left.begin(), left.end(), right.begin(), right.end(), same);
@@ -301,12 +310,14 @@ Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, 
                     .reference_promoted = expected.promoted,
                     .free_vector_signs = expected.free_vector_signs && !transformed};
   std::optional<Tensors> rival;
+  std::vector<std::size_t> judged;  // All but the outputs that are None on both sides.
   for (std::size_t i = 0; i < actual.size(); ++i) {
     const Expected::Output& wanted = expected.outputs[i];
     if (!actual[i].present() && !wanted.values.present()) continue;
     if (!wanted.values.present())
       throw Error("the reference gave None for output {}, so it cannot be judged", i);
     if (!actual[i].present()) return {{of_output(i, {FindingKind::shape, "the call returned None for it"})}};
+    judged.push_back(i);
     OutputEvidence& output =
         evidence.outputs.emplace_back(OutputEvidence{.actual = actual[i],
                                                      .expected = wanted.values,
@@ -335,12 +346,17 @@ Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, 
     }
     return again.has_value();
   };
-  if (!transformed && evidence.outputs.size() == actual.size() &&
-      worker.settings.targets.golden_mode != GoldenMode::third_party &&
+  const auto rerun_judged = [&](const Tensors& values, Precision width) -> std::optional<Tensors> {
+    const std::optional<Tensors> all = rerun(values, execution, width);
+    if (!all) return std::nullopt;
+    Tensors outputs;
+    for (const std::size_t i : judged) outputs.push_back((*all)[i]);
+    return outputs;
+  };
+  if (!transformed && worker.settings.targets.golden_mode != GoldenMode::third_party &&
       (stored_expected.empty() || reproduces_stored())) {
-    evidence.rerun = [&](const Tensors& moved) { return rerun(moved, execution, precision()); };
-    if (expected.independent)
-      evidence.unpromoted = [&] { return rerun(inputs, execution, Precision::declared); };
+    evidence.rerun = [&](const Tensors& moved) { return rerun_judged(moved, precision()); };
+    if (expected.independent) evidence.unpromoted = [&] { return rerun_judged(inputs, Precision::declared); };
     evidence.allocate = [&](DType dtype, const Shape& shape) {
       return worker.workspace.arena.tensor(dtype, shape);
     };
@@ -348,6 +364,7 @@ Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, 
   evidence.passed_plain_run = passed_plain_run;
   if (!passed_plain_run) evidence.drawn_terms = expected.drawn_terms;
   Verdict verdict = judge(evidence, settings);
+  for (Finding& finding : verdict.findings) renumber(judged, finding);
   add_columns(evidence, verdict);
   if (std::ranges::count(verdict.findings, FindingKind::nonfinite, &Finding::kind) > 0) {
     if (auto source = trace_poison(c, execution.outputs)) verdict.findings.push_back(std::move(*source));
