@@ -168,3 +168,123 @@ def test_a_triton_kernel_s_own_output_is_guarded_without_a_probe(opvet):
     run = opvet("run", opvet.table("cases.csv", rows), "-j", "1", env={"TRITON_INTERPRET": "1"})
     assert run.status("extra_0") == "pass", run.said("extra_0")
     assert run.kinds("extra_1") == {"out_of_bounds"}
+
+
+UNIT_VECTORS = """\
+import torch
+
+class Unit(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x, slip):
+        inverse = torch.rsqrt(x.float().square().sum(-1, keepdim=True) + 1e-6)
+        y = (x * inverse).to(x.dtype)
+        ctx.save_for_backward(y, inverse)
+        ctx.slip = slip
+        return y
+
+    @staticmethod
+    def backward(ctx, dy):
+        y, inverse = (saved.float() for saved in ctx.saved_tensors)
+        return (dy * inverse - (1 + ctx.slip) * (dy * y).sum(-1, keepdim=True) * y * inverse).to(dy.dtype), None
+
+def unit(x: torch.Tensor, slip: float):
+    return Unit.apply(x, slip)
+
+def reference(x, slip):
+    return x * torch.rsqrt(x.square().sum(-1, keepdim=True) + 1e-6)
+
+def weighted(x: torch.Tensor, weight: torch.Tensor):
+    return weight * (x / torch.sqrt(x.square().sum(-1, keepdim=True) + torch.finfo(x.dtype).tiny))
+
+def weighted_reference(x, weight):
+    return weight * x / x.norm(dim=-1, keepdim=True)
+"""
+
+
+def test_a_gradient_that_cancels_wholly_may_keep_its_roundings(opvet):
+    opvet.write("vectors.py", UNIT_VECTORS)
+    slips = {"float32": 1e-5, "float16": 0.03}
+    cells = {
+        "api_name": "vectors.unit.backward",
+        "golden_api": "vectors.reference",
+        "tensor_view_shapes": ((300, 1),),
+        "input_data_ranges": ((0.5, 4),),
+    }
+    rows = [
+        {"testcase_name": f"{dtype}_{name}", "tensor_dtypes": dtype, "attributes": {"slip": slip}, **cells}
+        for dtype in slips
+        for name, slip in (("right", 0.0), ("wrong", slips[dtype]))
+    ]
+    run = opvet("run", opvet.table("cases.csv", rows), "-j", 1)
+    assert [run.status(row["testcase_name"]) for row in rows] == ["pass", "fail"] * 2, run.text
+
+
+def test_a_norm_of_tiny_values_is_excused_beside_tiny_weights(opvet):
+    opvet.write("vectors.py", UNIT_VECTORS)
+    row = {
+        "testcase_name": "weighted",
+        "api_name": "vectors.weighted",
+        "golden_api": "vectors.weighted_reference",
+        "tensor_view_shapes": ((8, 32), (32,)),
+        "tensor_dtypes": "float32",
+    }
+    run = opvet("run", opvet.table("cases.csv", [row]), "--probe", "special:tiny")
+    assert run.status("weighted") == "pass", run.text
+
+
+ONE_KEY = """\
+import torch
+
+class Attend(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, q, k, v, slip):
+        ctx.save_for_backward(q, k, v)
+        ctx.slip = slip
+        return v.clone()
+
+    @staticmethod
+    def backward(ctx, do):
+        q, k, v = ctx.saved_tensors
+        ds = ((do * v).sum(-1, keepdim=True) - (do * v).flip(-1).cumsum(-1)[..., -1:]) / 4
+        return (ds + ctx.slip) * k, ds * q, do.clone(), None
+
+def attend(q: torch.Tensor, k, v, slip: float):
+    return Attend.apply(q, k, v, slip), None
+
+def reference(q, k, v, slip):
+    return (q @ k.mT / 4).softmax(-1) @ v, None
+
+def product(a: torch.Tensor, b):
+    return a @ b, None
+
+def product_reference(a, b):
+    return (a[..., None] * b).sum(1), None
+"""
+
+
+def test_a_gradient_that_is_zero_in_theory_may_keep_its_roundings(opvet):
+    opvet.write("one_key.py", ONE_KEY)
+    cells = {
+        "api_name": "one_key.attend.backward",
+        "golden_api": "one_key.reference",
+        "tensor_view_shapes": ((8, 1, 16),) * 3,
+        "tensor_dtypes": "float32",
+    }
+    rows = [{"testcase_name": f"slip_{slip}", "attributes": {"slip": slip}, **cells} for slip in (0.0, 1e-4)]
+    run = opvet("run", opvet.table("cases.csv", rows), "-j", 1)
+    assert [run.status(row["testcase_name"]) for row in rows] == ["pass", "fail"], run.text
+    assert "output 2 (gradient of q)" in run.said("slip_0.0001")
+
+
+def test_noise_is_measured_beside_an_output_that_is_none(opvet):
+    opvet.write("one_key.py", ONE_KEY)
+    row = {
+        "testcase_name": "product",
+        "api_name": "one_key.product",
+        "golden_api": "one_key.product_reference",
+        "tensor_view_shapes": ((500, 16), (16, 8)),
+        "tensor_dtypes": "float32",
+        "input_data_ranges": ((-1, 1), (999, 1001)),
+    }
+    run = opvet("run", opvet.table("cases.csv", [row]))
+    assert run.status("product") == "pass", run.text

@@ -82,7 +82,9 @@ bool settle(const Subject& subject, const Excuses& excuses, Ruling& ruling) {
         rivals_its_reference(subject, on_floor, Slopes::known_so_far, ruling))
       return true;
   }
-  while (!(subject.noise.rough_picture() && share_beyond(pairs, ruling.allowed, 100) > 0.02) &&
+  const double cancelled = most_left_by_cancelling(subject, subject.evidence.contract);
+  const Allowance far_out = [&](const Pair& pair) { return std::max(100 * ruling.allowed(pair), cancelled); };
+  while (!(subject.noise.rough_picture() && share_beyond(pairs, far_out, 1) > 0.02) &&
          subject.noise.learn_more()) {
     if (is_within()) return true;
   }

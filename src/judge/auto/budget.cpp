@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "judge/auto/noise.h"
+#include "judge/auto/noise_kernel.h"
 #include "judge/measure/sieve.h"
 
 namespace opvet {
@@ -31,6 +32,22 @@ SumLimits sum_limits(DType accumulator) {
 // Shorter sums are bounded well enough by the magnitudes of their terms.
 constexpr std::int64_t kLongSum = 4096;
 
+// Attention over one key has no gradient for its query. A kernel gets that zero as the difference of two
+// products of the other inputs. This is their size; 0 for any other output.
+double size_of_vanished_terms(const Subject& subject) {
+  const Tensor& expected = subject.output.expected;
+  if (!subject.output.is_gradient ||
+      !PairReader(expected, expected).all([](const Pair& pair) { return pair.magnitude == 0; }))
+    return 0;
+  std::vector<double> sizes;
+  for (const Tensor& input : subject.evidence.inputs) {
+    if (holds_floats(input)) sizes.push_back(largest_finite(values_of(input)));
+  }
+  std::ranges::sort(sizes, std::greater());
+  // Three inputs and the incoming gradient.
+  return sizes.size() < 4 ? 0 : sizes[0] * sizes[1];
+}
+
 class Budget {
  public:
   Budget(const Subject& subject, const Contract& contract)
@@ -42,7 +59,9 @@ class Budget {
         limits_(sum_limits(sums_.dtype)),
         ulps_(base_ulps(subject, contract)),
         terms_(static_cast<double>(terms_of(subject))),
-        formula_(kept_.roundoff() * formula_roundings(kept_.dtype)) {
+        formula_(kept_.roundoff() * formula_roundings(kept_.dtype)),
+        cancelled_(most_left_by_cancelling(subject, contract)),
+        vanished_(size_of_vanished_terms(subject)) {
     const Tensor& magnitudes = subject.output.magnitudes;
     summation_ = sums_.roundoff() * subject.noise.growth(subject.index, terms_of(subject), sums_.dtype,
                                                          magnitudes.present() || subject.noise.knows_data());
@@ -154,7 +173,7 @@ class Budget {
     }
     double allowed = of_result() * pair.magnitude + of_slope() * slope +
                      formula_ / 2 * at(sensitivity_->gate, pair) + at(sensitivity_->bend, pair);
-    allowed += own_rounding(pair);
+    allowed += own_rounding(pair) + formula_ * vanished_;
     // Exponentials are commonly cut off where the normal range ends. Only they are this steep, or leave a
     // result below even the subnormal range.
     if (slope > 16 * pair.magnitude || pair.magnitude < usual_sums_.least_normal * 0x1p-24)
@@ -163,6 +182,9 @@ class Budget {
   }
 
   double own_rounding(const Pair& pair) const {
+    if (const double left = 3 * kept_.roundoff() * at(sensitivity_->own_rounding, pair);
+        left <= cancelled_ * std::max(sensitivity_->largest, 1.0))
+      return left;
     const double error = 3 * usual_sums_.roundoff() * at(sensitivity_->own_rounding, pair);
     const double size = pair.magnitude + reach(pair);
     // That much is a jump.
@@ -194,6 +216,8 @@ class Budget {
   double ulps_;
   double terms_;
   double formula_;  // Both are relative errors.
+  double cancelled_;
+  double vanished_;
   double summation_ = 0;
   double wander_ = 1;
   double parts_ = 1;
@@ -214,6 +238,11 @@ DType intermediates_of(const Subject& subject, const Contract& contract) {
     lower_to(real_part(subject.output.expected.dtype));
   }
   return dtype;
+}
+
+double most_left_by_cancelling(const Subject& subject, const Contract& contract) {
+  if (!subject.output.is_gradient) return 0;
+  return std::min(2048 * Grid(intermediates_of(subject, contract)).roundoff(), 0x1p-3);
 }
 
 double shared_summation_error(const Subject& subject, const Contract& contract) {

@@ -21,6 +21,10 @@ double shared_summation_error(const Subject& subject, const Contract& contract);
 
 // The precision of the values kept on the way.
 DType intermediates_of(const Subject& subject, const Contract& contract);
+// The paths of a gradient may cancel wholly, as in a norm of one value. That leaves the rounding of saved
+// results, times an incoming gradient of about 1. This is the most that is put down to that; 0 for other
+// outputs.
+double most_left_by_cancelling(const Subject& subject, const Contract& contract);
 
 // The terms in each element's sum, as stated or as measured so far.
 std::int64_t terms_of(const Subject& subject);

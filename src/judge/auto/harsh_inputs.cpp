@@ -188,8 +188,8 @@ bool underflows_on_the_way(const HarshElement& element) {
 // Nearly every kernel that normalises its input squares it in float32 first.
 bool is_normalised(const HarshElement& element) {
   if (!element.far_out() || element.exact || element.type.dtype == DType::float16) return false;
-  // Beside huge weights, neither its result nor its gradients have the size of normalised values.
-  if (element.reach == Reach::huge && element.inputs.far_out.size() > 1)
+  // Beside huge or tiny weights, neither its result nor its gradients have the size of normalised values.
+  if (element.reach != Reach::subnormal && element.inputs.far_out.size() > 1)
     return element.traits.holds(kIgnoresScale, element.inputs.far_out, 0);
   const double magnitude = std::abs(element.expected);
   const bool overflowed = std::isinf(element.actual) && element.reach == Reach::huge;

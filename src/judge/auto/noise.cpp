@@ -133,7 +133,8 @@ bool Noise::learn_more() {
     measure_bend();
   } else if (steps_ == kAllSteps) {
     steady_slopes();
-    measure_own_rounding();
+    measure_own_rounding(0);
+    if (std::ranges::any_of(evidence_.outputs, &OutputEvidence::is_gradient)) measure_own_rounding(0x1p-7);
   } else {
     measure_slopes(steps_ == 2 ? Pattern::halved_axes : steps_ == 5 ? Pattern::halved : Pattern::random);
   }
@@ -358,20 +359,35 @@ void Noise::measure_gate() {
 }
 
 // Along one short line through the inputs the true result is straight, so what is left is float64's rounding.
-void Noise::measure_own_rounding() {
+// Near a power of two the roundings barely change, so the line may start a relative `offset` away.
+void Noise::measure_own_rounding(double offset) {
   constexpr double kLongest = 0x1p-33;
   // A formula with few roundings is often exact by chance.
-  const auto has_few_terms = [](const Sensitivity& output) { return output.terms > 1 && output.terms <= 4; };
-  const int draws = std::ranges::any_of(outputs_, has_few_terms) ? 28 : 8;
-  if (rung_ != 0 ||
-      std::ranges::none_of(outputs_, [](const Sensitivity& output) { return output.terms > 1; }))
-    return;
-  const std::optional<Moves> longest = moves(nudge(Pattern::random, kLongest));
+  int draws = 0;
+  // A gradient adds up the paths from its input, even where that is one value.
+  const auto adds = [&](std::size_t at) {
+    return outputs_[at].terms > 1 || evidence_.outputs[at].is_gradient;
+  };
+  for (std::size_t index = 0; index < outputs_.size(); ++index) {
+    if (adds(index)) draws = std::max(draws, outputs_[index].terms <= 4 ? 28 : 8);
+  }
+  if (rung_ != 0 || draws == 0) return;
+  const auto along = [&](double step) -> InputEdit {
+    return [=, start = nudge(Pattern::random, offset), further = nudge(Pattern::random, step)](
+               std::size_t input, std::int64_t first, std::span<double> values) {
+      if (offset != 0) start(input, first, values);
+      if (step != 0) further(input, first, values);
+    };
+  };
+  std::optional<Tensors> start = offset == 0 ? baseline_ : rerun_edited(evidence_, along(0));
+  if (!start) return;
+  std::swap(baseline_, start);
+  const std::optional<Moves> longest = moves(along(kLongest));
   for (int draw = 1; longest && draw <= draws; ++draw) {
     const double share = std::sqrt(draw + 0.3) / 1024;
-    const std::optional<Moves> moved = moves(nudge(Pattern::random, share * kLongest));
+    const std::optional<Moves> moved = moves(along(share * kLongest));
     for (std::size_t index = 0; moved && index < outputs_.size(); ++index) {
-      if (outputs_[index].terms == 1) continue;
+      if (offset == 0 ? !adds(index) : !evidence_.outputs[index].is_gradient) continue;
       std::vector<double>& errors = outputs_[index].own_rounding;
       errors.resize((*moved)[index].size());
       for (std::size_t at = 0; at < errors.size(); ++at) {
@@ -380,6 +396,7 @@ void Noise::measure_own_rounding() {
       }
     }
   }
+  std::swap(baseline_, start);
   for (std::size_t index = 0; index < outputs_.size(); ++index) {
     const Tensor& expected = evidence_.outputs[index].expected;
     if (!outputs_[index].own_rounding.empty()) outputs_[index].largest = largest_finite(values_of(expected));

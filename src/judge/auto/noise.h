@@ -88,7 +88,7 @@ class Noise {
   void steady_slopes();
   void measure_bend();
   void measure_gate();
-  void measure_own_rounding();
+  void measure_own_rounding(double offset);
   void find_products();
   std::optional<Moves> moves(const InputEdit& edit, bool from_zero = false) const;
   Moves moves_to(const Tensors& results, bool from_zero = false, bool integers = false) const;
