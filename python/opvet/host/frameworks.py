@@ -107,6 +107,10 @@ class Framework:
         """Results that follow no input's dtype come in float64."""
         return contextlib.nullcontext()
 
+    def kept_wide(self, call: Callable[[], Any], tensors: Sequence[Any]) -> Any:
+        """Calls a user's reference, whose own casts to float32 must not undo the promotion of `tensors`."""
+        return call()
+
     def prepared(
         self, function: Callable[..., Any], request: Message, hooks: Mapping[str, Any]
     ) -> Callable[..., Any]:

@@ -83,10 +83,15 @@ def compute(request: Message) -> Message:
             call = _golden_call(found, callee, request, owner, tensors)
         else:
             call = calls.bound_call(callee, callee.function, request, tensors)
-        if "seed" in request:
-            hooks.seed_generators(request["seed"])
+
+        def seeded() -> Any:
+            if "seed" in request:
+                hooks.seed_generators(request["seed"])
+            return call()
+
         with owner.wide_defaults() if "wide" in request and callee.stock else contextlib.nullcontext():
-            result = call()
+            is_own_function = "wide" in request and not callee.stock and not is_hook
+            result = owner.kept_wide(seeded, tensors) if is_own_function else seeded()
         return {"results": frameworks.export_results(result, owner, request, tensors)}
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from opvet.host import CaseError, CaseSkip, memory, signatures, torch_devices
+from opvet.host import CaseError, CaseSkip, memory, signatures, torch_devices, torch_wide
 from opvet.host.channel import Message
 from opvet.host.frameworks import Abilities, Framework
 from opvet.host.memory import Wire
@@ -153,6 +153,9 @@ class Torch(Framework):
             yield
         finally:
             torch._C._set_default_dtype(before)
+
+    def kept_wide(self, call: Callable[[], Any], tensors: Sequence[Any]) -> Any:
+        return torch_wide.kept_wide(call, tensors)
 
     def prepared(
         self, function: Callable[..., Any], request: Message, hooks: Mapping[str, Any]
