@@ -87,7 +87,7 @@ def check(
     _refuse_to_overwrite(folder)
     caller = sys._getframe(1).f_globals
     _portable.save((fn, reference, call.constants), caller, folder / f"{_MODULE}.pickle")
-    (folder / f"{_MODULE}.py").write_text(call.source(caller), encoding="utf-8")
+    (folder / f"{_MODULE}.py").write_text(call.source(caller, _stock_name(reference)), encoding="utf-8")
     row = call.row(ranges) | {"golden_api": _reference_name(fn, reference, call), "contract": contract}
     if _signatures.works_in_place(fn, [*call.names, *call.defaults]):
         row["contract"] = ", ".join(filter(None, [contract, "in_place"]))
@@ -141,8 +141,18 @@ def _conclude(records: list[_program.Record], status: int, printed: str) -> None
         raise ValueError(f"the values could not be checked:\n{printed.strip()}")
 
 
+def _stock_name(reference: object) -> str:
+    """By its name, a framework's operator brings what opvet knows of its ties and dtypes."""
+    name, torch = getattr(reference, "__name__", ""), sys.modules.get("torch")
+    homes: dict[str, object] = {"numpy": np}
+    if torch:
+        homes |= {"torch": torch, "torch.Tensor": torch.Tensor, "torch.nn.functional": torch.nn.functional}
+    return next(
+        (f"{path}.{name}" for path, home in homes.items() if getattr(home, name, None) is reference), ""
+    )
+
+
 def _reference_name(fn: object, reference: object, call: "_Call") -> str:
-    """Under its own name, a framework's operator brings what opvet knows of its ties and dtypes."""
     if reference is fn:
         return f"{_MODULE}.fn"
     name = getattr(reference, "__name__", "")
@@ -253,7 +263,7 @@ class _Call:
         devices = [device for device in map(device_of, self.flat()) if device != "cpu"]
         return [f"--device={device}" for device in devices[:1]]
 
-    def source(self, caller: dict[str, Any]) -> str:
+    def source(self, caller: dict[str, Any], stock_reference: str) -> str:
         tensor = "torch.Tensor" if self.framework == "torch" else "numpy.ndarray"
         types = {
             name: tensor if _is_tensor(value) else f"list[{tensor}]" for name, value in self.tensors.items()
@@ -293,7 +303,7 @@ class _Call:
             arguments=arguments(self.names),
             reference_parameters=parameters(of_reference),
             reference_call=reference_call,
-            example=(dtype, self.differentiated, self.written, self.outputs),
+            example=(dtype, self.differentiated, self.written, self.outputs, stock_reference),
         )
 
     def row(self, ranges: Sequence[tuple[float, float] | None]) -> dict[str, object]:

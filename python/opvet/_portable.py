@@ -28,6 +28,7 @@ class Example:
     differentiated: list[str]
     written: list[str]
     outputs: list[str]
+    stock_reference: str = ""  # Its name, where the reference is a framework's operator.
 
 
 def keeping_shape(out: Any, call: Callable[[], Any]) -> Any:

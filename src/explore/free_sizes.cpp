@@ -145,9 +145,17 @@ class SizeSurvey {
     return !attempt.rejected() && !attempt.refused();
   }
 
+  // A dim of 1 that is broadcast can take the size that it is broadcast to, without being free.
+  std::int64_t unlike_any_size() const {
+    std::int64_t value = 2;
+    while (std::ranges::count(family_.sizes, value, &FreeSize::usual) > 0) ++value;
+    return value;
+  }
+
   // Halving and doubling keep what divides a size.
   bool moves(std::size_t index) {
     const std::int64_t usual = family_.sizes[index].usual;
+    if (usual == 1) return is_taken(with_size(index, unlike_any_size()));
     return (usual >= 4 && usual % 2 == 0 && is_taken(with_size(index, usual / 2))) ||
            is_taken(with_size(index, std::max<std::int64_t>(2 * usual, 2)));
   }

@@ -256,3 +256,44 @@ def test_checks_share_their_imports_until_the_environment_changes_or_the_process
     server = int(subprocess.check_output([sys.executable, script], cwd=opvet.folder, env=environment))
     with contextlib.suppress(ProcessLookupError):
         assert select.select([os.pidfd_open(server)], [], [], 30)[0]
+
+
+def test_a_reference_s_own_float32_does_not_undo_its_promotion(tmp_path):
+    import torch
+
+    def cancelling(x):
+        return ((x.float() + 1000).to(torch.float32) + torch.zeros(1, dtype=torch.float32) - 1000).to(x.dtype)
+
+    def needs_float32(x):
+        return (x.float().view(torch.int32) & 0x7FFFFFFF).view(torch.float32) @ torch.full((64, 1), 1.0)
+
+    example, few = torch.from_numpy(X), {"cases": 1, "probe": "none", "out": tmp_path}
+    check(lambda x: x.clone(), cancelling, example, **few)
+    with pytest.raises(AssertionError):
+        check(lambda x: x + 1000 - 1000, cancelling, example, **few)
+    check(lambda x: x.abs().sum(-1, keepdim=True), needs_float32, example, **few)
+
+
+def test_a_framework_s_operator_brings_its_facts_beside_attributes(tmp_path):
+    import torch
+
+    def last_of_equals(x, k):
+        order = x.sort(stable=True).indices.flip(-1)[..., :k]
+        return x.gather(-1, order), order
+
+    example, few = torch.from_numpy(X).round(), {"cases": 1, "probe": "none", "out": tmp_path}
+    check(last_of_equals, torch.topk, example, 5, **few)
+    with pytest.raises(AssertionError, match="any_tie_order"):
+        check(last_of_equals, lambda x, k: torch.topk(x, k), example, 5, **few)
+
+
+def test_a_dim_of_one_that_is_broadcast_does_not_grow_alone(tmp_path):
+    def scaled(x, table):
+        result = np.empty_like(x)
+        for row in range(len(x)):
+            result[row] = x[row] * table[row % len(table)]
+        return result
+
+    check(
+        scaled, lambda x, table: x * table, X[:2], X[:1], cases=40, probe="none", vary="sizes", out=tmp_path
+    )

@@ -297,6 +297,7 @@ def describe(request: Message) -> Message:
         "contract": found.hooks.get("contract", ""),
         "promote": found.hooks.get("promote", True),
         "differentiated": target.example.differentiated if target and target.example else None,
+        "wrapped_reference": target.example.stock_reference if target and target.example else "",
         "module_state": _module_state(target, reference) if target and reference and reference.state else [],
         "always_guarded": "triton" in sys.modules,
     }

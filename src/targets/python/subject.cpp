@@ -191,7 +191,8 @@ std::shared_ptr<Subject> inspect_subject(Workspace& workspace, const Case& c, bo
     subject->reference_is_target = reply.at("reference_is_target");
     subject->hooks = reply.at("hooks").get<std::set<std::string>>();
     subject->input_names = reply.at("input_names").get<std::vector<std::string>>();
-    subject->facts = operator_facts(telling_name(*subject, c));
+    const std::string wrapped = reply.value("wrapped_reference", "");
+    subject->facts = operator_facts(wrapped.empty() ? telling_name(*subject, c) : wrapped);
     read_declarations(reply, *subject);
   } catch (const HostDied& died) {
     throw Error("while loading {} and its plugin: {}", target.empty() ? c.op : target, died.what());
