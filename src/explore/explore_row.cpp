@@ -13,6 +13,7 @@
 #include "explore/free_sizes.h"
 #include "explore/knobs.h"
 #include "explore/limits.h"
+#include "explore/pace.h"
 #include "explore/schedule.h"
 #include "explore/survey.h"
 #include "host/process.h"
@@ -245,9 +246,18 @@ class RowExplorer {
            std::ranges::count(point.sizes, 0) == 0 && probed_keys_.insert(key->second).second;
   }
 
+  // If it is not the made cases that are invalid, the row's pass must not stand for them.
+  void report_if_row_is_lost() {
+    Attempt again = laboratory_.run(family_.stated_point(), next_name());
+    if (again.record.status != Status::error) return;
+    again.record.reason = "no case could be made, and the row itself no longer runs: " + again.record.reason;
+    report_(std::move(again));
+  }
+
   void run_schedule() {
     const std::uint64_t seed = hash64(family_.row.name, laboratory_.worker.settings.targets.seed);
     Schedule schedule(laboratory_, steps_, seed);
+    Pace pace(laboratory_);
     for (std::size_t rejected = 0; cases_ < budget_.cases && rejected < kMostRejectedInARow && !is_over();) {
       for (const Fault& fault : faults_.distinct) schedule.drop_step(fault.found.step());
       const std::optional<Point> steered =
@@ -255,7 +265,12 @@ class RowExplorer {
       Point point = steered ? *steered : schedule.next();
       // Once the verdict is in, less is spent on looking for a second fault.
       if (!faults_.distinct.empty() && point.steps.size() == 2) point.steps.pop_back();
-      Attempt attempt = laboratory_.run(point, next_name());
+      std::optional<Attempt> afforded = pace.run(point, steered ? std::nullopt : schedule.aimed_size(), next_name());
+      if (!afforded) {
+        schedule.stop_short();
+        continue;
+      }
+      Attempt& attempt = *afforded;
       if (budget_.steering != nullptr) budget_.steering->note(point, attempt);
       if (!steered) schedule.note(point, attempt);
       limits_.keep_within(point, attempt);
@@ -269,6 +284,7 @@ class RowExplorer {
                            limits_.declines_as_empty(point, attempt) ||
                            (row_is_checked_ && !attempt.failed() && !attempt.record.values_checked);
       rejected = dropped ? rejected + 1 : 0;
+      if (rejected == kMostRejectedInARow && attempt.rejected()) report_if_row_is_lost();
       if (dropped) continue;
       ++cases_;
       if (attempt.failed() && budget_.steering != nullptr && !budget_.steering->is_worth_shrinking(attempt))
@@ -279,6 +295,7 @@ class RowExplorer {
         continue;
       }
       limits_.add_warnings(attempt.record);
+      pace.add_warnings(attempt.record);
       report_(std::move(attempt));
     }
   }

@@ -239,6 +239,11 @@ void Schedule::note(const Point& point, Attempt& attempt) {
     steps_due_.insert(steps_due_.end(), point.steps.begin(), point.steps.end());
 }
 
+void Schedule::stop_short() {
+  rejections_ = 0;
+  if (aim_.size) longest_[*aim_.size] = aim_.value / 2;
+}
+
 void Schedule::drop_step(const std::string& step) {
   std::erase(steps_, step);
   std::erase(steps_due_, step);

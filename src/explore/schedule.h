@@ -17,6 +17,10 @@ class Schedule {
   Point next();
   // Says what became of the point that next() gave. Adds a warning to it if longer ones are too slow.
   void note(const Point& point, Attempt& attempt);
+  // The size that the latest point was made for, if it was one.
+  std::optional<std::size_t> aimed_size() const { return aim_.size; }
+  // The latest point's aimed size is too slow to run, and so is any longer one.
+  void stop_short();
   // A step that has shown a fault would only show it again.
   void drop_step(const std::string& step);
   const std::vector<std::string>& steps() const { return steps_; }

@@ -15,6 +15,8 @@ constexpr int kMostRuns = 3000;
 constexpr int kMostHangs = 4;
 constexpr int kMostRounds = 3;
 constexpr double kMostSeconds = 120;
+// Past this many operations of an interpreter in one call, sizes are tried sparsely.
+constexpr std::int64_t kMostStepsToScan = 3000;
 
 class Shrinker {
  public:
@@ -28,6 +30,7 @@ class Shrinker {
       return false;
     const Attempt attempt = laboratory_.run(point);
     seconds_ += attempt.seconds;
+    is_slow_ = laboratory_.worker.workspace.interpreted.last > kMostStepsToScan;
     if (!attempt.failed()) return false;
     if (attempt.kind() == FindingKind::timeout) ++hangs_;
     if (attempt.kind() != failure_.kind() || attempt.crash_site() != failure_.crash_site()) return false;
@@ -71,6 +74,7 @@ class Shrinker {
   bool adopt_first(std::size_t index, std::int64_t from, std::int64_t to) {
     for (std::int64_t value = from; value < std::min(to, best.sizes[index]); ++value) {
       if (adopt_size(index, value)) return true;
+      if (is_slow_) value = std::max(value, std::min(2 * value - 2, to - 2));
     }
     return false;
   }
@@ -90,11 +94,11 @@ class Shrinker {
       passing = std::min(power + 1, size - 1);
     }
     // Of two neighbours, one has a tail.
-    while (size - passing > kSizesNearEdge) {
+    while (size - passing > (is_slow_ ? size / 4 : kSizesNearEdge)) {
       const std::int64_t middle = std::midpoint(passing, size);
       if (!adopt_first(index, middle, middle + 2)) passing = middle + 1;
     }
-    adopt_first(index, size - 2 * kSizesNearEdge, size);
+    if (!is_slow_) adopt_first(index, size - 2 * kSizesNearEdge, size);
   }
 
   const Laboratory& laboratory_;
@@ -102,6 +106,7 @@ class Shrinker {
   int runs_ = 0;
   int hangs_ = 0;
   double seconds_ = 0;
+  bool is_slow_ = false;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <string>
@@ -9,6 +10,13 @@
 #include "targets/white_box.h"
 
 namespace opvet {
+
+// The operations of kernels that an interpreter runs, as Triton's does.
+struct InterpretedSteps {
+  std::int64_t limit = 0;  // For one call, which is skipped if it needs more; 0 for none.
+  bool exceeded = false;
+  std::int64_t last = 0;  // Of the latest call that finished.
+};
 
 // What one worker's targets share: its arena, its device and its Python hosts. One thread uses it.
 class Workspace {
@@ -34,6 +42,7 @@ class Workspace {
   Arena arena;
   MemoryWatch memory;
   WhiteBox white_box;
+  InterpretedSteps interpreted;
 
  private:
   Host& python(const std::string& key, const std::string& framework);

@@ -325,13 +325,13 @@ def scale(x: torch.Tensor, external: bool, short: int):
     return y
 
 def reference(x, external, short):
-    return x * 1.3
+    return x.double() * 1.3
 """
     opvet.write("kernel.py", kernel)
     rows = [
         ("right", "float32", False, 0),
         ("wrong", "float32", False, 1),
-        ("narrow", "bfloat16", False, 0),
+        ("narrow", "float8_e5m2", False, 0),
         ("external", "float32", True, 0),
     ]
     common = {"api_name": "kernel.scale", "golden_api": "kernel.reference", "tensor_view_shapes": ((1000,),)}

@@ -1,6 +1,7 @@
 """Sets up glibc's allocator, from which NumPy and PyTorch take their CPU tensors."""
 
 import ctypes
+import weakref
 
 _libc = ctypes.CDLL(None)
 _libc.sbrk.restype = ctypes.c_size_t
@@ -22,6 +23,10 @@ _mallopt(_M_MXFAST, 0)
 
 class _Heap:
     end_at_last_trim: int = _libc.sbrk(0)
+
+
+# The bytes that were added as a guard, for each storage that the operator allocated.
+guards: weakref.WeakKeyDictionary[object, range] = weakref.WeakKeyDictionary()
 
 
 def fill_new_memory(byte: int | None) -> None:

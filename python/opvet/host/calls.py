@@ -19,6 +19,7 @@ from opvet.host import (
 from opvet.host.channel import Message
 from opvet.host.reuse import EarlierCall
 from opvet.host.subjects import Callee, Subject, subject
+from opvet.host.triton_interpreter import pace
 
 # An NPU may go on taking work after these, where a GPU refuses all that follows a fault.
 _NPU_FAULTS = ("aicore exception", "vector core exception")
@@ -128,10 +129,15 @@ def run_subject(found: Subject, request: Message) -> Message:
             guards = _guards(request)
             allocator.fill_new_memory(request["fill"])
             try:
-                with triton_interpreter.watched(), guards or contextlib.nullcontext():
+                with (
+                    triton_interpreter.watched(request.get("most_steps")) as strays,
+                    guards or contextlib.nullcontext(),
+                ):
                     earlier = EarlierCall(call, owner, request, tensors) if "earlier" in request else None
                     result = call()
                 owner.finish(device)
+            except pace.TooSlow:
+                return {"too_slow": True}
             except (CaseError, CaseSkip):
                 raise
             except ModuleNotFoundError as missing:
@@ -151,8 +157,10 @@ def run_subject(found: Subject, request: Message) -> Message:
             reply: Message = {"results": frameworks.export_results(result, owner, request, tensors)}
             if "in_place" in request:
                 reply["handed_back"] = frameworks.handed_back(result, owner, tensors)
-            if guards:
-                reply["breaches"] = guards.breaches()
+            if pace.meter.steps:
+                reply["steps"] = pace.meter.steps
+            if guards or strays:
+                reply["breaches"] = strays + (guards.breaches() if guards else [])
             if earlier:
                 reply["held"] = earlier.results_then_and_now()
             return reply

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
+from opvet.host import allocator
 from opvet.host.torch_framework import is_plain
 
 # As in src/tensor/guarded.cpp.
@@ -37,6 +38,7 @@ class _Guard:
     def __post_init__(self) -> None:
         self.storage = self.tensor.untyped_storage()
         self.storage.resize_(self.first_byte + _GUARD_BYTES)
+        allocator.guards[self.storage] = range(self.first_byte, self.storage.nbytes())
 
     def breach(self, fill: int) -> str | None:
         resized = self.tensor.numel() > self.shape.numel()

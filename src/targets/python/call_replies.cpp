@@ -22,6 +22,13 @@ void require_device(const nlohmann::json& reply, const Workspace& workspace, Hos
   }
 }
 
+void read_steps(const nlohmann::json& reply, InterpretedSteps& steps) {
+  steps.last = reply.value("steps", std::int64_t{0});
+  if (!reply.contains("too_slow")) return;
+  steps.exceeded = true;
+  throw Skip("it would be slow in Triton's interpreter");
+}
+
 bool read_ending(const nlohmann::json& reply, FillKind fill, Outcome& outcome) {
   if (reply.contains("fault")) {
     outcome.findings.push_back({FindingKind::crash, reply["fault"]});

@@ -13,6 +13,8 @@ int allocator_byte(FillKind fill);
 // Throws DeviceUnavailable, or Error when the call that gave this reply fell back to the CPU.
 void require_device(const nlohmann::json& reply, const Workspace& workspace, Host& host);
 
+// Throws Skip if the interpreter gave the call up.
+void read_steps(const nlohmann::json& reply, InterpretedSteps& steps);
 // Puts a fault, a refusal or a broken guard into the outcome. True when the call returned results instead.
 bool read_ending(const nlohmann::json& reply, FillKind fill, Outcome& outcome);
 

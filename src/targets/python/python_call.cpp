@@ -134,7 +134,9 @@ class PythonCall : public Call {
       request["guard_own_memory"] = true;
     if (case_.contract.in_place) request["in_place"] = true;
     for (const Tensor& earlier : scrutiny.earlier) request["earlier"].push_back(host().send(earlier));
+    if (workspace_.interpreted.limit > 0) request["most_steps"] = workspace_.interpreted.limit;
     const json reply = call(request);
+    read_steps(reply, workspace_.interpreted);
 
     Outcome outcome;
     outcome.warnings = warnings_;
