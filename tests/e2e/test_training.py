@@ -215,8 +215,12 @@ def test_a_gradient_that_cancels_wholly_may_keep_its_roundings(opvet):
         for dtype in slips
         for name, slip in (("right", 0.0), ("wrong", slips[dtype]))
     ]
+    rows += [
+        row | {"testcase_name": f"one_{row['testcase_name']}", "tensor_view_shapes": ((1,),)}
+        for row in rows[::2]
+    ]
     run = opvet("run", opvet.table("cases.csv", rows), "-j", 1)
-    assert [run.status(row["testcase_name"]) for row in rows] == ["pass", "fail"] * 2, run.text
+    assert [run.status(row["testcase_name"]) for row in rows] == ["pass", "fail"] * 2 + ["pass"] * 2, run.text
 
 
 def test_a_norm_of_tiny_values_is_excused_beside_tiny_weights(opvet):

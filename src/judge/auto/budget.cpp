@@ -182,9 +182,10 @@ class Budget {
   }
 
   double own_rounding(const Pair& pair) const {
-    if (const double left = 3 * kept_.roundoff() * at(sensitivity_->own_rounding, pair);
-        left <= cancelled_ * std::max(sensitivity_->largest, 1.0))
-      return left;
+    for (const Grid* grid : {&kept_, &usual_sums_}) {
+      const double left = 3 * grid->roundoff() * at(sensitivity_->own_rounding, pair);
+      if (left <= cancelled_) return left;
+    }
     const double error = 3 * usual_sums_.roundoff() * at(sensitivity_->own_rounding, pair);
     const double size = pair.magnitude + reach(pair);
     // That much is a jump.
@@ -242,7 +243,12 @@ DType intermediates_of(const Subject& subject, const Contract& contract) {
 
 double most_left_by_cancelling(const Subject& subject, const Contract& contract) {
   if (!subject.output.is_gradient) return 0;
-  return std::min(2048 * Grid(intermediates_of(subject, contract)).roundoff(), 0x1p-3);
+  double largest = 1;
+  for (const OutputEvidence& output : subject.evidence.outputs) {
+    if (holds_floats(output.expected) && (!output.is_gradient || &output == &subject.output))
+      largest = std::max(largest, largest_finite(values_of(output.expected)));
+  }
+  return std::min(2048 * Grid(intermediates_of(subject, contract)).roundoff(), 0x1p-3) * largest;
 }
 
 double shared_summation_error(const Subject& subject, const Contract& contract) {

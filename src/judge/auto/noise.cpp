@@ -371,7 +371,9 @@ void Noise::measure_own_rounding(double offset) {
   for (std::size_t index = 0; index < outputs_.size(); ++index) {
     if (adds(index)) draws = std::max(draws, outputs_[index].terms <= 4 ? 28 : 8);
   }
-  if (rung_ != 0 || draws == 0) return;
+  // A gradient that is all rounding has no slope at the finest step, however wide its reference.
+  const bool is_wide = offset == 0 ? rung_ == 0 : rerun_precision(evidence_) >= kRungs[0].least_precision;
+  if (!is_wide || draws == 0) return;
   const auto along = [&](double step) -> InputEdit {
     return [=, start = nudge(Pattern::random, offset), further = nudge(Pattern::random, step)](
                std::size_t input, std::int64_t first, std::span<double> values) {
