@@ -5,6 +5,7 @@ import contextlib
 import csv
 import importlib
 import io
+import itertools
 import json
 import multiprocessing
 import os
@@ -45,32 +46,39 @@ def check_fails(module: ModuleType, **keywords: Any) -> bool:
     return False
 
 
-def failed_on_first_case(folder: Path, names: list[str]) -> set[str]:
-    """`check` begins with this case. One run of it for all mutants saves starting PyTorch for each."""
+def failed_on_first_cases(folder: Path, names: list[str]) -> set[str]:
+    """`check` begins with the example's sizes and with odd ones. One run for all mutants saves many starts."""
     with (folder / "explored.csv").open(newline="") as file:
-        row = next(row for row in csv.DictReader(file) if row["testcase_name"] == "case")
+        rows = [row for row in csv.DictReader(file) if row["testcase_name"] != "example"][:2]
     with (folder / "first.csv").open("w", newline="") as file:
-        writer = csv.DictWriter(file, list(row))
+        writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
-        for name in names:
-            api = row["api_name"].replace("opvet_checked.fn", f"{name}.kernel")
-            cells = {"api_name": api, "golden_api": f"{folder.name}.reference", "op_dir": folder.parent}
-            writer.writerow(row | cells | {"testcase_name": name})
+        for name, row in itertools.product(names, rows):
+            cells = {
+                "testcase_name": f"{name}-{row['testcase_name']}",
+                "api_name": row["api_name"].replace("opvet_checked.fn", f"{name}.kernel"),
+                "golden_api": f"{folder.name}.reference",
+                "op_dir": folder.parent,
+                "probe": "layout:stepped",
+            }
+            writer.writerow(row | cells)
     line = [os.environ["OPVET"], "run", "first.csv", "--python", sys.executable, "-j", "1", "--out", "first"]
     subprocess.run(line, cwd=folder, stdout=subprocess.DEVNULL, check=False)
     records = map(json.loads, (folder / "first" / "results.jsonl").read_text().splitlines())
-    return {record["case"] for record in records if record.get("status") == "fail"}
+    return {record["case"].partition("-")[0] for record in records if record.get("status") == "fail"}
 
 
 def assert_close_on_example(module: ModuleType) -> None:
-    def results(function: Any) -> list[Any]:
+    def results(function: Any, widen: bool) -> list[Any]:
         inputs = example_of(module)
-        output = function(*inputs)
+        wide = [one.float() if widen and one.is_floating_point() else one for one in inputs]
+        output = function(*wide)
+        output = output.to(inputs[0].dtype) if widen else output
         leaves = [one for one in inputs if one.requires_grad]
         return [output, *(torch.autograd.grad(output, leaves, torch.randn_like(output)) if leaves else ())]
 
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-    torch.testing.assert_close(results(module.kernel), results(module.reference))
+    torch.testing.assert_close(results(module.kernel, False), results(module.reference, True))
 
 
 def assert_close_fails(module: ModuleType) -> bool:
@@ -108,7 +116,7 @@ def main(chosen: list[str]) -> None:
             original = importlib.import_module(file.stem)
             if check_fails(original, out=root / file.stem) or assert_close_fails(original):
                 sys.exit(f"{file.name} is rejected as it stands")
-            early = failed_on_first_case(root / file.stem, list(mutants))
+            early = failed_on_first_cases(root / file.stem, list(mutants))
             for name, mutant in mutants.items():
                 module = importlib.import_module(name)
                 caught = name in early or check_fails(module)

@@ -32,4 +32,4 @@ def reference(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
 
 
 def example() -> list[torch.Tensor]:
-    return [torch.randn(6, 50), torch.tensor([3, 49, -100, 0, 17, 30])]
+    return [torch.randn(6, 50).half(), torch.tensor([3, 49, -100, 0, 17, 30])]

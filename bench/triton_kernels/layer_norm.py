@@ -32,4 +32,4 @@ def reference(x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor) -> torc
 
 
 def example() -> list[torch.Tensor]:
-    return [torch.randn(8, 100), torch.randn(100), torch.randn(100)]
+    return [torch.randn(8, 100).half(), torch.randn(100).half(), torch.randn(100).half()]

@@ -36,4 +36,4 @@ def reference(x: torch.Tensor) -> torch.Tensor:
 
 
 def example() -> list[torch.Tensor]:
-    return [torch.randn(4, 256)]
+    return [torch.randn(4, 256).half()]

@@ -57,4 +57,4 @@ def reference(gate: torch.Tensor, up: torch.Tensor) -> torch.Tensor:
 
 
 def example() -> list[torch.Tensor]:
-    return [torch.randn(4, 256, requires_grad=True), torch.randn(4, 256, requires_grad=True)]
+    return [torch.randn(4, 256, dtype=torch.float16, requires_grad=True) for _ in range(2)]
