@@ -32,13 +32,10 @@ SumLimits sum_limits(DType accumulator) {
 // Shorter sums are bounded well enough by the magnitudes of their terms.
 constexpr std::int64_t kLongSum = 4096;
 
-// Attention over one key has no gradient for its query. A kernel gets that zero as the difference of two
-// products of the other inputs. This is their size; 0 for any other output.
+// A query that sees one key has no gradient. A kernel gets that zero as the difference of two products of the
+// other inputs. This is their size; 0 for an output that is no gradient.
 double size_of_vanished_terms(const Subject& subject) {
-  const Tensor& expected = subject.output.expected;
-  if (!subject.output.is_gradient ||
-      !PairReader(expected, expected).all([](const Pair& pair) { return pair.magnitude == 0; }))
-    return 0;
+  if (!subject.output.is_gradient) return 0;
   std::vector<double> sizes;
   for (const Tensor& input : subject.evidence.inputs) {
     if (holds_floats(input)) sizes.push_back(largest_finite(values_of(input)));
@@ -173,7 +170,7 @@ class Budget {
     }
     double allowed = of_result() * pair.magnitude + of_slope() * slope +
                      formula_ / 2 * at(sensitivity_->gate, pair) + at(sensitivity_->bend, pair);
-    allowed += own_rounding(pair) + formula_ * vanished_;
+    allowed += own_rounding(pair) + (pair.magnitude == 0 ? formula_ * vanished_ : 0);
     // Exponentials are commonly cut off where the normal range ends. Only they are this steep, or leave a
     // result below even the subnormal range.
     if (slope > 16 * pair.magnitude || pair.magnitude < usual_sums_.least_normal * 0x1p-24)
