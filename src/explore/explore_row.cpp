@@ -265,7 +265,8 @@ class RowExplorer {
       Point point = steered ? *steered : schedule.next();
       // Once the verdict is in, less is spent on looking for a second fault.
       if (!faults_.distinct.empty() && point.steps.size() == 2) point.steps.pop_back();
-      std::optional<Attempt> afforded = pace.run(point, steered ? std::nullopt : schedule.aimed_size(), next_name());
+      std::optional<Attempt> afforded =
+          pace.run(point, steered ? std::nullopt : schedule.aimed_size(), next_name());
       if (!afforded) {
         schedule.stop_short();
         continue;

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "cases/case_file.h"
+#include "host/process.h"
 #include "run/case_parts.h"
 #include "run/schedule/run_files.h"
 
@@ -94,7 +95,9 @@ void ExploreResults::add(Worker& worker, std::size_t row, Fault fault) {
   Case& smallest = fault.smallest.c;
   Record& record = fault.found.record;
   Shrunk shrunk{.summary = case_summary(smallest), .table = shrunk_files_.at(smallest.kind)};
-  if (const std::optional<BoundCase> bound = bind_case(worker, smallest)) {
+  // Binding may call a host, which Ctrl-C has ended.
+  const std::optional<BoundCase> bound = interrupted() ? BoundCase{smallest} : bind_case(worker, smallest);
+  if (bound) {
     for (const TensorSpec& spec : bound->c.tensors) shrunk.shapes.push_back(spec.shape);
   }
   if (fault.duplicates > 0) record.details["duplicates"] = std::to_string(fault.duplicates);

@@ -161,6 +161,43 @@ def test_an_interrupt_keeps_the_failure_that_is_being_shrunk(opvet):
     assert opvet("run", "opvet-out/shrunk.csv", "--out", "again", out="again").kinds("row") == {"value"}
 
 
+FICKLE = """
+import pathlib, time, torch
+
+def slow_when_small(x: torch.Tensor):
+    if x.numel() == 1:
+        pathlib.Path("shrinking").touch()
+        time.sleep(60)
+    return 3 * x
+
+def marking(x: torch.Tensor):
+    pathlib.Path("called").touch()
+    return x + x
+
+def doubled(x):
+    assert not pathlib.Path("called").exists(), "it works only once"
+    return 2 * x
+"""
+
+
+def fickle_table(opvet, function):
+    opvet.write("fickle.py", FICKLE)
+    row = {"api_name": function, "golden_api": "fickle.doubled", "tensor_view_shapes": ((64,),)}
+    return opvet.table("cases.csv", [row | {"testcase_name": "row", "tensor_dtypes": "float32"}])
+
+
+def test_an_interrupt_keeps_a_failure_of_a_backward_case(opvet):
+    running = opvet.start("explore", fickle_table(opvet, "fickle.slow_when_small.backward"))
+    wait_until((opvet.folder / "shrinking").exists)
+    running.send_signal(signal.SIGINT)
+    assert b"1 failed" in running.communicate()[0]
+
+
+def test_a_row_that_stops_running_does_not_pass_alone(opvet):
+    run = opvet("explore", fickle_table(opvet, "fickle.marking"), "--probe", "none")
+    assert run.code != 0 and "the row itself no longer runs" in run.text, run.text
+
+
 def test_the_seed_decides_the_cases(opvet):
     def table(seed):
         run = explore(
