@@ -5,6 +5,10 @@
 #include <array>
 #include <cmath>
 
+#include "judge/auto/budget.h"
+#include "judge/auto/sums.h"
+#include "judge/rerun.h"
+
 namespace opvet {
 namespace {
 
@@ -35,6 +39,13 @@ std::optional<double> dominant_value(const Tensor& expected) {
   return dominant ? std::optional(middle.expected) : std::nullopt;
 }
 
+bool sum_of_one_sign_errs(const Subject& subject, const Measures& measures) {
+  return is_floating(subject.actual.dtype) && size_of(subject.actual.dtype) >= 4 &&
+         terms_of(subject) >= kFewestTerms && subject.evidence.rerun &&
+         may_hide_terms(measures.max_abs_error, measures.max_abs_expected, subject.actual.dtype, INFINITY) &&
+         !any_input_value(subject.evidence, [](DType, double value) { return value < 0; });
+}
+
 }  // namespace
 
 std::string weakness(const Subject& subject, const Standard& standard, const Ruling& ruling) {
@@ -43,6 +54,12 @@ std::string weakness(const Subject& subject, const Standard& standard, const Rul
   if (2 * measures.expected_nonfinite > measures.elements) {
     return fmt::format("{} of its {} expected values are NaN or infinite; narrow the input range",
                        measures.expected_nonfinite, measures.elements);
+  }
+  if (standard.name == "auto" && sum_of_one_sign_errs(subject, measures)) {
+    return fmt::format(
+        "it is off by up to {:.2g} of its largest value, which a long sum may be; inputs of one sign hide "
+        "small faults there, so add a row with signed values",
+        measures.max_abs_error / measures.max_abs_expected);
   }
   static constexpr std::array<std::byte, 16> kZero{};
   Tensor zeros = Tensor::borrow(actual.dtype, actual.shape, kZero.data());

@@ -67,6 +67,30 @@ def softmax_runs(x, start, count):
     powers = np.exp(x)
     return powers / total_runs(powers, start, count)[..., None]
 
+def mse(x, y, start, count):
+    return ((wide(x) - y) ** 2).mean(-1).astype(x.dtype)
+
+def mse_loses(x, y, start, count):
+    return kept((wide(x) - y) ** 2, start, count).mean(-1).astype(x.dtype)
+
+def mse_runs(x, y, start, count):
+    return total_runs((x - y) ** 2, start, count) / x.dtype.type(x.shape[-1])
+
+def softplus(x, start, count):
+    return np.logaddexp(0, wide(x)).sum(-1).astype(x.dtype)
+
+def softplus_loses(x, start, count):
+    return total_loses(np.logaddexp(0, wide(x)), start, count).astype(x.dtype)
+
+def offsets(x, start, count):
+    return np.abs(wide(x) - np.cos(np.arange(x.shape[-1]))).sum(-1).astype(x.dtype)
+
+def offsets_loses(x, start, count):
+    return total_loses(np.abs(wide(x) - np.cos(np.arange(x.shape[-1]))), start, count).astype(x.dtype)
+
+def offsets_runs(x, start, count):
+    return total_runs(np.abs(x - np.cos(np.arange(x.shape[-1])).astype(x.dtype)), start, count)
+
 def dot(x, y, start, count):
     return total(wide(x) * y, 0, 0).astype(x.dtype)
 
@@ -90,6 +114,9 @@ FAULTY = [
     ("norm_loses", "float32", LONG // 4, SIGNED, "", 100_000, 16),
     ("rms_loses", "float32", LONG // 4, SIGNED, "", 100_000, 16),
     ("softmax_loses", "float32", LONG // 4, SIGNED, "", 100_000, 16),
+    ("mse_loses", "float32", LONG // 8, SIGNED, "", 50_000, 4),
+    ("softplus_loses", "float32", LONG // 8, SIGNED, "", LONG // 8 - 3, 3),
+    ("offsets_loses", "float32", LONG // 8, SIGNED, "", 70_000, 4),
     ("dot_loses", "float32", LONG, POSITIVE, "", 123_456, 64),
     ("total_loses", "float16", HALF, POSITIVE, "intermediates=float16", HALF - 32, 32),
     ("total_loses", "float16", HALF, POSITIVE, "accumulator=float16", 5_000, 512),
@@ -101,6 +128,8 @@ HONEST = [
     ("total_runs", "float32", LONG, POSITIVE, "", 0, 0),
     ("total_runs", "float32", LONG, SIGNED, "", 0, 0),
     ("total_wants_no_zeros", "float32", LONG, (1, 2), "", 0, 0),
+    ("mse_runs", "float32", LONG // 4, SIGNED, "", 0, 0),
+    ("offsets_runs", "float32", LONG // 4, SIGNED, "", 0, 0),
     ("norm_runs", "float32", LONG // 4, SIGNED, "", 0, 0),
     ("softmax_runs", "float32", LONG // 4, SIGNED, "", 0, 0),
     ("total_runs", "float16", HALF, SIGNED, "accumulator=float16", 0, 0),
@@ -111,7 +140,7 @@ HONEST = [
 def row(kernel, dtype, terms, values, contract, start, count):
     reference = kernel.split("_")[0]
     rows = terms if terms <= 1024 else 2
-    inputs = 2 if reference == "dot" else 1
+    inputs = 2 if reference in ("dot", "mse") else 1
     return {
         "testcase_name": f"{kernel} {dtype} {values} {contract} {start}",
         "api_name": f"kernels.{kernel}",
@@ -134,7 +163,7 @@ def records(module_opvet):
 def test_lost_terms_that_the_allowance_would_hide_fail_and_are_located(records, c):
     record = records[row(*c)["testcase_name"]]
     assert (record["status"], record["details"].get("probe")) == ("fail", "terms"), record
-    place = re.search(r"everywhere but at \[(.*?)\]", record["findings"][0]["message"])[1].split(", ")
+    place = re.search(r" at \[(.*?)\]", record["findings"][0]["message"])[1].split(", ")
     kernel, *_, start, count = c
     term = int(place[0 if "columns" in kernel else 1])
     assert start <= (term % (start + count) if "each_tile" in kernel else term) < start + count
@@ -144,3 +173,8 @@ def test_lost_terms_that_the_allowance_would_hide_fail_and_are_located(records, 
 def test_a_running_sum_that_only_rounds_passes(records, c):
     record = records[row(*c)["testcase_name"]]
     assert record["status"] == "pass", record
+
+
+def test_a_sum_of_one_sign_that_needed_its_allowance_is_called_weak(records):
+    positive, signed = (" ".join(records[row(*c)["testcase_name"]]["warnings"]) for c in HONEST[:2])
+    assert "inputs of one sign" in positive and not signed

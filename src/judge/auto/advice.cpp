@@ -109,7 +109,7 @@ Advice advice_to_declare(const Declaration& declaration) {
       fmt::format(
           "It would be explained by {}; if that is by design, add `{}` to the case's contract{}",
           declaration.cause, declaration.words,
-          widens ? ". Read the kernel first: a small slip in its logic looks the same, and would then pass"
+          widens ? ". Read the kernel first: a small slip in its logic looks the same, and might then pass"
                  : ""),
       declaration.words};
 }

@@ -19,8 +19,31 @@ namespace {
 
 // No rounding loses this share of what some terms add to a result.
 constexpr double kLostShare = 0.25;
-// What takes a term out of a sum, a product, and a sum of exponentials.
-constexpr double kNeutralValues[] = {0, 1, -64};
+
+// A way to make some of an input's terms stand out.
+struct Contrast {
+  enum class Way : std::uint8_t {
+    dims_the_rest,
+    dims_its_partners_too,  // The inputs of the same shape.
+    raises_the_terms,
+  };
+  Way way = Way::dims_the_rest;
+  double value = 0;
+};
+
+// For sums, sums over differences, sums of exponentials, products, and whatever grows with its input.
+constexpr Contrast kContrasts[] = {{Contrast::Way::dims_the_rest, 0},
+                                   {Contrast::Way::dims_its_partners_too, 0},
+                                   {Contrast::Way::dims_the_rest, -64},
+                                   {Contrast::Way::dims_the_rest, 1},
+                                   {Contrast::Way::raises_the_terms}};
+
+void fill_with(const Tensor& tensor, double value) {
+  std::array<std::byte, sizeof(Fill)> pattern{};
+  for (std::size_t at = 0; at < pattern.size(); at += size_of(tensor.dtype))
+    store_element(real_part(tensor.dtype), value, &pattern[at]);
+  fill_elements(tensor, std::bit_cast<Fill>(pattern));
+}
 
 // A block of an input's elements.
 struct Window {
@@ -72,7 +95,7 @@ class TermSearch {
 
   // Returns whether it reported lost terms.
   bool finds_fault() {
-    choose_neutral_value();
+    choose_contrast();
     // Most lost terms are the last ones, and there a narrow accumulator's roundings cannot mislead the
     // search.
     for (std::size_t axis = 0; axis < whole_.shape.size(); ++axis) {
@@ -94,13 +117,20 @@ class TermSearch {
  private:
   Tensors inputs_with(const std::optional<Window>& window) const {
     Tensors inputs = run_.inputs;
-    const Tensor& given = run_.inputs[input_];
-    inputs[input_] = run_.trial.worker.workspace.arena.tensor(given.dtype, given.shape);
-    std::array<std::byte, sizeof(Fill)> neutral{};
-    for (std::size_t at = 0; at < neutral.size(); at += size_of(given.dtype))
-      store_element(real_part(given.dtype), neutral_, &neutral[at]);
-    fill_elements(inputs[input_], std::bit_cast<Fill>(neutral));
-    if (window) copy_elements(window->of(given), window->of(inputs[input_]));
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+      const Tensor& given = run_.inputs[index];
+      const bool is_partner = contrast_.way == Contrast::Way::dims_its_partners_too && holds_floats(given) &&
+                              given.shape == whole_.shape;
+      if (index != input_ && !is_partner) continue;
+      const Tensor& made = inputs[index] = run_.trial.worker.workspace.arena.tensor(given.dtype, given.shape);
+      if (contrast_.way == Contrast::Way::raises_the_terms) {
+        copy_elements(given, made);
+        if (window) fill_with(window->of(made), contrast_.value);
+      } else {
+        fill_with(made, contrast_.value);
+        if (window) copy_elements(window->of(given), window->of(made));
+      }
+    }
     return inputs;
   }
 
@@ -121,25 +151,30 @@ class TermSearch {
     return {is_known ? std::min(apart.max_abs_error, size) : size, size};
   }
 
-  // The one beside which a single term stands out most.
-  void choose_neutral_value() {
+  void take(Contrast contrast) {
+    // Its square must stay in range.
+    const auto most = static_cast<double>(std::sqrt(info(real_part(run_.inputs[input_].dtype)).highest)) / 2;
+    if (contrast.way == Contrast::Way::raises_the_terms)
+      contrast.value = std::exp2(std::floor(std::log2(std::min(32 * static_cast<double>(terms_), most))));
+    contrast_ = contrast;
+    without_terms_ = expected_for(inputs_with(std::nullopt));
+  }
+
+  // The one under which a single term stands out most.
+  void choose_contrast() {
     Window one = whole_;
     for (std::size_t axis = 0; axis < one.shape.size(); ++axis) one = one.part(axis, one.shape[axis] / 2, 1);
-    double best_contrast = 0;
-    std::pair<double, Tensor> best;
-    for (const double value : kNeutralValues) {
-      neutral_ = value;
+    double best_share = 0;
+    Contrast best;
+    for (const Contrast& contrast : kContrasts) {
+      take(contrast);
       const Tensor with_one = expected_for(inputs_with(one));
       if (!with_one.present()) continue;
-      without_terms_ = expected_for(inputs_with(std::nullopt));
       const auto [effect, size] = effect_of(with_one);
-      if (effect / size > best_contrast) {
-        best_contrast = effect / size;
-        best = {value, without_terms_};
-      }
-      if (best_contrast > 0.9) break;
+      if (effect / size > 0.9) return;
+      if (effect / size > best_share) std::tie(best_share, best) = std::pair(effect / size, contrast);
     }
-    std::tie(neutral_, without_terms_) = best;
+    take(best);
   }
 
   Reading read(const Window& window) const {
@@ -170,16 +205,27 @@ class TermSearch {
     });
   }
 
-  bool confirms(const Window& window) {
-    if (!is_local(window)) return false;
+  bool fails_on(const Window& window) {
+    if (read(window).share < kLostShare || !is_local(window)) return false;
     const Tensors inputs = inputs_with(window);
     std::optional<Expected> expected;
     if (!try_expect(run_.trial, inputs, expected)) return false;
     const Execution execution = run_.trial.execute(inputs);
-    return execution.completed &&
-           run_.report(fmt::format("{} has terms that are left out: with {} everywhere but at {}",
-                                   run_.trial.c.label(input_), neutral_, window.text(whole_.shape)),
-                       run_.assess(inputs, execution, *expected).findings);
+    const char* place = contrast_.way == Contrast::Way::raises_the_terms ? "at" : "everywhere but at";
+    return execution.completed && run_.report(fmt::format("{} has terms that are left out: with {} {} {}",
+                                                          run_.trial.c.label(input_), contrast_.value, place,
+                                                          window.text(whole_.shape)),
+                                              run_.assess(inputs, execution, *expected).findings);
+  }
+
+  // Very negative inputs have an allowance of their own, which may hide what they showed.
+  bool confirms(const Window& window) {
+    if (fails_on(window)) return true;
+    const Contrast searching = contrast_;
+    take({Contrast::Way::raises_the_terms});
+    if (fails_on(window)) return true;
+    take(searching);
+    return false;
   }
 
   ProbeRun& run_;
@@ -187,8 +233,8 @@ class TermSearch {
   std::size_t input_;
   std::int64_t terms_;
   Window whole_;
-  double neutral_ = 0;
-  Tensor without_terms_;  // The result when the whole input is neutral.
+  Contrast contrast_;
+  Tensor without_terms_;  // The result when no term stands out.
 };
 
 }  // namespace
