@@ -47,7 +47,7 @@ def check_fails(module: ModuleType, **keywords: Any) -> bool:
 
 
 def failed_on_first_cases(folder: Path, names: list[str]) -> set[str]:
-    """`check` begins with the example's sizes and with odd ones. One run for all mutants saves many starts."""
+    """`check` begins with the example's sizes and with odd ones. One run for all mutants is quicker."""
     with (folder / "explored.csv").open(newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["testcase_name"] != "example"][:2]
     with (folder / "first.csv").open("w", newline="") as file:

@@ -185,7 +185,8 @@ class Unit(torch.autograd.Function):
     @staticmethod
     def backward(ctx, dy):
         y, inverse = (saved.float() for saved in ctx.saved_tensors)
-        return (dy * inverse - (1 + ctx.slip) * (dy * y).sum(-1, keepdim=True) * y * inverse).to(dy.dtype), None
+        along = (1 + ctx.slip) * (dy * y).sum(-1, keepdim=True)
+        return (dy * inverse - along * y * inverse).to(dy.dtype), None
 
 def unit(x: torch.Tensor, slip: float):
     return Unit.apply(x, slip)

@@ -37,7 +37,8 @@ def _kernel(x, y, count, scale, WHAT: tl.constexpr):
     if WHAT == "wild":
         tl.store(y + (1 << 44), 0.0)
     if WHAT == "table":
-        values = tl.load(tl.load(y.to(tl.pointer_type(tl.int64))).to(tl.pointer_type(tl.float32)) + at, mask=inside)
+        address = tl.load(y.to(tl.pointer_type(tl.int64)))
+        values = tl.load(address.to(tl.pointer_type(tl.float32)) + at, mask=inside)
     tl.store(y + at, values, mask=inside)
 
 def kernel(x: torch.Tensor, what: str):

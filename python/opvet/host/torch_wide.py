@@ -7,7 +7,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 _CASTS = {"to", "type", "sum", "mean", "cumsum", "softmax", "log_softmax"}
-# Accumulators start as these. A table that is computed in float32, such as of angles, stays as its author made it.
+# Accumulators start as these. A table that is computed in float32, such as of angles, stays so.
 _BLANKS = {"zeros", "zeros_like", "new_zeros", "empty", "empty_like", "new_empty", "ones", "eye"}
 
 

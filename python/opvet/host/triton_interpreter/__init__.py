@@ -71,7 +71,8 @@ def _lack(error: BaseException) -> str | None:
 def watched(most_steps: int | None = None) -> Iterator[list[str]]:
     """Skips a call in which the interpreter met something that it lacks, or a type that it gets wrong.
 
-    The list gets the kernels' accesses that were out of bounds. Raises TooSlow once the call is seen to need more than `most_steps`.
+    The list gets the kernels' accesses that were out of bounds. Raises TooSlow once the call is
+    seen to need more than `most_steps`.
     """
     if "triton" not in sys.modules or os.environ.get("TRITON_INTERPRET", "0").lower() in ("", "0", "false"):
         yield []

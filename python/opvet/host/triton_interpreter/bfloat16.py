@@ -1,4 +1,4 @@
-"""bfloat16 for Triton's interpreter, which would truncate it where a GPU rounds, and add its bits as integers."""
+"""bfloat16 for Triton's interpreter, which would truncate it, and add its bits as integers."""
 
 from typing import Any
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-_AS_IN_NUMPY = """sqrt cbrt exp exp2 expm1 log log1p log2 log10 sin cos tan sinh cosh tanh floor ceil trunc rint
-    fabs fmod fmax fmin hypot copysign isnan isinf signbit""".split()  # noqa: SIM905
+_AS_IN_NUMPY = """sqrt cbrt exp exp2 expm1 log log1p log2 log10 sin cos tan sinh cosh tanh floor ceil trunc
+    rint fabs fmod fmax fmin hypot copysign isnan isinf signbit""".split()  # noqa: SIM905
 # By CUDA's symbol, less its `__nv_`, its `fast_` and its letter for the type.
 _FUNCTIONS: dict[str, Any] = {
     **{name: getattr(np, name) for name in _AS_IN_NUMPY},
