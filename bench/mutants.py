@@ -120,7 +120,9 @@ def main(chosen: list[str]) -> None:
             for name, mutant in mutants.items():
                 module = importlib.import_module(name)
                 caught = name in early or check_fails(module)
-                counts[mutant.kind].update(all=1, check=caught, assert_close=assert_close_fails(module))
+                counts[mutant.kind].update(
+                    all=1, check=int(caught), assert_close=int(assert_close_fails(module))
+                )
                 if not caught:
                     print(f"  missed: {file.name}:{mutant.line}: {mutant.change}", flush=True)
     counts["all"] = sum(counts.values(), collections.Counter())
