@@ -51,13 +51,13 @@ def bind(signature: signatures.Signature, args: tuple[Any, ...], kwargs: dict[st
     for parameter in signature.parameters:
         value = given.get(parameter.name)
         takes_tensor = parameter.type in ("tensor", "tensors")
+        if isinstance(value, tuple) and parameter.type == "scalar":
+            return None
         if _slot(value) is not None:
             if not takes_tensor and parameter.type != "any":
                 return None
             slots.append(_slot(value))
         elif (takes_tensor and value is not None) or (parameter.required and parameter.name not in given):
-            return None
-        elif isinstance(value, tuple) and parameter.type == "scalar":
             return None
         elif takes_tensor:
             slots.append(None)
