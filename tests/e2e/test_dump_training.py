@@ -163,6 +163,8 @@ def test_a_repeated_term_may_lean_a_sum_in_place_and_no_more(opvet, dtype, facto
         (nn.MaxPool2d(5, 1), torch.bfloat16, "max_pool2d_with_indices_backward", 1.04),
         (nn.Unfold(3), torch.bfloat16, "col2im", 1.03),
         (nn.Conv2d(16, 16, 7, padding=3, groups=16), torch.float16, "convolution_backward", 1.02),
+        (nn.Conv2d(16, 512, 3, stride=4), torch.bfloat16, "convolution_backward", 1.03),
+        (nn.Conv2d(16, 64, 7, stride=2), torch.bfloat16, "convolution_backward", 1.03),
         (nn.Upsample(31, mode="bicubic"), torch.float32, "upsample_bicubic2d_backward", 1.001),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "dumps/origin/operations.h"
 #include "dumps/replay/members.h"
+#include "judge/measure/grid.h"
 #include "tensor/real_view.h"
 
 namespace opvet::dumps {
@@ -105,7 +106,25 @@ class CallReplayer {
     if (facts_.recurs) return true;
     if (!is_stock_gradient() || !finding.output) return false;
     const bool first = request_.at("wanted").at(*finding.output) == "output.0";
-    return first ? facts_.scatters_gradient : call_.api == "native_layer_norm_backward";
+    if (!first) return call_.api == "native_layer_norm_backward";
+    return facts_.scatters_gradient && (!call_.api.starts_with("conv") || has_many_taps());
+  }
+
+  // A convolution sums its channels in float32, and only its taps in place. Nine are within the usual budget.
+  bool has_many_taps() const {
+    const Leaf* weight = forward_.find(backward() ? "input.1" : "input.2");
+    return weight != nullptr && weight->shape.size() > 2 &&
+           element_count(Shape(weight->shape.begin() + 2, weight->shape.end())) > 9;
+  }
+
+  // A window has few terms, so their roundings leave no factor common to the whole gradient.
+  bool has_common_factor(const OutputEvidence& output) const {
+    if (!facts_.scatters_gradient || call_.api.starts_with("embedding") ||
+        output.actual.shape != output.expected.shape)
+      return false;
+    const Measures measures = measure_for_columns(output.actual, output.expected, 1);
+    return std::abs(distance_between(output.actual, output.expected, measures, false).gain) >
+           3 * Grid(output.actual.dtype).roundoff();
   }
 
   // A max pool's gradient is linear in the incoming one, so its magnitudes give those of each element's
@@ -228,6 +247,8 @@ class CallReplayer {
       }
     };
     Verdict verdict = opvet::judge(evidence, settings_.judge);
+    if (in_place_ && has_common_factor(evidence.outputs[0]))
+      verdict.findings.push_back(of_output(0, {FindingKind::bias, "it has a common factor"}));
     // The inputs are the model's own, so a result that is rightly all infinite has been judged.
     verdict.unchecked_reason.clear();
     return {std::move(verdict), evidence.contract};
