@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "dumps/msprobe/table.h"
+#include "dumps/origin/saturation.h"
 #include "dumps/origin/unjudged.h"
 #include "dumps/records.h"
 
@@ -120,6 +121,7 @@ class DumpComparer {
     const std::string place = files.target.prefix();
     std::size_t done = 0;
     measure_calls(comparison, meter_, [&] { bar.show(++done, place); });
+    forgive_saturated_overflows(comparison);
     return comparison;
   }
 

@@ -44,6 +44,7 @@ struct Row {
   Match match = Match::unpaired;
   bool other_checksum = false;
   bool only_changed = false;  // `distance` is that of the elements that an Assignment changed.
+  bool saturates = false;     // It overflows, to no effect.
   Recomputed recomputed;
   Distance distance;
   ColumnGain column_gain;  // Only for a forward output that no formula covers.

@@ -118,6 +118,9 @@ void RecordMaker::describe_values(std::size_t index, const Row& row, Record& rec
                                           shape_text(leaf.shape), other.type, shape_text(other.shape)));
   }
   if (!row.compared()) return;
+  if (row.saturates)
+    record.warnings.emplace_back(
+        "it overflows, but a later call saturates to the same values as in the bench");
   const bool same_bytes = !leaf.checksum.empty() && leaf.checksum == other.checksum;
   record.values_checked = same_bytes || (row.match == Match::measured &&
                                          (row.distance.zero() || !comparison_.may_be_garbage(pair, row)));

@@ -92,6 +92,29 @@ def test_a_backward_operator_is_held_to_its_own_inputs(opvet, benches, model, ke
     assert "the call's own inputs give" in run.records[f"{origin}.output.{output}"]["findings"][0]["message"]
 
 
+@pytest.mark.parametrize(
+    ("model", "kernel", "change", "output", "name"),
+    [
+        (Transformer, "_log_softmax", set_one(9), 0, "cross_entropy.0"),
+        (
+            Attending,
+            "_scaled_dot_product_flash_attention_for_cpu",
+            scale(1.3),
+            1,
+            "scaled_dot_product_attention.1",
+        ),
+    ],
+    ids=["log-probabilities", "log-sum-exp"],
+)
+def test_a_wrong_tensor_saved_for_the_backward_pass_is_its_forward_calls(
+    opvet, benches, model, kernel, change, output, name
+):
+    faulty = dump(opvet.folder / "t", torch.bfloat16, Fault(getattr(aten, kernel), change, 0, output), model)
+    run = opvet("compare", faulty, benches[model])
+    assert origins(run) == {f"Functional.{name}.forward"}
+    assert "the part of this call that the dump leaves out" in run.text
+
+
 def test_a_backward_origin_names_its_forward_call_line_and_arguments(opvet, benches):
     run = opvet("compare", dump(opvet.folder / "t", fault=Fault(aten.mm, scale(0), 3)), benches[Transformer])
     assert "ORIGIN Aten.mm.3.backward for Functional.linear.7.forward in blocks.1.down" in run.text
@@ -293,6 +316,28 @@ def test_a_cast_is_judged_though_the_bench_makes_none(opvet, mode):
     )
     assert origins(opvet("compare", faulty, trusted)) == {"Aten._to_copy.0.forward"}
     assert origins(opvet("replay", faulty)) == {"Aten._to_copy.0.forward"}
+
+
+@pytest.mark.parametrize(
+    ("last", "fault", "harmless"),
+    [
+        (torch.tanh, None, True),
+        (torch.rsqrt, None, False),
+        (torch.neg, None, False),
+        (torch.tanh, set_one(float("inf")), False),
+    ],
+    ids=["tanh", "rsqrt", "neg", "another infinity"],
+)
+def test_an_overflow_is_harmless_only_if_it_saturates_as_in_the_bench(opvet, last, fault, harmless):
+    x = torch.rand(8, 64) + 1
+    x[0, 0] = 50
+
+    def dumped(folder, x, fault=None):
+        return captured(opvet, folder, lambda: last(x.pow(3) * 0.5 + x), fault and Fault(aten.pow, fault))
+
+    run = opvet("compare", dumped("t", x.half(), fault), dumped("b", x))
+    assert (run.code, origins(run)) == ((0, set()) if harmless else (1, {"Tensor.pow.0.forward"}))
+    assert ("it overflows, but" in run.text) == harmless
 
 
 def test_one_nan_in_a_large_cast_is_its_own(opvet):
