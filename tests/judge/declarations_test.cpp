@@ -53,6 +53,8 @@ TEST(Auto, ResultsThatRightlyUnderflowShowNoCommonFactor) {
   };
   Experiment tiny{float16, uniform(512, 1e-6, 1e-5), squares(1), 1, "intermediates=float16"};
   EXPECT_EQ(tiny.judged(squares(1)), "");
+  Experiment few_steps{float16, uniform(512, 2.5e-4, 2.95e-4), squares(1), 1, "intermediates=float16"};
+  EXPECT_EQ(few_steps.judged(squares(1)), "");
   Experiment small{float16, uniform(512, 0.01, 0.02), squares(1), 1, "intermediates=float16"};
   EXPECT_THAT(small.judged(squares(0.997)), StartsWith("bias"));
 }

@@ -58,14 +58,13 @@ std::string find_gain(const Subject& subject, const Contract& contract) {
   const double shared = shared_roundings(subject.actual, 1.5);
   GainFit fit;
   const auto stands_out = [&](bool with_sums) {
-    // A result that rightly underflows is all error, but shows no factor. So is a gradient lost in its
-    // roundings.
+    // A result below the normal range may be mostly rounding, which shows no factor. So may a gradient.
     const Allowance scale = [budget = error_budget(subject, contract),
                              is_gradient = subject.output.is_gradient,
-                             least = Grid(subject.actual.dtype).least_step](const Pair& pair) -> double {
+                             grid = Grid(subject.actual.dtype)](const Pair& pair) -> double {
       const double allowed = budget(pair);
-      const bool is_lost =
-          (pair.magnitude < least && pair.error < least) || (is_gradient && allowed > pair.magnitude);
+      const bool is_lost = (pair.magnitude < grid.least_normal && pair.error < grid.least_step) ||
+                           (is_gradient && allowed > pair.magnitude);
       return is_lost ? INFINITY : allowed;
     };
     fit = fit_gain(subject.pairs(), scale);
