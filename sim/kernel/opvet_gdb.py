@@ -7,7 +7,9 @@ from collections.abc import Iterator
 import gdb
 
 # By opvet::sim::Type. Any other is shown as its bytes.
-FORMATS = dict(zip("int8 uint8 int16 uint16 int32 uint32 int64 uint64".split(), "bBhHiIqQ", strict=True))
+FORMATS = dict(
+    zip(["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"], "bBhHiIqQ", strict=True)
+)
 FORMATS |= {"float16": "e", "bfloat16": "f", "float32": "f", "float64": "d"}
 
 

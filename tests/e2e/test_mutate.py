@@ -1,4 +1,4 @@
-"""opvet mutate tells the faults that a table catches from those that it misses and those that change nothing."""
+"""opvet mutate tells the faults that a table catches from those it misses and those that change nothing."""
 
 from pathlib import Path
 

@@ -35,6 +35,9 @@ std::vector<Case> starting_points(const std::vector<CoveredCase>& rows, std::siz
   std::ranges::copy_if(rows, std::back_inserter(usable), [](const CoveredCase& row) {
     return row.c.expect.empty() && row.c.options.host_only == HostOnly::no && !has_input_files(row.c);
   });
+  // From a row that fails, the search would mostly find that failure again.
+  if (std::ranges::any_of(usable, &CoveredCase::passed))
+    std::erase_if(usable, std::not_fn(&CoveredCase::passed));
   std::vector<Case> starts;
   std::set<std::string> forms;
   for (const CoveredCase* row : covering_subset(usable)) {

@@ -186,11 +186,12 @@ void note_mutants(const Node& node, const json& reply, WhiteBox::Seen& seen) {
             .first->second;
     known.most_on_a_core = std::max(known.most_on_a_core, mutant[5].get<std::int64_t>());
   }
-  for (const Ports* results : {&node.outputs, &node.updated_inputs}) {
-    for (const NodeTensor* result : flatten(*results)) {
-      seen.digest = hash64(judged_bytes(result->memory), seen.digest);
-    }
+  // An input that is updated by design is a result, even where no reference judges it.
+  for (const NodeTensor* input : flatten(node.inputs)) {
+    if (input->updated) seen.digest = hash64(judged_bytes(input->memory), seen.digest);
   }
+  for (const NodeTensor* output : flatten(node.outputs))
+    seen.digest = hash64(judged_bytes(output->memory), seen.digest);
 }
 
 }  // namespace
