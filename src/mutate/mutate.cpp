@@ -189,6 +189,15 @@ class OperatorMutation {
       c.tolerances.clear();
       try_made_case(worker_, std::move(c));
     }
+    // They also have its ranges, in which the operator may do next to nothing.
+    for (Case& c : cases_reaching(std::not_fn(&Mutant::changes_results), kBytesThatShowABias)) {
+      bool had_range = false;
+      for (TensorSpec& spec : c.tensors) {
+        if (is_floating(spec.dtype)) had_range |= std::exchange(spec.data, {}).stated;
+      }
+      c.tolerances.clear();
+      if (had_range) try_made_case(worker_, std::move(c));
+    }
     // A clamp or a test for NaN does nothing on ordinary values.
     for (Case& c : cases_reaching([](const Mutant&) { return true; }, kBytesThatShowABias)) {
       c.options.probe = "special";

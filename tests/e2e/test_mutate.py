@@ -85,6 +85,15 @@ def test_a_loose_tolerance_lets_a_wrong_result_survive(opvet):
     assert run.code == 1 and "results change, and still pass" in run.text
 
 
+def test_a_mutant_that_only_the_rows_range_hides_is_not_skipped(opvet):
+    body = BODY.replace("Adds(local, local, 0.0f, length);  // idle", "Abs(local, local, length);")
+    folder = write_operator(opvet, "twice", body=body, golden="np.abs(x) * 2")
+    table = opvet.table("cases.csv", [row("positive", "twice", (64,), input_data_ranges=((1, 2),))])
+    run = opvet("mutate", table, "--op", folder, "--cases", "40", "--mutant", "*:Abs:dropped")
+    (record,) = run.records.values()
+    assert record["status"] == "fail" and "caught_by_made_case" in record["details"]
+
+
 def test_a_row_that_fails_by_itself_catches_nothing(opvet):
     folder = write_operator(opvet, "twice", body=BODY, golden="x * 3")
     run = opvet(
