@@ -24,6 +24,7 @@ std::string json_value(const Value& value) {
   if (value.kind() == text || value.kind() == complex)
     return json_string(value.kind() == text ? value.as_text() : value.repr());
   std::vector<std::string> parts;
+  parts.reserve(value.items().size());
   for (std::size_t i = 0; i < value.items().size(); ++i) {
     parts.push_back((value.kind() == dict ? json_value(value.keys()[i]) + ": " : "") +
                     json_value(value.items()[i]));

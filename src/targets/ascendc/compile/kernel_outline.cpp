@@ -194,6 +194,7 @@ KernelOutline::KernelOutline(const std::string& preprocessed) {
 void KernelOutline::declare_keys(const Selection& selection, std::vector<std::uint64_t> values) {
   if (values.size() == parameters.size()) {
     std::vector<std::string> words;
+    words.reserve(values.size());
     for (std::size_t index = 0; index < values.size(); ++index)
       words.push_back(fmt::format("{}={}", parameters[index].name, values[index]));
     const std::uint64_t key = op::encode_values(parameters, values);

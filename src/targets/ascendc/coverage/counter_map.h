@@ -16,7 +16,8 @@ using CounterSum = std::map<std::size_t, std::int64_t>;
 
 inline void add_counters(CounterSum& to, const CounterSum& more, std::int64_t factor = 1) {
   for (const auto& [counter, times] : more) {
-    if ((to[counter] += factor * times) == 0) to.erase(counter);
+    to[counter] += factor * times;
+    if (to[counter] == 0) to.erase(counter);
   }
 }
 
