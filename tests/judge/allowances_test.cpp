@@ -259,5 +259,19 @@ TEST(Allowances, SingularVectorsChangeSignOnlyInPairs) {
   EXPECT_THAT(judged(-1, 1), StartsWith("value"));
 }
 
+TEST(Allowances, AGradientOfZeroMayHoldRoundingsButNoLeakThroughAMask) {
+  const auto passes = [](double left_over) {
+    Evidence evidence =
+        evidence_of(tensor_of(DType::float32, {1, left_over}), tensor_of(DType::float64, {1, 0}));
+    evidence.outputs[0].is_gradient = true;
+    evidence.inputs = Tensors(4, tensor_of(DType::float32, {2, -2}));
+    evidence.inputs.push_back(tensor_of(DType::float32, {0, -1e9}));
+    evidence.rerun = [&](const Tensors&) { return Tensors{evidence.outputs[0].expected}; };
+    return judge(evidence, {}).findings.empty();
+  };
+  EXPECT_TRUE(passes(4e-6));
+  EXPECT_FALSE(passes(2e-5));
+}
+
 }  // namespace
 }  // namespace opvet

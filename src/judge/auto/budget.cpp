@@ -38,7 +38,14 @@ double size_of_vanished_terms(const Subject& subject) {
   if (!subject.output.is_gradient) return 0;
   std::vector<double> sizes;
   for (const Tensor& input : subject.evidence.inputs) {
-    if (holds_floats(input)) sizes.push_back(largest_finite(values_of(input)));
+    if (!holds_floats(input)) continue;
+    std::vector<double> values = values_of(input);
+    // What a mask adds to a score is no factor of any term.
+    const auto is_masked = [](double value) { return value <= -1000; };
+    if (std::ranges::any_of(values, [](double value) { return std::abs(value) < 100; }) &&
+        std::ranges::none_of(values, [](double value) { return value >= 1000; }))
+      std::erase_if(values, is_masked);
+    sizes.push_back(largest_finite(values));
   }
   std::ranges::sort(sizes, std::greater());
   // Three inputs and the incoming gradient.
