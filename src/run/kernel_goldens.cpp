@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
+#include "base/text.h"
 #include "judge/measure/measure.h"
 #include "run/case_parts.h"
 #include "tensor/convert.h"
@@ -39,6 +41,26 @@ std::vector<Answer> answers_of(const Expected& expected) {
                           : Answer::values);
   }
   return answers;
+}
+
+void add_updated_inputs(const Case& c, const Contract& declared, const Tensors& staged,
+                        const std::vector<Shape>& golden_shapes, Execution& execution) {
+  const std::vector<bool> updated = c.updated_inputs();
+  Tensors all = execution.outputs;
+  std::vector<std::string> unjudged;
+  for (std::size_t i = 0; i < staged.size(); ++i) {
+    if (!updated[i] || staged[i].elements() == 0 ||
+        std::ranges::count(execution.outputs, staged[i].data, &Tensor::data) > 0)
+      continue;
+    all.push_back(staged[i]);
+    if (!declared.updates.contains(to_lower(c.slots[c.tensors[i].slot].name))) unjudged.push_back(c.label(i));
+  }
+  const auto further = std::views::drop(execution.outputs.size());
+  if (std::ranges::equal(all | further, golden_shapes | further, {}, &Tensor::shape)) {
+    execution.outputs = std::move(all);
+  } else {
+    execution.unjudged_inputs = std::move(unjudged);
+  }
 }
 
 bool finds_untouched(const Finding& finding, const Case& c, std::size_t tensor) {

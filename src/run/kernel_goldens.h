@@ -13,6 +13,12 @@ std::vector<Answer> answers_of(const Expected& expected);
 // gave nothing for it, or only a placeholder for an optional one.
 void drop_unused_outputs(const Case& c, const std::vector<Answer>& answers, Execution& execution);
 
+// An optimiser updates its state, which is no output of its definition. Where the golden's further results
+// have the shapes of such inputs, they become outputs. Else those that `declared` leaves out are noted as
+// unjudged.
+void add_updated_inputs(const Case& c, const Contract& declared, const Tensors& staged,
+                        const std::vector<Shape>& golden_shapes, Execution& execution);
+
 // Whether the finding is that the kernel wrote nothing at all to this tensor of the case.
 bool finds_untouched(const Finding& finding, const Case& c, std::size_t tensor);
 

@@ -1,5 +1,7 @@
 #include "run/trial.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/text.h"
@@ -92,7 +94,8 @@ bool same_tensors(const Tensors& left, const Tensors& right) {
 
 }  // namespace
 
-Trial::Trial(Worker& owner, Case unbound) : worker(owner), c(std::move(unbound)) {
+Trial::Trial(Worker& owner, Case unbound)
+    : worker(owner), c(std::move(unbound)), stated_contract_(c.contract) {
   if (!c.problem.empty()) throw Error("{}", c.problem);
   // Before any process starts, where the row alone shows it.
   if (c.kind == CaseKind::framework || c.kind == CaseKind::aclnn) refuse_if_too_large(c, worker);
@@ -174,6 +177,8 @@ std::optional<Expected> Trial::expect(const Tensors& inputs) {
     if (present(stored[i])) expected->outputs[i] = stored[i];
   }
   answers_ = answers_of(*expected);
+  answer_shapes_.clear();
+  for (const Expected::Output& output : expected->outputs) answer_shapes_.push_back(output.values.shape);
   return expected;
 }
 
@@ -192,6 +197,8 @@ Execution Trial::execute(const Tensors& inputs, const Staging& staging) {
   } catch (const HostDied& death) {
     execution.findings.push_back({death.timed_out ? FindingKind::timeout : FindingKind::crash, death.what()});
   }
+  if (stage && execution.completed && c.kind == CaseKind::kernel)
+    add_updated_inputs(c, stated_contract_, stage->tensors(), answer_shapes_, execution);
   if (stage) stage->inspect(execution);
   if (c.kind == CaseKind::kernel) drop_unused_outputs(c, answers_, execution);
   if (worker.trail) {
@@ -264,6 +271,12 @@ Verdict Trial::assess(const Tensors& inputs, const Execution& execution, const E
   Verdict verdict = judge_outputs(inputs, execution, expected);
   if (!verdict.findings.empty() && c.kind == CaseKind::kernel)
     reconsider_in_own_dtypes(inputs, execution, expected, verdict);
+  if (!execution.unjudged_inputs.empty() && verdict.unchecked_reason.empty()) {
+    verdict.unchecked_reason = fmt::format(
+        "the operator updates {}, which the golden does not return after its outputs; return that, or "
+        "declare `updates=NAME` to leave it out",
+        fmt::join(execution.unjudged_inputs, " and "));
+  }
   // A residual need not look at every output, as at a solver's pivots.
   if (verdict.findings.empty() && expected.outputs.size() < execution.outputs.size())
     verdict.findings = find_unwritten(execution);

@@ -26,7 +26,8 @@ struct Execution : Outcome {
   std::vector<std::optional<Fill>> fills;  // What each output held before the call.
   // Per output, TensorSpec::unused of the tensor that it is. Those elements have been checked, then zeroed.
   std::vector<std::shared_ptr<const std::vector<std::uint8_t>>> unused;
-  std::vector<std::size_t> switched_off;  // A kernel's outputs that are unused by design, and so absent.
+  std::vector<std::size_t> switched_off;     // A kernel's outputs that are unused by design, and so absent.
+  std::vector<std::string> unjudged_inputs;  // Those that a kernel updates, and its golden does not return.
 };
 
 // What a reference gave for an output. A placeholder is a single 1, which is what TTK fills outputs with.
@@ -70,8 +71,10 @@ class Trial {
   Tolerance tolerance(std::size_t output, DType dtype) const;
   std::optional<Tensors> rerun(const Tensors& inputs, const Execution& execution, Precision width);
 
-  Tensors own_inputs_;           // Kept only beside stored results.
-  std::vector<Answer> answers_;  // Those of the last expect().
+  Tensors own_inputs_;                // Kept only beside stored results.
+  std::vector<Answer> answers_;       // Those of the last expect(),
+  std::vector<Shape> answer_shapes_;  // and their shapes.
+  Contract stated_contract_;          // Before the target added to it.
 
   MemoryBudget::Share memory_;
 };

@@ -190,3 +190,18 @@ def test_a_guess_cannot_make_a_forward_result_that_agrees_with_its_input(opvet):
             arguments="GM_ADDR x, GM_ADDR second, GM_ADDR y",
         )
         assert opvet("run", "--op", folder).status("twice_grad") == status
+
+
+def test_an_input_that_a_kernel_updates_is_judged_or_the_case_is_unchecked(opvet):
+    def record_of(golden, added, **cells):
+        step = f"out.SetValue(i, in.GetValue(i) * 2); in.SetValue(i, in.GetValue(i) + {added});"
+        folder = write_operator(opvet, "twice", golden, body=f"for (long i = 0; i < count; ++i) {{ {step} }}")
+        opvet.write("twice/README.md", "| x | input and output |")
+        table = opvet.table("cases.csv", [row("case", "twice", (64,), **cells)])
+        record = opvet("run", table, "--op", folder).records["case"]
+        return record["status"], record["values"]
+
+    assert record_of("x * 2, x + 1", 1) == ("pass", "checked")
+    assert record_of("x * 2, x + 1", 0)[0] == "fail"
+    assert record_of("x * 2", 0) == ("pass", "unchecked")
+    assert record_of("x * 2", 0, contract="updates=x") == ("pass", "checked")

@@ -67,7 +67,9 @@ void fit_to_declared_outputs(const Case& c, Convention convention, const Binding
     specs.erase(specs.begin() + static_cast<std::ptrdiff_t>(i));
   }
   std::erase(specs, nullptr);
-  if (outputs.size() > specs.size() && !specs.empty()) outputs.resize(specs.size());
+  // What follows a kernel's outputs may be the inputs that it updates.
+  const bool may_have_more = convention == Convention::kernel && !c.contract.updates.empty();
+  if (outputs.size() > specs.size() && !specs.empty() && !may_have_more) outputs.resize(specs.size());
   for (std::size_t i = 0; i < std::min(specs.size(), outputs.size()); ++i)
     reshape_like(*specs[i], outputs[i]);
 }
