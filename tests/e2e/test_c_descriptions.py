@@ -166,5 +166,5 @@ def test_an_output_that_no_residual_covers_must_still_be_written(opvet, pivots, 
     )
     table = opvet.table("cases.csv", [{"name": "c", "function": "solve", "n": 9}])
     run = opvet("run", table, "--api", opvet.write("solve.yaml", SOLVER), "--library", "./libsolve.so")
-    assert (run.code, run.kinds("c"), run.records["c"]["values"]) == (1, kinds, "unchecked"), run.text
-    assert "no residual uses pivots" in run.said("c")
+    assert (run.code, run.kinds("c")) == (len(kinds), kinds), run.text
+    assert "the residual leaves the values of pivots unchecked" in run.said("c")

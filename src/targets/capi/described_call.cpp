@@ -61,6 +61,8 @@ class DescribedCall : public EngineCall {
   void review(const Report& report, Outcome& outcome) const override {
     const Function& function = binding_.function;
     if (function.residual) outcome.details["judged"] = "by the residual of " + function.residual.text;
+    for (const std::string& name : reference_.left_out())
+      outcome.warnings.push_back(fmt::format("the residual leaves the values of {} unchecked", name));
     // The loader also answers from a library's dependencies. That is right for a thin wrapper.
     std::error_code not_a_file;
     if (!named_library_.empty() && !report.library.empty() && std::filesystem::exists(named_library_) &&

@@ -1,7 +1,5 @@
 #include "targets/capi/described_reference.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -80,10 +78,7 @@ std::optional<Expected> DescribedReference::compute(const Tensors& inputs, Preci
   if (function.residual) {
     // It stands in until there is a solution to put into the equations.
     expected.outputs = {{.values = host.receive(reply.at("right"))}};
-    if (const auto left_out = reply.at("left_out").get<std::vector<std::string>>(); !left_out.empty()) {
-      expected.unchecked_reason = fmt::format("no residual uses {}; add one that does, or mark it `ignored`",
-                                              fmt::join(left_out, " or "));
-    }
+    reply.at("left_out").get_to(left_out_);
     return expected;
   }
   for (const Operand* operand : outputs()) {

@@ -16,6 +16,8 @@ class DescribedReference : public Reference {
   void customize(Tensors& inputs) override { binding_.customize(inputs); }
   std::optional<Expected> compute(const Tensors& inputs, Precision precision) override;
   bool transform(const Tensors& inputs, Tensors& actual, Expected& expected) override;
+  // The outputs that no residual uses, once `compute` has run.
+  const std::vector<std::string>& left_out() const { return left_out_; }
 
  private:
   // `solution` has the call's outputs when a residual is wanted.
@@ -25,6 +27,7 @@ class DescribedReference : public Reference {
 
   Workspace& workspace_;
   Binding& binding_;
+  std::vector<std::string> left_out_;
 };
 
 }  // namespace opvet::capi
