@@ -38,6 +38,7 @@ struct Machine {
   std::optional<Trace> trace;
   std::string unsupported;
   bool is_given_up = false;  // A core would not end, so no other is started.
+  bool was_getting_on = false;
   std::string printed;
   std::int64_t printing_core = 0;
   // The first TILING_KEY_IS that was evaluated, and whether any was true.

@@ -182,9 +182,10 @@ void GlobalMemory::report_outputs(Findings& findings) const {
     });
     if (undefined != 0) {
       const std::string where = describe(first_undefined);
-      findings.add(Kind::uninitialized, store.call.site, store.core,
-                   "{} leaves undefined data in {} of {}; {} of its bytes are undefined",
-                   fmt::make_format_args(store.call.name, where, buffer.label, undefined));
+      Finding& finding = findings.add(Kind::uninitialized, store.call.site, store.core,
+                                      "{} leaves undefined data in {} of {}; {} of its bytes are undefined",
+                                      fmt::make_format_args(store.call.name, where, buffer.label, undefined));
+      if (undefined == used) finding.untouched = buffer.given.name;
     }
     if ((is_cut || buffer.given.role == Role::output) && written < used) {
       Finding& finding = findings.add(Kind::unwritten, "{} bytes of {} are never written, starting with {}",

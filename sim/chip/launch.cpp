@@ -274,6 +274,7 @@ Outcome launch(const Launch& request) {
   if (request.lists_mutants) outcome.mutants = mutator.reached();
   outcome.printed = std::move(machine.printed);
   outcome.unsupported = machine.unsupported;
+  outcome.was_getting_on = machine.was_getting_on;
   // A plain `else` may serve the key, and has nothing more to do than make buffers when no output has bytes.
   const bool served = machine.used_tensors || (machine.made_buffers && !machine.memory.has_output_to_write());
   if (machine.key_tested && !machine.key_matched && !served) {

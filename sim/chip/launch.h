@@ -106,7 +106,7 @@ struct Finding {
   std::string kind;
   std::string message;           // "add.h:42: core 3: DataCopy writes ..."
   std::string site;              // "add.h:42"
-  std::string untouched;         // The name of an argument of which no byte was written.
+  std::string untouched;         // The name of an argument that was given no defined byte.
   bool overruns_buffer = false;  // It is a write past a buffer in UB.
   bool lacks_event = false;      // It is a race on the chip between a read and another pipe's write.
   std::string callers;           // "\n  called from add.h:80, from add.cpp:30", or nothing.
@@ -116,9 +116,10 @@ struct Outcome {
   std::vector<Finding> findings;
   std::vector<std::string> warnings;
   std::vector<Mutant> mutants;
-  std::string printed;      // By the kernel, each line marked with its core.
-  std::string unsupported;  // If not empty, the kernel needs this, which is not simulated: a skip.
-  bool completed = false;   // Every core ran to its end, so the outputs are worth judging.
+  std::string printed;          // By the kernel, each line marked with its core.
+  std::string unsupported;      // If not empty, the kernel needs this, which is not simulated: a skip.
+  bool completed = false;       // Every core ran to its end, so the outputs are worth judging.
+  bool was_getting_on = false;  // It ran out of time while it was still writing new results.
 };
 
 // One launch at a time in a process. A kernel that overflows its stack ends the process.

@@ -25,8 +25,9 @@ void debug_case(const Case& c, RunSettings settings) {
     fmt::print(stderr, "opvet: the case ends before its kernel starts, so gdb has nothing to show\n");
     return;
   }
+  // A site in host code has its folder, or no line.
   const auto is_in_a_core = [](const Finding& one) {
-    return one.message.find(": core ") != std::string::npos;
+    return one.site.find(':') != std::string::npos && one.site.find('/') == std::string::npos;
   };
   settings.targets.timeout_seconds = kAYearOfSeconds;
   run_on_workers(settings, 1, [&](Worker& worker, std::size_t) {

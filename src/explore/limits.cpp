@@ -72,7 +72,7 @@ bool Limits::declines_as_empty(const Point& point, const Attempt& attempt) {
 
 void Limits::note(const std::string& subject, const Attempt& refusal) {
   const std::string& message = refusal.record.findings.at(0).message;
-  const std::string reason = message.substr(0, std::min(message.find('\n'), message.find("; if it may")));
+  const std::string reason = message.substr(0, message.find('\n'));
   untold_.try_emplace(
       subject, fmt::format("{} were not explored, since the operator declines them: {}", subject, reason));
 }

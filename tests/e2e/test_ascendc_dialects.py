@@ -1,7 +1,7 @@
 """Kernels and tilings that go below, or beside, the calls on tensors."""
 
 import pytest
-from ascend_operators import row, write_operator
+from ascend_operators import PARAMETERS, row, write_operator
 
 
 def run_row(opvet, golden="x * 2", **parts):
@@ -66,6 +66,36 @@ def test_a_kernel_may_read_the_clock_and_the_tiling_data_behind_its_arguments(op
     for (auto start = clock(); AscendC::GetSystemCycle() - start < 5000;) {}
     for (long i = 0; i < ((long*)get_para_base())[4]; ++i) out.SetValue(i, in.GetValue(i) * 2);"""
     assert run_row(opvet, body=body).status("one") == "pass"
+
+
+def test_a_choice_may_be_between_a_half_and_another_number(opvet):
+    body = """for (long i = 0; i < count; ++i) {
+      const half two = 2;
+      const half factor = in.GetValue(i) < 0 ? 0 : two, one = i < 0 ? ::half(0) : i < 64 ? 1 : 0;
+      const float other = i % 2 == 0
+                              ? two : 3.0f;
+      out.SetValue(i, float(factor * one) + other);
+    }"""
+    run = run_row(opvet, "np.where(x < 0, 0, 2) + 2.0 + np.arange(64) % 2", body=body)
+    assert run.status("one") == "pass", run.said("one")
+    run = run_row(opvet, body=body + "misspelt();")
+    assert run.status("one") == "error" and "misspelt" in run.said("one")
+
+
+@pytest.mark.parametrize(("shape", "factor"), [(None, 2), ((64,), 3)])
+def test_a_kernel_may_ask_whether_an_optional_input_has_a_dtype(opvet, shape, factor):
+    folder = write_operator(
+        opvet,
+        "twice",
+        f"x * {factor}",
+        parameters=PARAMETERS + 'Input("bias").ParamType(OPTIONAL).DataType({ge::DT_FLOAT});',
+        arguments="GM_ADDR x, GM_ADDR bias, GM_ADDR y",
+        kernel_includes="#if !defined(ORIG_DTYPE_BIAS)\n#define FACTOR 2\n#else\n#define FACTOR 3\n#endif",
+        body="for (long i = 0; i < count; ++i) out.SetValue(i, in.GetValue(i) * DTYPE_BIAS(FACTOR));",
+    )
+    table = opvet.table("cases.csv", [row("one", "twice", (64,), input_shapes=((64,), shape))])
+    run = opvet("run", table, "--op", folder)
+    assert run.status("one") == "pass", run.said("one")
 
 
 def test_host_classes_behave_as_the_vendors(opvet):

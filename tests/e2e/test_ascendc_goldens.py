@@ -157,6 +157,39 @@ def test_only_a_golden_tells_whether_a_row_switches_an_output_off(
     assert status == wanted and f"output spare ({4 * size} bytes) are never written" in said
 
 
+SPARE_FROM_UB = """AscendC::TPipe pipe;
+    AscendC::TBuf<> buffer;
+    pipe.InitBuffer(buffer, 32);
+    buffer.Get<float>().SetValue(%d, 1);
+    out.SetGlobalBuffer((__gm__ float*)spare);
+    AscendC::DataCopyPad(out, buffer.Get<float>(), {1, 8, 0, 0});"""
+
+
+@pytest.mark.parametrize(
+    ("golden", "spare", "wanted"),
+    [
+        ("x * 2, None", "", "pass"),
+        ("x * 2, None", SPARE_FROM_UB % 7, "pass"),
+        ("x * 2, None", SPARE_FROM_UB % 1, "fail"),
+        ("x * 2, x[:2]", "", "fail"),
+        ("x * 2, x[:2]", SPARE_FROM_UB % 7, "fail"),
+    ],
+    ids=["unwritten", "undefined", "half defined", "wanted", "wanted and undefined"],
+)
+def test_an_unused_output_may_have_any_shape_and_hold_nothing_defined(opvet, golden, spare, wanted):
+    folder = write_operator(
+        opvet,
+        "twice",
+        golden,
+        parameters=PARAMETERS + 'Output("spare").DataType({ge::DT_FLOAT});',
+        arguments="GM_ADDR x, GM_ADDR y, GM_ADDR spare",
+        body="for (long i = 0; i < count; ++i) out.SetValue(i, in.GetValue(i) * 2);" + spare,
+    )
+    infer(opvet, folder, "*context->GetOutputShape(1) = shape = *context->GetInputShape(0);")
+    status, said = verdict(opvet, folder, output_shapes=((64,), (2,)), output_dtypes=("float32", "float32"))
+    assert status == wanted and "output spare: shape inference gives [64], not [2]" in said, said
+
+
 def test_a_rows_output_shape_gives_way_only_when_golden_and_inference_agree_on_another(opvet):
     def with_long_row(golden):
         folder = write_operator(opvet, "twice", golden)

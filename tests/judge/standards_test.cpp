@@ -116,6 +116,18 @@ TEST(Standards, CrossCheckHoldsErrorsToAMultipleOfTheRivals) {
   EXPECT_THAT([&] { judged(0, 1, "L3"); }, FailsWith("L0, L1 or L2"));
 }
 
+TEST(Standards, CrossCheckTakesInfinityOnlyWhereTheGoldenOverflowsTheOutput) {
+  const auto passes = [](double ours, double expected) {
+    Evidence evidence = evidence_of(tensor_of(float16, {1, ours}), tensor_of(float64, {1, expected}),
+                                    {"cross_check", {}, ""});
+    evidence.outputs[0].third_party = tensor_of(float16, {1, NAN});
+    return judge(evidence, {}).metrics[0].pass;
+  };
+  EXPECT_TRUE(passes(INFINITY, 65520));
+  EXPECT_FALSE(passes(INFINITY, 65519));
+  EXPECT_FALSE(passes(-INFINITY, 65520));
+}
+
 std::string chosen(DType dtype, const Tolerance& tolerance, const JudgeSettings& settings) {
   const Tensor ones = tensor_of(dtype, {1, 1});
   return judge(evidence_of(ones, ones, tolerance), settings).metrics[0].standard;

@@ -34,6 +34,7 @@ class Abilities:
     bfloat16: bool = True
     wide_scalars: bool = False  # Its operators keep scalars in float32 beside narrower tensors.
     guards_own_memory: bool = False  # See torch_guards.py.
+    devices: bool = False  # `placed` can move tensors off the CPU.
 
 
 class Framework:

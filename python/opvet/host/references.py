@@ -71,7 +71,7 @@ def compute(request: Message) -> Message:
     owner = frameworks.able_to_hold(callee.framework, request["tensors"]) if is_hook else callee.framework
     allocator.release_if_grown()
     culprit = "the plugin's golden" if callee.name == "golden" else f"the reference {callee.name}"
-    if "reference_device" in request and owner.name == "torch":
+    if "reference_device" in request and owner.abilities.devices:
         request["device"] = request["reference_device"]
     with (
         blamed_on(f"{callee.name} in the case's dtypes on the CPU" if "of_target" in request else culprit),

@@ -73,7 +73,9 @@ def _as_python_binding(signature: signatures.Signature) -> signatures.Signature:
 
 class Torch(Framework):
     name = "torch"
-    abilities = Abilities(views=True, gradients=True, graphs=True, wide_scalars=True, guards_own_memory=True)
+    abilities = Abilities(
+        views=True, gradients=True, graphs=True, wide_scalars=True, guards_own_memory=True, devices=True
+    )
 
     def export(self, value: Any) -> Wire:
         return export(value)

@@ -37,6 +37,16 @@ std::size_t hash_with_tensors(std::size_t hash, Core& core) {
   return hash_with(hash, core.local.start(), core.local.size());
 }
 
+std::int64_t bytes_written(GlobalMemory& memory) {
+  std::int64_t written = 0;
+  for (std::int32_t id = 0; const GlobalMemory::Buffer* buffer = memory.find(id); ++id) {
+    buffer->contents.each({0, buffer->size}, [&](Range bytes, const GlobalMemory::CoreUse& /*store*/) {
+      written += bytes.size();
+    });
+  }
+  return written;
+}
+
 const Frame* frame_called_by_kernel(const Core& core, const void* innermost) {
   const auto* frame = static_cast<const Frame*>(innermost);
   while (!core.image.contains({frame->return_address, frame->return_address + 1})) {
@@ -125,10 +135,13 @@ void Watchdog::look(Core& core, std::int64_t address, const Frame* frame, std::i
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - started_;
   const bool is_late = limit_seconds_ > 0 && taken.count() > limit_seconds_;
   const bool is_endless = !is_late && has_come_round(core, address, stack_top);
+  if (!written_near_limit_ && limit_seconds_ > 0 && taken.count() > limit_seconds_ * 3 / 4)
+    written_near_limit_ = bytes_written(core.machine.memory);
   // Only now, so that a slow look is not followed at once by the next.
   is_due = false;
   if (!is_late && !is_endless) return;
   core.machine.is_given_up = true;
+  core.machine.was_getting_on = is_late && bytes_written(core.machine.memory) > written_near_limit_;
   core.reporter.enter({kNoCall.name, site_of(address, frame)});
   if (is_late) core.reporter.stop(Kind::timeout, "{} is still running here after {:.3g} s", limit_seconds_);
   core.reporter.stop(Kind::timeout, "{} is in an endless loop: it comes back here with nothing changed");

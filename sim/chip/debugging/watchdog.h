@@ -7,6 +7,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -48,6 +49,7 @@ class Watchdog {
   std::vector<Range> static_data_;
   double limit_seconds_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  std::optional<std::int64_t> written_near_limit_;
   std::unordered_map<std::size_t, int> sightings_;  // By the hash of a state.
   struct sigaction earlier_action_ = {};
 };

@@ -134,6 +134,20 @@ constexpr Float16<Bits> operator/(Float16<Bits> left, Float16<Bits> right) {
   return left /= right;
 }
 
+// Put before both sides of a choice between a 16-bit float and another number, which is otherwise ambiguous.
+struct Widened {
+  // NOLINTBEGIN(misc-unconventional-assign-operator)
+  template <typename T>
+  constexpr T operator=(T value) const {
+    return value;
+  }
+  template <int Bits>
+  constexpr float operator=(Float16<Bits> value) const {
+    return value;
+  }
+  // NOLINTEND(misc-unconventional-assign-operator)
+};
+
 using Half = Float16<5>;
 using Bfloat16 = Float16<8>;
 

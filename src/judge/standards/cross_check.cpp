@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "judge/standard.h"
+#include "tensor/convert.h"
 
 namespace opvet {
 namespace {
@@ -51,8 +52,9 @@ struct Errors {
   double small_misses = 0;
 };
 
-bool agrees_with_either(const Pair& ours, const Pair& theirs) {
-  return ours.error == 0 || same_value(ours.actual, theirs.actual);
+// A widened golden stays finite where the output's own dtype must overflow.
+bool agrees_with_either(const Pair& ours, const Pair& theirs, DType dtype) {
+  return same_value(ours.actual, round_to(dtype, ours.expected)) || same_value(ours.actual, theirs.actual);
 }
 
 }  // namespace
@@ -78,7 +80,7 @@ Ruling compare_with_rival(const Subject& subject, const RatioLimits& limits) {
     if (our.finite() && their.finite()) {
       ours.add(our, small);
       theirs.add(their, small);
-    } else if (!agrees_with_either(our, their)) {
+    } else if (!agrees_with_either(our, their, subject.actual.dtype)) {
       ++disagreements;
     }
     return true;
@@ -111,7 +113,8 @@ Ruling compare_with_rival(const Subject& subject, const RatioLimits& limits) {
   ruling.precision = ruling.pass ? "PASS" : "FAIL";
   const double relative = std::max(theirs.max_relative, small.value);
   ruling.allowed = [=](const Pair& pair) -> double {
-    if (!pair.finite()) return agrees_with_either(pair, their_pairs.at(pair.flat)) ? INFINITY : 0;
+    if (!pair.finite())
+      return agrees_with_either(pair, their_pairs.at(pair.flat), subject.actual.dtype) ? INFINITY : 0;
     return pair.magnitude < small.value ? small.atol : relative * pair.magnitude;
   };
   return ruling;

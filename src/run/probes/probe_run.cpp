@@ -112,7 +112,7 @@ std::vector<Finding> with_declaration(std::vector<Finding> findings, std::string
                                       std::string_view word) {
   for (Finding& finding : findings) {
     if (finding.declaration == word) continue;
-    finding.message += fmt::format("; if {}, declare `{}` in its contract", behaviour, word);
+    finding.message += fmt::format("\nIf {}, declare `{}` in its contract", behaviour, word);
   }
   return findings;
 }

@@ -57,7 +57,8 @@ Node compile_time_view(const Definition& definition, Node node) {
   return node;
 }
 
-// "output y", "output y[2]": one per output tensor.
+}  // namespace
+
 std::vector<std::string> output_labels(const Definition& definition, const Node& node) {
   std::vector<std::string> labels;
   for (std::size_t index = 0; index < node.outputs.size(); ++index) {
@@ -69,8 +70,6 @@ std::vector<std::string> output_labels(const Definition& definition, const Node&
   }
   return labels;
 }
-
-}  // namespace
 
 void assign_dtypes(Operator& op, Node& node) {
   if (const Column* column = find_column(op.definition, node, false)) {
@@ -123,9 +122,11 @@ std::vector<Finding> check_shapes(Operator& op, const Node& node) {
     // What is stated for an output that depends on data is only its room.
     if (shapes[index] == stated || (outputs[index]->spec.shape_from_data && is_well_formed(shapes[index])))
       continue;
-    findings.push_back({FindingKind::shape, fmt::format("{}: shape inference gives {}, not {}",
-                                                        output_labels(op.definition, node)[index],
-                                                        shape_text(shapes[index]), shape_text(stated))});
+    findings.push_back(
+        {FindingKind::shape,
+         fmt::format("{}: shape inference gives {}, not {}", output_labels(op.definition, node)[index],
+                     shape_text(shapes[index]), shape_text(stated)),
+         index});
   }
   return findings;
 }

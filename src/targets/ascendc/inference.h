@@ -8,6 +8,9 @@
 // Runs an operator's inference and compares it with what a node states. All may throw Refusal or Fault.
 namespace opvet::ascendc {
 
+// "output y", "output y[2]": one per output tensor.
+std::vector<std::string> output_labels(const Definition& definition, const Node& node);
+
 // Gives every output the dtype of inference, or else of the column that has the inputs' dtypes.
 void assign_dtypes(Operator& op, Node& node);
 // Gives an inferred shape to each output that has none: one of unknown rank, when every input is known.

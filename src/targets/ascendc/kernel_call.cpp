@@ -58,6 +58,7 @@ class KernelCall : public SimulatedCall {
     const Tiling tiling = tile_node(op_, node, outcome);
     check_expected_tiling(op_, node, tiling, case_, outcome);
     const bool completed = launch_kernel(op_, node, tiling, run_name(case_), outcome);
+    if (case_.kind != CaseKind::graph) excuse_shapes_of_untouched_outputs(node, outcome);
     if (!outcome.findings.empty() && !op_.definition.infers_shapes && case_.kind != CaseKind::graph) {
       outcome.warnings.push_back(op_.source.type +
                                  " registers no InferShape: check the outputs' shapes first");
@@ -100,6 +101,24 @@ class KernelCall : public SimulatedCall {
     } catch (const Fault& fault) {
       outcome.findings.push_back(fault.finding());
     }
+  }
+
+  // Rows and inference give a switched-off output any shape. That it is not written is judged by itself.
+  void excuse_shapes_of_untouched_outputs(const Node& node, Outcome& outcome) const {
+    const std::vector<std::string> labels = output_labels(op_.definition, node);
+    std::vector<Finding> standing;
+    for (const Finding& finding : outcome.findings) {
+      const auto is_untouched = [&](const Finding& other) {
+        return other.untouched.ends_with(labels[*finding.output]);
+      };
+      if (finding.kind == FindingKind::shape && finding.output &&
+          std::ranges::any_of(outcome.findings, is_untouched)) {
+        outcome.warnings.push_back(finding.message);
+      } else {
+        standing.push_back(finding);
+      }
+    }
+    outcome.findings = std::move(standing);
   }
 
   // Do the inferred shapes differ from the row's only by dims of 1, or by what inference cannot know?

@@ -151,7 +151,7 @@ bool HostedReference::optional() const {
 bool HostedReference::shares_device() const {
   const auto kind_of = [](const std::string& device) { return device.substr(0, device.find(':')); };
   const std::string& named = workspace_.settings.reference_device;
-  const bool moves = !named.empty() && subject_->reference.framework == "torch";
+  const bool moves = !named.empty() && subject_->reference.can.devices;
   return (moves ? kind_of(named) : "cpu") == (runs_on_cpu(workspace_) ? "cpu" : kind_of(workspace_.device));
 }
 

@@ -132,7 +132,7 @@ Callee callee_from_json(const json& callee) {
           callee.at("stock"),
           signatures_from_json(callee.at("overloads")),
           {can.at("views"), can.at("negative_strides"), can.at("gradients"), can.at("graphs"),
-           can.at("bfloat16"), can.at("wide_scalars"), can.at("guards_own_memory")}};
+           can.at("bfloat16"), can.at("wide_scalars"), can.at("guards_own_memory"), can.at("devices")}};
 }
 
 std::shared_ptr<Subject> inspect_subject(Workspace& workspace, const Case& c, bool with_target,

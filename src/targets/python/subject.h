@@ -18,7 +18,7 @@ namespace opvet::python {
 // What a framework's host says that it can do: see `Abilities` in python/opvet/host/frameworks.py.
 struct Abilities {
   bool views = false, negative_strides = false, gradients = false, graphs = false;
-  bool bfloat16 = true, wide_scalars = false, guards_own_memory = false;
+  bool bfloat16 = true, wide_scalars = false, guards_own_memory = false, devices = false;
 };
 
 struct Callee {

@@ -109,13 +109,18 @@ std::string KernelBuilder::macros(const Node& node, std::uint64_t key) const {
     const std::vector<NodeTensor>& members =
         index < inputs ? node.inputs[index] : node.outputs[index - inputs];
     if (members.empty() && column == nullptr) continue;
+    const std::string own = upper(parameter.name);
     const DType dtype = members.empty() ? (*column)[index] : members[0].spec.dtype;
     // Where an output is named like an input, the input's macros stand.
     text += fmt::format(
-        "#ifndef DTYPE_{0}\n#define DTYPE_{0} {1}\n#define ORIG_DTYPE_{0} {2}\n#define FORMAT_{0} "
-        "{3}\n#endif\n",
-        upper(parameter.name), kernel_type(dtype), info(dtype).acl_id,
+        "#ifndef DTYPE_{0}\n#define DTYPE_{0} {1}\n#define ORIG_DTYPE_{0} {2}\n#define FORMAT_{0} {3}\n", own,
+        kernel_type(dtype), info(dtype).acl_id,
         format_code(members.empty() ? parameter.format : members[0].spec.format));
+    // A prebuilt kernel has the macros of an absent tensor, and one that is built for its case has not. A
+    // source that asks is written for the second.
+    if (members.empty() && rewrites_.tested_for_absence.contains("ORIG_DTYPE_" + own))
+      text += fmt::format("#undef ORIG_DTYPE_{}\n", own);
+    text += "#endif\n";
   }
   return text;
 }
@@ -195,8 +200,14 @@ std::string KernelBuilder::unit(const Node& node, std::uint64_t key) {
 
 fs::path KernelBuilder::library(const std::string& text, CoreKind kind) {
   if (const auto known = libraries_.find({text, kind}); known != libraries_.end()) return known->second;
-  fs::path built = compiler_.kernel_library(text, chip_, includes_, rewrites_.flags, kind);
-  return libraries_[{text, kind}] = std::move(built);
+  while (true) {
+    try {
+      fs::path built = compiler_.kernel_library(text, chip_, includes_, rewrites_.flags(), kind);
+      return libraries_[{text, kind}] = std::move(built);
+    } catch (const Error& failure) {
+      if (!rewrites_.mend(includes_, failure.what())) throw;
+    }
+  }
 }
 
 BuiltKernel KernelBuilder::kernel(const Node& node, std::uint64_t key) {

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "host/build_cache.h"
+#include "targets/ascendc/compile/choice_rewrite.h"
 #include "targets/ascendc/compile/launch_rewrite.h"
 #include "targets/ascendc/compile/source_rewrite.h"
 #include "targets/ascendc/source/source_text.h"
@@ -78,12 +79,19 @@ void blank_launch_settings(std::string& text) {
   }
 }
 
+void note_absence_tests(const std::string& text, std::set<std::string>& macros) {
+  const std::vector<std::string_view> tokens = tokenize(text);
+  for (std::size_t index = 1; index + 2 < tokens.size(); ++index) {
+    if (tokens[index] == "ifndef" || (tokens[index] == "defined" && tokens[index - 1] == "!"))
+      macros.emplace(tokens[index + (tokens[index + 1] == "(" ? 2 : 1)]);
+  }
+}
+
 bool mentions(const std::string& text, std::string_view word) { return text.find(word) != std::string::npos; }
 
 }  // namespace
 
 KernelRewrites::KernelRewrites(const Includes& includes, bool drops_device_bodies) {
-  nlohmann::json replaced = nlohmann::json::array();
   Qualifiers qualifiers;
   for (const std::filesystem::path& file : includes.files()) {
     if (includes.side == Side::direct) qualifiers.learn(read_file(file));
@@ -95,19 +103,39 @@ KernelRewrites::KernelRewrites(const Includes& includes, bool drops_device_bodie
       text = with_launches_as_calls(text, file);
       if (drops_device_bodies) text = without_device_bodies(text, qualifiers);
       text = with_kernel_prologues(text, qualifiers);
-      if (has_unread_workspace_mark(text)) flags = {"-DOPVET_HAS_WORKSPACE"};
+      has_workspace_ |= has_unread_workspace_mark(text);
     } else {
       if (mentions(text, "<<<")) blank_launch_settings(text);
       if (mentions(text, kKeyTest) || mentions(text, "__global__")) text = with_constant_keys(text);
     }
     depends_on_key |= mentions(text, "OPVET_KEY_IS") || mentions(text, "TILING_KEY_VAR");
-    if (text == original) continue;
-    replaced.push_back(
+    if (mentions(text, "ORIG_DTYPE_")) note_absence_tests(text, tested_for_absence);
+    if (text != original) rewritten_[file] = std::move(text);
+  }
+}
+
+std::vector<std::string> KernelRewrites::flags() const {
+  std::vector<std::string> flags;
+  if (has_workspace_) flags.emplace_back("-DOPVET_HAS_WORKSPACE");
+  if (rewritten_.empty()) return flags;
+  nlohmann::json overlay = {{"version", 0}, {"use-external-names", false}};
+  for (const auto& [file, text] : rewritten_) {
+    overlay["roots"].push_back(
         {{"type", "file"}, {"name", file}, {"external-contents", cached_source(text, file.filename())}});
   }
-  if (replaced.empty()) return;
-  const nlohmann::json overlay = {{"version", 0}, {"use-external-names", false}, {"roots", replaced}};
   flags.insert(flags.end(), {"-ivfsoverlay", cached_source(overlay.dump(), "overlay.json")});
+  return flags;
+}
+
+bool KernelRewrites::mend(const Includes& includes, std::string_view messages) {
+  bool changed = false;
+  for (const std::filesystem::path& file : includes.files()) {
+    const std::set<LineAndColumn> places = ambiguous_choices(messages, file);
+    if (places.empty()) continue;
+    const std::string text = rewritten_.contains(file) ? rewritten_[file] : read_file(file);
+    changed |= (rewritten_[file] = with_widened_choices(text, places)) != text;
+  }
+  return changed;
 }
 
 }  // namespace opvet::ascendc

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 
 #include "targets/ascendc/source/includes.h"
@@ -11,12 +13,22 @@ namespace opvet::ascendc {
 inline constexpr const char* kConstantKeyTest = "#define OPVET_KEY_IS(key) (TILING_KEY_VAR == (key))\n";
 
 // What must be read differently in a kernel's files. Their lines keep their numbers.
-struct KernelRewrites {
+class KernelRewrites {
+ public:
   explicit KernelRewrites(const Includes& includes, bool drops_device_bodies = false);
 
-  std::vector<std::string>
-      flags;  // They make clang read the rewritten files under the names of the originals.
+  // They make clang read the rewritten files under the names of the originals.
+  std::vector<std::string> flags() const;
+  // Rewrites what the compiler's messages show it cannot take. False if there is nothing of the kind.
+  bool mend(const Includes& includes, std::string_view messages);
+
   bool depends_on_key = false;
+  // The macros of which the source asks whether they are not defined.
+  std::set<std::string> tested_for_absence;
+
+ private:
+  std::map<std::filesystem::path, std::string> rewritten_;
+  bool has_workspace_ = false;
 };
 
 }  // namespace opvet::ascendc

@@ -96,7 +96,7 @@ Unit DirectBuilder::compile(const fs::path& source) const {
   if (contents.uses_kernel_names)
     preamble += "#include \"kernel_operator.h\"\n#include \"opvet/launches.h\"\n";
   const auto build = [&](bool is_for_host, bool drops_device_bodies = false, const Arguments& for_cube = {}) {
-    Arguments own_flags = KernelRewrites(includes, drops_device_bodies).flags;
+    Arguments own_flags = KernelRewrites(includes, drops_device_bodies).flags();
     own_flags.insert(own_flags.end(), {"-include", cached_source(contents.own_names, "own_names.h")});
     own_flags.push_back(fmt::format("-DOPVET_UNIT={}ULL", hash64(source.native())));
     own_flags.insert(own_flags.end(), for_cube.begin(), for_cube.end());

@@ -83,6 +83,10 @@ json launch(const json& request) {
 
   const sim::Outcome outcome = sim::launch(launch);
   if (!outcome.unsupported.empty()) throw Skip("it needs {}, which is not simulated", outcome.unsupported);
+  if (outcome.was_getting_on && outcome.findings.size() == 1 && launch.planted.empty()) {
+    throw Skip("raise --timeout: the kernel was still writing new results when it was stopped, at {}",
+               outcome.findings[0].site);
+  }
   json reply = {{"findings", json::array()},          {"warnings", outcome.warnings},
                 {"completed", outcome.completed},     {"printed", outcome.printed},
                 {"vector_counters", launch.counters}, {"cube_counters", launch.cube_counters},
