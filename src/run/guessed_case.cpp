@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "run/case_parts.h"
@@ -57,6 +58,15 @@ bool lacks_an_event(const Finding& finding, const Record& record) {
          std::ranges::count(record.findings, FindingKind::out_of_bounds, &Finding::kind) == 0;
 }
 
+// Such an output may be the gradient of an input that should be smaller than the others, as one number for
+// each channel is.
+bool fills_some_outputs_only_in_part(const Finding& finding, const Record& record, const Case& c) {
+  const std::size_t outputs = c.output_tensors().size();
+  const auto unfilled = std::ranges::count(record.findings, FindingKind::unwritten, &Finding::kind);
+  return finding.kind == FindingKind::unwritten && finding.untouched.empty() && !record.values_checked &&
+         std::cmp_less(unfilled, outputs) && c.tensors.size() > outputs + 1;
+}
+
 std::vector<std::string> doubts_about(const Finding& finding, const Record& record, const Guess& guess) {
   std::vector<std::string> doubts;
   if (lacks_an_event(finding, record)) return doubts;
@@ -71,7 +81,8 @@ std::vector<std::string> doubts_about(const Finding& finding, const Record& reco
   if (finding.kind == FindingKind::value && takes_forward_result(guess.c))
     doubts.emplace_back("the forward call's result");
   if (guess.assumes_outputs) doubts.emplace_back("the outputs' shapes");
-  if (guess.relates_shapes) doubts.emplace_back("how the inputs' shapes go together");
+  if (guess.relates_shapes || fills_some_outputs_only_in_part(finding, record, guess.c))
+    doubts.emplace_back("how the inputs' shapes go together");
   doubts.insert(doubts.end(), guess.chosen.begin(), guess.chosen.end());
   return doubts;
 }

@@ -131,6 +131,23 @@ def test_a_guess_may_have_switched_an_output_off_unless_nothing_can_or_the_golde
     assert guessed("forgetful", None, "")[0] == "fail"
 
 
+@pytest.mark.parametrize(("written", "wanted"), [("count", "skip"), ("1", "fail")])
+def test_a_guess_may_have_made_one_input_and_its_gradient_too_large(opvet, written, wanted):
+    more = 'Input("scale").DataType({ge::DT_FLOAT}); Output("scale_grad").DataType({ge::DT_FLOAT});'
+    folder = write_operator(
+        opvet,
+        "scaled",
+        None,
+        parameters=PARAMETERS + more,
+        arguments="GM_ADDR x, GM_ADDR scale, GM_ADDR y, GM_ADDR scale_grad",
+        tiling="if (context->GetInputShape(1)->GetShape().GetShapeSize() != count) return ge::GRAPH_FAILED;",
+        body=f"for (long i = 0; i < {written}; ++i) out.SetValue(i, 1); *(__gm__ float*)scale_grad = 1;",
+    )
+    infer(opvet, folder, "*context->GetOutputShape(1) = shape = *context->GetInputShape(0);")
+    run = opvet("run", "--op", folder)
+    assert run.status("scaled") == wanted and "never written" in run.said("scaled"), run.said("scaled")
+
+
 @pytest.mark.parametrize(
     ("golden", "switch", "size", "written", "wanted"),
     [
