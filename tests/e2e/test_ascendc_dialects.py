@@ -82,6 +82,14 @@ def test_a_choice_may_be_between_a_half_and_another_number(opvet):
     assert run.status("one") == "error" and "misspelt" in run.said("one")
 
 
+@pytest.mark.parametrize("chip", ["", 'AICore().AddConfig("ascend950");'], ids=["910B", "950"])
+def test_a_kernel_may_declare_a_short_vector_again(opvet, chip):
+    own = "namespace own { typedef float float4 __attribute__((ext_vector_type(4))); }\nusing namespace own;"
+    body = "for (long i = 0; i < count / 4; ++i) ((__gm__ float4*)y)[i] = ((__gm__ float4*)x)[i];"
+    run = run_row(opvet, "x", body=body, kernel_includes=own, parameters=PARAMETERS + chip)
+    assert run.status("one") == "pass", run.said("one")
+
+
 @pytest.mark.parametrize(("shape", "factor"), [(None, 2), ((64,), 3)])
 def test_a_kernel_may_ask_whether_an_optional_input_has_a_dtype(opvet, shape, factor):
     folder = write_operator(

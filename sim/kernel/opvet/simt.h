@@ -182,4 +182,8 @@ T UintDiv(T dividend, T magic, T shift) {
 }  // namespace Simt
 }  // namespace AscendC
 
+// A kernel's own typedef of a short vector is put into this.
+#define OPVET_SHORT_VECTOR(name, ...) using ::name;
+#else
+#define OPVET_SHORT_VECTOR(name, ...) __VA_ARGS__
 #endif

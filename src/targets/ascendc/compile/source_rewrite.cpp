@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <regex>
 #include <utility>
 #include <vector>
 
@@ -44,6 +46,8 @@ class Rewriter {
         share_arrays(at);
       } else if (is_any_of(tokens_[at], {"LAUNCH_BOUND", "__launch_bounds__"})) {
         check_launch_bound(at);
+      } else if (tokens_[at] == "ext_vector_type") {
+        reuse_short_vector(at);
       }
     }
     if (copied_ == 0) return std::nullopt;
@@ -118,6 +122,16 @@ class Rewriter {
                         text(macro + 2, after_brackets(macro + 1) - 1)));
   }
 
+  // typedef TYPE int4 __attribute__((ext_vector_type(4))); repeats the vendor's own, where ours is a struct.
+  void reuse_short_vector(std::size_t attribute) {
+    static const std::regex kShortVector("(u?(char|short|int|long|longlong)|float)[24]");
+    if (attribute < 6 || token(attribute - 6) != "typedef" || token(attribute + 6) != ";") return;
+    const std::string name(tokens_[attribute - 4]);
+    if (std::regex_match(name, kShortVector) && name.ends_with(token(attribute + 2)))
+      replace(attribute - 6, attribute + 6,
+              fmt::format("OPVET_SHORT_VECTOR({}, {})", name, text(attribute - 6, attribute + 7)));
+  }
+
   // In a #define, the next brace may belong to something else.
   bool ends_macro_between(std::size_t first, std::size_t last) const {
     const std::size_t line = source_.rfind('\n', start_of(first)) + 1;
@@ -134,7 +148,8 @@ class Rewriter {
 
 std::optional<std::string> rewritten_for_simulator(std::string_view source) {
   const auto mentions = [&](std::string_view word) { return source.find(word) != std::string_view::npos; };
-  if (!mentions("__ubuf__") && !mentions("LAUNCH_BOUND") && !mentions("__launch_bounds__"))
+  if (std::ranges::none_of(std::array{"__ubuf__", "LAUNCH_BOUND", "__launch_bounds__", "ext_vector_type"},
+                           mentions))
     return std::nullopt;
   return Rewriter(source).run();
 }
