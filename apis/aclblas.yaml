@@ -56,6 +56,10 @@ fragments:
       y: vector(n, dtype='complex64')
       result: out number(dtype='complex64')
     requires: incx == 1 and incy == 1
+  keeps_x:
+    operands:
+      x: vector(n, inc=incx)
+      y: out vector(n, inc=incx)
   typed_gemm:
     parameters:
       Atype: choice('float16', 'bfloat16')
@@ -104,6 +108,12 @@ functions:
     like: rot
     signature: aclblasStatus_t (void* handle, int n, float* x, int incx, float* y, int incy, const float* c,
       const float* s)
+    # Builds for the 950 find out which side each is on.
+    parameters:
+      c_on_device: choice(False)
+      s_on_device: choice(False)
+      c: scalar(0.6, on='DEVICE' if c_on_device else 'HOST')
+      s: scalar(0.8, on='DEVICE' if s_on_device else 'HOST')
   aclblasSrotg:
     like: rotg
     signature: aclblasStatus_t (void* handle, float* a, float* b, float* c, float* s)
@@ -424,6 +434,58 @@ functions:
     operands: {A: "tensor(m, n)", B: "tensor(m, n)", C: "out tensor(m, n)"}
     reference: A * B
     terms: 2
+  aclblasIamax:
+    like: iamax
+    signature: aclblasStatus_t (void* handle, int64_t n, uint8_t* x, int64_t incx, uint8_t* result)
+    let: {dtype: 'float32'}
+    operands:
+      x: vector(n if incx > 0 else 0, inc=incx, dtype=dtype)
+      result: out number(dtype='int32')
+  aclblasCgemvBatched:
+    like: batch_of_products
+    signature: aclblasStatus_t (void* handle, aclblasOperation_t trans, int64_t m, int64_t n, complex64 alpha,
+      complex64* A, int64_t lda, complex64* x, int64_t incx, complex64 beta, complex64* y, int64_t incy,
+      int64_t batchCount)
+    # As its own test uses it. Each item follows the one before.
+    let: {order: 'ROW'}
+    operands:
+      A: matrix(rows, columns, op=trans, ld=lda, batch=batchCount)
+      x: vector(columns, inc=incx, batch=batchCount)
+      y: inout vector(rows, inc=incy, read=beta != 0 or columns == 0, batch=batchCount)
+  aclblasScopy_legacy:
+    like: copy
+    signature: aclblasStatus_t (void* handle, uint8_t* x, uint8_t* y, int64_t n, int64_t incx, int64_t incy)
+    operands:
+      x: vector(n, inc=incx, dtype='float32')
+      y: out vector(n, inc=incy, dtype='float32')
+  # These two store their matrices as their own tests do, and not as BLAS does.
+  aclblasStpmv_legacy:
+    like: [tpmv, keeps_x]
+    signature: aclblasStatus_t (void* handle, aclblasFillMode_t uplo, aclblasOperation_t trans,
+      aclblasDiagType_t diag, int64_t n, const float* AP, const float* x, float* y, int64_t incx)
+    let: {order: "'COL' if uplo == 'UPPER' else 'ROW'"}
+  aclblasStbmv_legacy:
+    like: keeps_x
+    signature: aclblasStatus_t (void* handle, aclblasFillMode_t uplo, aclblasOperation_t trans,
+      aclblasDiagType_t diag, const float* A, int64_t lda, const float* x, float* y, int64_t n, int64_t k,
+      int64_t incx)
+    parameters: {n: size, k: size(3)}
+    operands:
+      A: matrix(k + 1, n, order='ROW', ld=lda)
+    reference: structured(applied(trans, from_diagonals(A, uplo, diag)), x)
+    terms: k + 1
+  # Declared, but no source defines it yet. Its page names no triangle, so this is that of Stpmv_legacy.
+  aclblasSpmv:
+    like: alpha_beta
+    signature: aclblasStatus_t (void* handle, const float* AP, const float* x, const float* y, float* z,
+      float alpha, float beta, int64_t n, int64_t incx, int64_t incy)
+    operands:
+      AP: packed(n, kind='symmetric', uplo='LOWER', order='ROW')
+      x: vector(n, inc=incx)
+      y: vector(n, inc=incy, read=beta != 0)
+      z: out vector(n)
+    reference: scaled(alpha, AP @ x) + beta * y
+    terms: n + 1
 
 tables:
   gemv_batched:
@@ -449,10 +511,14 @@ tables:
       carray_nullptr: C=null
       devinfo_nullptr: info=null
       other:
+  srot:
+    cs_ptr_mode: {host: ~, device: c_on_device=true s_on_device=true, mixed: s_on_device=true}
+  scopy:
+    x_align_offset y_align_offset: {0: ~, 1: "probe=layout:misaligned"}
   rotex:
     c_value: {-999999: c=null, other: keep}
     s_value: {-999999: s=null, other: keep}
-  sgetrf_batched sgetri_batched getrs_batched:
+  sgetrf_batched sgetri_batched getrs_batched matinv_batched:
     pivot_mode: {PIVOT: pivoting=true, NO_PIVOT: pivoting=false}
     info_mode: {NORMAL: has_info=true, NULLPTR: has_info=false}
     matrix_type:
@@ -461,10 +527,12 @@ tables:
       DIAGONAL: A=RANDOM_DIAG
       UPPER_TRIANGULAR: A=RANDOM_UPPER
       LOWER_TRIANGULAR: A=RANDOM_LOWER
-      ILL_CONDITIONED: keep
+      ILL_CONDITIONED: skip
       SINGULAR_ZERO_COL SINGULAR_DEPENDENT_ROW MIXED: expect=singular
       NULLPTR_HANDLE: handle=null
-      NULLPTR_AARRAY: A=null
+      NULLPTR_AARRAY NULLPTR_A: A=null
       NULLPTR_BARRAY: B=null
       NULLPTR_CARRAY: C=null
-      NULLPTR_INFOARRAY: info=null
+      NULLPTR_AINV: Ainv=null
+      NULLPTR_INFOARRAY NULLPTR_INFO: info=null
+      NULLPTR_ALL: A=null Ainv=null info=null

@@ -18,6 +18,10 @@ constants:
   ACLBLASLT_MATMUL_DESC_TRANSB: 1
   ACLBLASLT_MATRIX_TRANSFORM_DESC_TRANSA: 2
   ACLBLASLT_MATRIX_TRANSFORM_DESC_TRANSB: 3
+structs:
+  aclblasLtMatmulAlgo_t: uint64_t data[3]
+  # It starts with an algorithm.
+  aclblasLtMatmulHeuristicResult_t: uint64_t data[7]
 
 prototypes:
   - aclblasStatus_t aclblasLtCreate(void** handle)
@@ -31,6 +35,10 @@ prototypes:
   - aclblasStatus_t aclblasLtMatmulDescDestroy(void* computeDesc)
   - aclblasStatus_t aclblasLtMatmulDescSetAttribute(void* computeDesc, int attribute, const void* value,
     size_t bytes)
+  - aclblasStatus_t aclblasLtMatmulPreferenceCreate(void** preference)
+  - aclblasStatus_t aclblasLtMatmulPreferenceDestroy(void* preference)
+  - aclblasStatus_t aclblasLtMatmulAlgoGetHeuristic(void* handle, void* computeDesc, void* Adesc, void* Bdesc,
+    void* Cdesc, void* Ddesc, void* preference, int wanted, aclblasLtMatmulHeuristicResult_t* found, int* count)
   - aclblasStatus_t aclblasLtMatrixTransformDescCreate(void** transformDesc, aclDataType scaleType)
   - aclblasStatus_t aclblasLtMatrixTransformDescDestroy(void* transformDesc)
   - aclblasStatus_t aclblasLtMatrixTransformDescSetAttribute(void* transformDesc, int attribute, const void* value,
@@ -40,6 +48,10 @@ procedures:
     - aclblasLtMatrixLayoutCreate(&layout, type, rows, columns, ld)
     - defer aclblasLtMatrixLayoutDestroy(layout)
     - aclblasLtMatrixLayoutSetAttribute(layout, ACLBLASLT_MATRIX_LAYOUT_ORDER, &order, 4)
+  choose_algorithm():
+    - aclblasLtMatmulPreferenceCreate(&preference)
+    - defer aclblasLtMatmulPreferenceDestroy()
+    - aclblasLtMatmulAlgoGetHeuristic(wanted=1, found=&found, count=&count)
 setup:
   - aclblasLtCreate(&handle)
   - defer aclblasLtDestroy()
@@ -53,7 +65,7 @@ functions:
   aclblasLtMatmul:
     signature: aclblasStatus_t (void* handle, void* computeDesc, const void* alpha, const void* A, void* Adesc,
       const void* B, void* Bdesc, const void* beta, const void* C, void* Cdesc, void* D, void* Ddesc,
-      const void* algo, void* buffer, size_t bytes, void* stream)
+      const aclblasLtMatmulAlgo_t* algo, void* buffer, size_t bytes, void* stream)
     parameters:
       m: size
       n: size
@@ -61,6 +73,7 @@ functions:
       order: aclblasLtOrder_t('ROW')
       alpha: scalar(1)
       beta: scalar(0)
+      heuristic: choice(True, False)
     let: {dtype: 'float32'}
     operands:
       A: matrix(m, k, op=transA, ld=lda)
@@ -78,7 +91,8 @@ functions:
       - defer aclblasLtMatmulDescDestroy()
       - aclblasLtMatmulDescSetAttribute(computeDesc, ACLBLASLT_MATMUL_DESC_TRANSA, &transA, 4)
       - aclblasLtMatmulDescSetAttribute(computeDesc, ACLBLASLT_MATMUL_DESC_TRANSB, &transB, 4)
-      - call(algo=null, buffer=null, bytes=0)
+      - choose_algorithm() if heuristic
+      - call(algo=&found if heuristic else null, buffer=null, bytes=0)
   aclblasLtMatrixTransform:
     signature: aclblasStatus_t (void* handle, void* transformDesc, const void* alpha, const void* A, void* Adesc,
       const void* beta, const void* B, void* Bdesc, void* C, void* Cdesc, void* stream)
@@ -152,9 +166,6 @@ tables:
   blasLtMatrixTransform:
     beta_null: {true: beta=0 beta_null=true, other: keep}
   blasLtMatmul:
-    dtypeA: {FP32: ~}
-    dtypeB: {FP32: ~}
-    dtypeC: {FP32: ~}
-    dtypeD: {FP32: ~}
-    scaleA_fill: {none: ~}
-    scaleB_fill: {none: ~}
+    dtypeA dtypeB dtypeC dtypeD: {FP32: ~}
+    scaleA_fill scaleB_fill: {none: ~}
+    algo_mode: {default: ~, nullptr: heuristic=false}

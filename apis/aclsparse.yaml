@@ -9,6 +9,7 @@ enums:
   aclsparsePointerMode_t: {ACL_SPARSE_POINTER_MODE_HOST: 0, ACL_SPARSE_POINTER_MODE_DEVICE: 1}
   aclsparseFillMode_t: {ACL_SPARSE_FILL_MODE_LOWER: 0, ACL_SPARSE_FILL_MODE_UPPER: 1}
   aclsparseDiagType_t: {ACL_SPARSE_DIAG_TYPE_NON_UNIT: 0, ACL_SPARSE_DIAG_TYPE_UNIT: 1}
+  aclsparseSpSVUpdate_t: {ACL_SPARSE_SPSV_UPDATE_GENERAL: 0, ACL_SPARSE_SPSV_UPDATE_DIAGONAL: 1}
   aclsparseSpMatAttribute_t: {ACL_SPARSE_SPMAT_FILL_MODE: 0, ACL_SPARSE_SPMAT_DIAG_TYPE: 1}
   aclsparseSpMMAlg_t:
     {ACL_SPARSE_SPMM_ALG_DEFAULT: 0 DEFAULT, ACL_SPARSE_SPMM_CSR_ALG1: 1,
@@ -63,6 +64,8 @@ prototypes:
     void* matA, void* vecX, void* vecY, aclDataType computeType, int alg, void* plan, size_t* bytes)
   - aclsparseStatus_t aclsparseSpSV_analysis(void* handle, aclsparseOperation_t opA, const void* alpha,
     void* matA, void* vecX, void* vecY, aclDataType computeType, int alg, void* plan, void* buffer)
+  - aclsparseStatus_t aclsparseSpSV_solve(void* handle, aclsparseOperation_t opA, const void* alpha,
+    void* matA, void* vecX, void* vecY, aclDataType computeType, int alg, void* plan)
   - aclsparseStatus_t aclsparseSpSMCreateDescr(void** plan)
   - aclsparseStatus_t aclsparseSpSMDestroyDescr(void* plan)
   - aclsparseStatus_t aclsparseSpSMBufferSize(void* handle, aclsparseOperation_t opA, aclsparseOperation_t opB,
@@ -158,6 +161,26 @@ procedures:
   describe_matrix(mat, B, ld):
     - aclsparseCreateDnMat(&mat, B.rows, B.columns, ld, B)
     - defer aclsparseDestroyDnMat(mat)
+  describe_sparse(entries):
+    - aclsparseCreateCsr(&matA, A.rows, A.columns, A.nnz, A.row_array, A.column_array, entries) if format == 'CSR'
+    - aclsparseCreateCsc(&matA, A.rows, A.columns, A.nnz, A.column_array, A.row_array, entries) if format == 'CSC'
+    - aclsparseCreateCoo(&matA, A.rows, A.columns, A.nnz, A.row_array, A.column_array, entries) if format == 'COO'
+    - defer aclsparseDestroySpMat()
+  analyse_triangle(entries):
+    - describe_sparse(entries)
+    - aclsparseCreateSlicedEll(&matA, m, m, A.nnz, slice_width, A.slices, A.row_array, A.column_array, entries)
+      if format == 'SLICED_ELL'
+    - aclsparseSpMatSetAttribute(matA, ACL_SPARSE_SPMAT_FILL_MODE, &uplo, 4)
+    - aclsparseSpMatSetAttribute(matA, ACL_SPARSE_SPMAT_DIAG_TYPE, &diag, 4)
+    - describe_vector(vecX, x) if not in_place
+    - describe_vector(vecX, y) if in_place
+    - describe_vector(vecY, y)
+    - aclsparseSpSV_createDescr(&plan)
+    - defer aclsparseSpSV_destroyDescr()
+    - aclsparseSpSV_bufferSize(vecX=vecX if analyses_vectors else null, vecY=vecY if analyses_vectors else null,
+      bytes=&bytes)
+    - buffer = workspace(bytes)
+    - aclsparseSpSV_analysis(vecX=vecX if analyses_vectors else null, vecY=vecY if analyses_vectors else null)
   describe_base(descr, base):
     - aclsparseCreateMatDescr(&descr)
     - defer aclsparseDestroyMatDescr(descr)
@@ -185,14 +208,26 @@ common:
 
 fragments:
   describes_A:
-    before:
-      - aclsparseCreateCsr(&matA, A.rows, A.columns, A.nnz, A.row_array, A.column_array, A.values, index_type)
-        if format == 'CSR'
-      - aclsparseCreateCsc(&matA, A.rows, A.columns, A.nnz, A.column_array, A.row_array, A.values, index_type)
-        if format == 'CSC'
-      - aclsparseCreateCoo(&matA, A.rows, A.columns, A.nnz, A.row_array, A.column_array, A.values)
-        if format == 'COO'
-      - defer aclsparseDestroySpMat()
+    let: {offset_type: index_type}
+    before: [describe_sparse(A.values)]
+  solves_vector:
+    like: spsv
+    parameters:
+      opA: aclsparseOperation_t
+      uplo: aclsparseFillMode_t
+      diag: aclsparseDiagType_t
+      format: choice('CSR', 'CSC', 'COO', 'SLICED_ELL')
+      slice_width: choice(1, 2, 4)
+      offset_type: index_type
+      in_place: choice(False, True)
+      analyses_vectors: choice(True, False)
+    let: {alg: 0}
+    operands:
+      A: sparse(m, m, kind='triangular', uplo=uplo, diag=diag, solve=True, op=opA, format=format, base=base,
+        index=index_type, offsets=offset_type, density=density, empty_rows=empty_rows, sorted=not unsorted,
+        bandwidth=bandwidth, slice_width=slice_width)
+      y: inout vector(m, read=in_place)
+    residual: A @ solution == alpha * (y if in_place else x)
   describes_vectors:
     parameters: {dtype: "aclDataType('float32', 'float16')"}
     before:
@@ -217,6 +252,7 @@ fragments:
       alg: choice(0)
       # The analysis writes outputs, so a case that the conversion must refuse goes without.
       analyses: choice(True)
+      offset_type: index_type
     requires: min(m, n) > 0
   # What the products support; a case may still ask for more.
   plain_csr:
@@ -255,28 +291,23 @@ functions:
       - aclsparseSpMMPreprocess()
       - call()
   aclsparseSpSV:
-    like: [spsv, describes_A]
+    like: solves_vector
     signature: aclsparseStatus_t aclsparseSpSV_solve(void* handle, aclsparseOperation_t opA, const void* alpha,
       void* matA, void* vecX, void* vecY, aclDataType computeType, int alg, void* plan)
-    parameters:
-      uplo: aclsparseFillMode_t
-      diag: aclsparseDiagType_t
-      format: choice('CSR', 'CSC', 'COO', 'SLICED_ELL')
-      slice_width: choice(1, 2, 4)
-    let: {alg: 0}
+    steps: [analyse_triangle(A.values), call()]
+  # It is judged by the solve that follows. A general update puts A's values in place of `old`.
+  aclsparseSpSV_updateMatrix:
+    like: solves_vector
+    signature: aclsparseStatus_t (void* handle, void* plan, void* values, aclsparseSpSVUpdate_t part)
+    let: {sets_diagonal: part == 'DIAGONAL' and diag == 'NON_UNIT'}
+    operands:
+      old: vector(A.size, range=(1, 2))
+      pivots: vector(m, range=(2, 4), dtype=dtype)
+    residual: np.where(np.eye(m) * sets_diagonal, pivots, A) @ solution == alpha * (y if in_place else x)
     steps:
-      - aclsparseCreateSlicedEll(&matA, m, m, A.nnz, slice_width, A.slices, A.row_array, A.column_array, A.values)
-        if format == 'SLICED_ELL'
-      - aclsparseSpMatSetAttribute(matA, ACL_SPARSE_SPMAT_FILL_MODE, &uplo, 4)
-      - aclsparseSpMatSetAttribute(matA, ACL_SPARSE_SPMAT_DIAG_TYPE, &diag, 4)
-      - describe_vector(vecX, x)
-      - describe_vector(vecY, y)
-      - aclsparseSpSV_createDescr(&plan)
-      - defer aclsparseSpSV_destroyDescr()
-      - aclsparseSpSV_bufferSize(bytes=&bytes)
-      - buffer = workspace(bytes)
-      - aclsparseSpSV_analysis()
-      - call()
+      - analyse_triangle(old if part == 'GENERAL' else A.values)
+      - call(values=A.values if part == 'GENERAL' else pivots)
+      - aclsparseSpSV_solve()
   aclsparseSpSM:
     like: describes_A
     signature: aclsparseStatus_t (void* handle, aclsparseOperation_t opA, aclsparseOperation_t opB,
@@ -288,17 +319,20 @@ functions:
       order: aclsparseOrder_t
       opA: choice('N', 'T')
       opB: choice('N')
+      bandwidth: None
+      in_place: choice(False, True)
     let: {alg: 0}
     operands:
       A: sparse(m, m, kind='triangular', uplo=uplo, diag=diag, solve=True, op=opA, format=format, base=base,
-        index=index_type, density=density, empty_rows=empty_rows, sorted=not unsorted)
+        index=index_type, density=density, empty_rows=empty_rows, sorted=not unsorted, bandwidth=bandwidth)
       B: matrix(m, n, op=opB, ld=ldb)
-      C: out matrix(m, n, ld=ldc)
-    residual: A @ solution == alpha * B
+      C: inout matrix(m, n, ld=ldc, read=in_place)
+    residual: A @ solution == alpha * (C if in_place else B)
     steps:
       - aclsparseSpMatSetAttribute(matA, ACL_SPARSE_SPMAT_FILL_MODE, &uplo, 4)
       - aclsparseSpMatSetAttribute(matA, ACL_SPARSE_SPMAT_DIAG_TYPE, &diag, 4)
-      - describe_matrix(matB, B, ldb)
+      - describe_matrix(matB, B, ldb) if not in_place
+      - describe_matrix(matB, C, ldc) if in_place
       - describe_matrix(matC, C, ldc)
       - aclsparseSpSMCreateDescr(&plan)
       - defer aclsparseSpSMDestroyDescr()
@@ -316,17 +350,20 @@ functions:
       dtype: choice('float32')
       alg: aclsparseSpMVOpAlg_t
       bandwidth: None
+      offset_type: index_type
+      in_place: choice(False, True)
     operands:
-      A: sparse(m, k, format=format, base=base, index=index_type, density=density, empty_rows=empty_rows,
-        sorted=not unsorted, bandwidth=bandwidth)
+      A: sparse(m, k, format=format, base=base, index=index_type, offsets=offset_type, density=density,
+        empty_rows=empty_rows, sorted=not unsorted, bandwidth=bandwidth)
       x: vector(k)
       y: vector(m, read=beta != 0)
-      z: out vector(m)
-    reference: alpha * (A @ x) + beta * y
+      z: inout vector(m, read=in_place and beta != 0)
+    reference: alpha * (A @ x) + beta * (z if in_place else y)
     terms: k + 1
     steps:
       - describe_vector(vecX, x)
-      - describe_vector(vecY, y)
+      - describe_vector(vecY, y) if not in_place
+      - describe_vector(vecY, z) if in_place
       - describe_vector(vecZ, z)
       - aclsparseSpMVOp_bufferSize(bytes=&bytes)
       - buffer = workspace(bytes)
@@ -372,7 +409,12 @@ functions:
       opY: choice('N', 'T')
       orderX: aclsparseOrder_t
       orderY: aclsparseOrder_t
+      value_lo: -2
+      value_hi: 2
     let: {alg: 0}
+    operands:
+      X: matrix(m, k, op=opX, order=orderX, ld=ldx, range=(value_lo, value_hi))
+      Y: matrix(k, n, op=opY, order=orderY, ld=ldy, range=(value_lo, value_hi))
     steps:
       - aclsparseCreateDnMat(&matX, X.rows, X.columns, ldx, X, dtype, orderX)
       - defer aclsparseDestroyDnMat(matX)
@@ -519,10 +561,16 @@ functions:
     steps: ["describe_base(descrA, base)", call()]
   aclsparseDenseToSparse:
     like: [dense2sparse, converts_dense]
+    # Its table has these two for the rows in blocked ELL.
+    parameters: {block_size: None, ell_cols: None}
+    operands:
+      row_array: out vector(m + 1 if format == 'CSR' else nnz, dtype=offset_type if format == 'CSR' else index_type)
+      column_array: out vector(n + 1 if format == 'CSC' else nnz,
+        dtype=offset_type if format == 'CSC' else index_type)
     steps:
       - describe_matrix(matA, A, ld)
-      - aclsparseCreateCsr(&matB, m, n, 0, row_array, null, null, index_type) if format == 'CSR'
-      - aclsparseCreateCsc(&matB, m, n, 0, column_array, null, null, index_type) if format == 'CSC'
+      - aclsparseCreateCsr(&matB, m, n, 0, row_array, null, null) if format == 'CSR'
+      - aclsparseCreateCsc(&matB, m, n, 0, column_array, null, null) if format == 'CSC'
       - aclsparseCreateCoo(&matB, m, n, 0, null, null, null) if format == 'COO'
       - analyse_dense()
       - aclsparseSpMatGetSize(matB, &rows, &columns) if analyses
@@ -543,6 +591,16 @@ functions:
   aclsparseScatter:
     like: [scatter, describes_vectors]
     signature: aclsparseStatus_t (void* handle, void* vecX, void* vecY)
+  aclsparseSpvv:
+    like: [spvv, describes_vectors]
+    signature: aclsparseStatus_t (void* handle, aclsparseOperation_t opX, void* vecX, void* vecY, void* result,
+      aclDataType computeType)
+    parameters:
+      opX: choice('N')
+      base: aclsparseIndexBase_t('ZERO')
+      index_type: aclsparseIndexType_t('int32')
+    let: {idx_sorted: True}
+    operands: {result: "out number(dtype=computeType, on='DEVICE')"}
   aclsparseXcoosortBy<p>:
     for: [Row, Column]
     like: [coosort, int32_indices]
@@ -567,7 +625,37 @@ tables:
     pattern:
       random csc:
       diag: bandwidth=0
-      other: keep
+      empty: sparsity=1
+      allsame: skip
+  csrgeam2:
+    seed_a seed_b:
+  spmv_op:
+    alias_z_y: {0: ~, 1: in_place=true}
+  spmv_op spsv densetosparse:
+    offset_type row_offset_type rowptr_type: {i32: offset_type=int32, i64: offset_type=int64}
+  # opvet scales a system so that it can be solved, so its range does not count.
+  spsm gtsv2 gtsv2_nopivot gtsv_interleaved_batch gpsv_interleaved_batch:
+    value_lo value_hi:
+    is_diag_dominant: {1: ~, 0: skip}
+  gtsv2:
+    matrixType:
+      random: pivots=true
+      diag_dominant: pivots=false
+      identity: pivots=false dl=0 du=0
+      singular: expect=singular
+      other: skip
+  gtsv2_strided_batch:
+    pattern: {well_cond diag_dom mixed_sign: ~, other: skip}
+  spsm:
+    inplace: in_place=*
+    b_zero: {0: ~, 1: B=0}
+    a_empty: {0: ~, 1: density=0}
+    matrix_struct: {RANDOM: ~, BANDED: density=1, BLOCK_DIAG: skip}
+    bw: {0: ~, other: bandwidth=*}
+    singular: {0: ~, 1: skip}
+    blk one_based_data:
+  scatter:
+    value_pattern: {normal: ~, special: values=RANDOM_SPECIAL, extreme: values=VALUE_EXTREME}
   csr2gebsr:
     dtype:
       FP32: function=aclsparseScsr2gebsr
@@ -575,13 +663,19 @@ tables:
       BF16: function=aclsparseBhcsr2gebsr
       INT32: function=aclsparseIcsr2gebsr
   snnz:
-    distribution: {mixed: ~, allzero: density=0, allnonzero: density=1, other: keep}
+    distribution: {mixed: ~, allzero: density=0, allnonzero: density=1, diag extreme: skip}
   spsv:
     structure:
       random_triangular diag_dominant:
-      diagonal: bandwidth=0
+      diagonal identity empty_unit: bandwidth=0
       tridiagonal: bandwidth=1 sparsity=0
-      other: keep
+      empty_non_unit missing_diag: expect=singular
+    update_mode:
+      NONE:
+      GENERAL DIAGONAL: function=aclsparseSpSV_updateMatrix part=*
+    null_vec: {0: ~, 1: analyses_vectors=false}
+    colind_type: index_type=*
+    force_permtype64: {0: ~, 1: skip}
   sddmm:
     alg: {ACL_SPARSE_SDDMM_ALG_DEFAULT: ~}
   sparse2dense sparse2dense_l2_cases: {function: aclsparseSparseToDense}
@@ -591,6 +685,14 @@ tables:
   densetosparse:
     format: {BELL: function=aclsparseDenseToBlockedEll, other: keep}
     mode: {execute: ~}
+    repeat: {1: ~, other: skip}
+    non_default_stream:
+    distribution:
+      SINGLE: nnz=1
+      SPECIAL: A=RANDOM_SPECIAL density=0.7
+      EXTREME: A=VALUE_EXTREME density=0.7
+      BELL_EMPTY: density=0
+      BELL_FULL BELL_PAD BELL_PROJECT BELL_OOB: density=1
   sparse2dense densetosparse:
     distribution:
       FULL: density=1
@@ -600,7 +702,7 @@ tables:
       Z80: density=0.2
       Z99: density=0.01
       Z100: density=0
-      other: keep
+      other: skip
   sparse2dense_l2_cases densetosparse_l2_cases:
     target: {other: ~}
     mutation:

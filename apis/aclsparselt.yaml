@@ -176,3 +176,5 @@ tables:
     a_sparse: {50_PERCENT: a_structured=true, INVALID: a_structured=true sparsity=99}
     b_sparse: {50_PERCENT: b_structured=true}
     verify_fields: {0: ~, 1: keep}
+  prune:
+    alg_config_id split_k:

@@ -17,10 +17,14 @@ fragments:
       B: inout matrix(m, n, ld=ldb, order='COL')
     values: {dl: "diagonal(dl, -1)", d: dominating(d), du: "diagonal(du, 1)"}
     residual: banded_product(solution, dl[:, None], d[:, None], du[:, None]) + peak(B) == B + peak(B)
-  # The large elements lie beside the diagonal, so a solver must pivot.
+  # With `pivots`, the large elements lie beside the diagonal, so a solver must pivot.
   gtsv:
     like: gtsv_nopivot
-    values: {dl: "crossed(dl, -1)", d: "crossed(d, 0)", du: "crossed(du, 1)"}
+    parameters: {pivots: "choice(True, False)"}
+    values:
+      dl: crossed(dl, -1) if pivots else diagonal(dl, -1)
+      d: crossed(d, 0) if pivots else dominating(d)
+      du: crossed(du, 1) if pivots else diagonal(du, 1)
   gtsv_interleaved_batch:
     like: banded_solver
     operands:

@@ -29,6 +29,15 @@ def structured(matrix: Array, other: Array) -> Array:
     return product
 
 
+def from_diagonals(stored: Array, uplo: str, diag: str) -> Array:
+    """The triangle whose diagonals are the rows of `stored`, from the highest down."""
+    reach, order = stored.shape[0] - 1, stored.shape[1]
+    rows, columns = np.indices((order, order))
+    line = rows - columns + (reach if uplo == "UPPER" else 0)
+    full = np.where((line >= 0) & (line <= reach), stored[line.clip(0, reach), columns], 0)
+    return np.where(rows == columns, 1, full) if diag == "UNIT" else full
+
+
 def norm(x: Array) -> Any:
     """Without overflow or underflow on the way."""
     return np.nan if np.isnan(x).any() else np.hypot.reduce(abs(x), initial=0)

@@ -59,7 +59,7 @@ def chosen_blocks(matrix: Array, indices: Array, size: int) -> Array:
 def shuffled(count: int, drawn: Array) -> Array:
     """A permutation that follows from the drawn values, and so from the case's seed."""
     keys = np.arange(count, dtype=np.uint64) + np.uint64(
-        abs(np.nan_to_num(drawn.ravel()[:8]).sum()) * 4096 % 2**40
+        abs(np.nan_to_num(drawn.ravel()[:8]).clip(-(2**20), 2**20).sum()) * 4096
     )
     for _ in range(2):
         keys *= np.uint64(0x9E3779B97F4A7C15)
@@ -68,9 +68,10 @@ def shuffled(count: int, drawn: Array) -> Array:
 
 
 def with_nonzeros(drawn: Array, count: int) -> Array:
-    """Exactly that many elements are not zero."""
+    """Exactly that many elements are not zero. The zeros have both signs."""
     flat = np.where(drawn == 0, 1, drawn).ravel()
-    flat[shuffled(flat.size, drawn)[count:]] = 0
+    cleared = shuffled(flat.size, drawn)[count:]
+    flat[cleared] = np.copysign(0, flat[cleared])
     return flat.reshape(drawn.shape)
 
 

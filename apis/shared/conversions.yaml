@@ -4,9 +4,11 @@ include: sparse
 helpers: conversions.py
 
 fragments:
-  rearranges:
+  indexed:
     like: no_scalar
     let: {first: "1 if base in (1, 'ONE') else 0"}
+  rearranges:
+    like: indexed
     contract: exact
   from_csr:
     like: [rearranges, csr_only]
@@ -67,8 +69,8 @@ fragments:
 
   from_dense:
     like: rearranges
-    parameters: {n: size}
-    let: {nnz: round(m * n * density), empty_rows: None, unsorted: None}
+    parameters: {n: size, nnz: round(m * n * density)}
+    let: {empty_rows: None, unsorted: None}
     operands:
       A: matrix(m, n, ld=ld)
     values: {A: "with_nonzeros(A, nnz)"}
@@ -99,7 +101,7 @@ fragments:
     reference: chosen_blocks(A, indices - first, block_size)
 
   sparse_vector:
-    like: [rearranges, no_pattern]
+    like: [indexed, no_pattern]
     parameters: {vec_size: size(13), nnz: size(5), dn_size: vec_size, idx_sorted: "choice(True, False)"}
     let: {m: None}
     operands:
@@ -107,13 +109,18 @@ fragments:
     requires: nnz <= vec_size
     values: {indices: "distinct(indices, vec_size, idx_sorted) + first"}
   gather:
-    like: sparse_vector
+    like: [sparse_vector, rearranges]
     operands: {y: vector(dn_size), values: out vector(nnz)}
     reference: y[indices - first]
   scatter:
-    like: sparse_vector
+    like: [sparse_vector, rearranges]
     operands: {values: vector(nnz), y: inout vector(dn_size)}
     reference: scattered(y, indices - first, values)
+  spvv:
+    like: sparse_vector
+    operands: {values: vector(nnz), y: vector(dn_size), result: out number(dtype=computeType)}
+    reference: values @ y[indices - first]
+    terms: nnz
 
   # An index may occur twice, and the order of such entries is kept.
   sorts:

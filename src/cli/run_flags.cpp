@@ -261,6 +261,7 @@ void RunFlags::finish(const Flags& flags) {
   settings.rerun_flags = flags.given_under(kVerdictFlags);
   selection.soc = settings.targets.soc;
   reading.tasks_are_kernels = !settings.targets.op_dirs.empty() && settings.targets.target.empty();
+  selection.targets = settings.targets;
   selection.sample_seed = settings.targets.seed;
   check_api_setting(settings.targets);
   if (!settings.judge.standard.empty()) check_standard_name(settings.judge.standard);

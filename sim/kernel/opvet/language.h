@@ -96,6 +96,7 @@ inline constexpr int32_t g_coreType = AscendC::AIV;
 #define unlikely(condition) (condition)
 
 using half = opvet::sim::Half;
+#define __fp16 half
 using bfloat16_t = opvet::sim::Bfloat16;
 using float16_t = half;
 using float32_t = float;

@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "cases/tasks/task_files.h"
 #include "run/schedule/operator_tables.h"
+#include "targets/capi/capi_target.h"
 
 namespace opvet {
 namespace {
@@ -87,18 +88,24 @@ float weight_of(const Case& c) {
 
 enum class Substance : std::uint8_t { has_data, unusable, empty };
 
-Substance substance_of(const Case& c) {
-  if (!c.problem.empty()) return Substance::unusable;
+struct Rank {
+  std::string op;
+  Substance substance = Substance::unusable;
+  double bytes = 0;
+};
+
+Rank rank_of(const Case& c, const TargetSettings& targets) {
+  if (!c.problem.empty()) return {c.op};
+  if (c.traits().described) {
+    const std::optional<CallSize> call = size_of_call(targets, c);
+    if (!call) return {c.op};
+    return {call->function, call->is_empty ? Substance::empty : Substance::has_data, call->bytes};
+  }
   const auto is_empty = [](const TensorSpec& spec) { return std::ranges::count(spec.shape, 0) > 0; };
   const bool runs_nothing = !c.expect.empty() || c.options.host_only != HostOnly::no;
   // An optional input is often given as an empty one, so only the first input and the outputs count.
   const bool empty = !c.tensors.empty() && (is_empty(c.tensors.front()) || is_empty(c.tensors.back()));
-  const auto is_zero = [&](const char* size) {
-    const Value* cell = c.attributes.find(size);
-    return cell != nullptr && cell->is_number() && cell->as_number() <= 0;
-  };
-  const bool has_no_size = c.traits().described && (is_zero("m") || is_zero("n") || is_zero("k"));
-  return runs_nothing || empty || has_no_size ? Substance::empty : Substance::has_data;
+  return {c.op, runs_nothing || empty ? Substance::empty : Substance::has_data, c.tensor_bytes()};
 }
 
 }  // namespace
@@ -179,7 +186,7 @@ void Plan::narrow(const Selection& selection, const Selection& unused) {
   }
   if (!std::ranges::is_sorted(entries_, {}, &Entry::order))
     std::ranges::stable_sort(entries_, {}, &Entry::order);
-  if (selection.smallest > 0) keep_smallest(selection.smallest);
+  if (selection.smallest > 0) keep_smallest(selection.smallest, selection.targets);
   if (selection.sample > 0) sample(selection.sample, selection.sample_seed);
 }
 
@@ -219,18 +226,23 @@ void Plan::add_rows(const std::string& path, std::unique_ptr<CaseFile> opened, c
   }
 }
 
-void Plan::keep_smallest(std::size_t count) {
+void Plan::keep_smallest(std::size_t count, const TargetSettings& targets) {
   using Row = std::pair<std::uint32_t, std::size_t>;
-  std::map<std::string, std::set<std::tuple<Substance, float, Row>>> by_operator;
+  std::map<std::string, std::set<std::tuple<Substance, double, Row>>> by_operator;
+  std::set<std::string> usable;
   for (const Entry& entry : entries_) {
     const Case c = files_[entry.file]->load(entry.row);
-    by_operator[loose_name(c.op) + '\n' + c.options.op_dir].emplace(substance_of(c), weight_of(c),
-                                                                    Row(entry.file, entry.row));
+    const auto key = [&](const std::string& op) { return loose_name(op) + '\n' + c.options.op_dir; };
+    const Rank rank = rank_of(c, targets);
+    by_operator[key(rank.op)].emplace(rank.substance, rank.bytes, Row(entry.file, entry.row));
+    if (rank.substance == Substance::has_data) usable.insert(key(c.op));
   }
   std::set<Row> kept;
   for (const auto& [op, rows] : by_operator) {
     // An operator that has no row with data still gets a record.
     const Substance best = std::get<Substance>(*rows.begin());
+    // Unusable rows still go by the name that their table gave them.
+    if (best != Substance::has_data && usable.contains(op)) continue;
     for (const auto& [substance, bytes, row] : rows | std::views::take(count)) {
       if (substance == best) kept.insert(row);
     }

@@ -7,6 +7,7 @@
 
 #include "cases/case_file.h"
 #include "targets/ascendc/operator_tree.h"
+#include "targets/settings.h"
 
 namespace opvet {
 
@@ -42,6 +43,7 @@ struct Selection {
   std::string soc;
   bool disabled_too = false;
   std::size_t smallest = 0;  // Then this many of each operator's non-empty rows; 0 for all.
+  TargetSettings targets;    // For `smallest`, since a C call gets its size from its description.
   std::size_t sample = 0;    // Then this many of them at random; 0 for all.
   std::uint64_t sample_seed = 0;
   std::vector<std::string> variants = {""};  // Of each framework or graph case.
@@ -88,7 +90,7 @@ class Plan {
   void add_rows(const std::string& path, std::unique_ptr<CaseFile> opened, const Selection& selection,
                 Selection& unused);
   void narrow(const Selection& selection, const Selection& unused);
-  void keep_smallest(std::size_t count);
+  void keep_smallest(std::size_t count, const TargetSettings& targets);
   void sample(std::size_t count, std::uint64_t seed);
 
   std::vector<std::string> paths_;

@@ -17,13 +17,19 @@ inline std::string demangled(const std::string& symbol) {
   return plain ? plain.get() : symbol;
 }
 
-// Throws Skip if the loader says in `text` that a symbol is undefined.
-inline void skip_if_undefined(const std::string& text) {
+// From a linker's or a loader's message; empty if it names none.
+inline std::string undefined_symbol(const std::string& text) {
   constexpr std::string_view kUndefined = "undefined symbol: ";
   const std::size_t place = text.find(kUndefined);
-  if (place == std::string::npos) return;
+  if (place == std::string::npos) return {};
   const std::size_t start = place + kUndefined.size();
-  const std::string name = demangled(text.substr(start, text.find_first_of(" \n", start) - start));
+  return text.substr(start, text.find_first_of(" \n", start) - start);
+}
+
+// Throws Skip if the loader says in `text` that a symbol is undefined.
+inline void skip_if_undefined(const std::string& text) {
+  const std::string name = demangled(undefined_symbol(text));
+  if (name.empty()) return;
   throw Skip(
       "it needs {}, which neither its repository nor the simulator defines; give its source with "
       "--dependency",

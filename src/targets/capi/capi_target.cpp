@@ -201,6 +201,15 @@ void check_capi_case(const TargetSettings& settings, Case c, Record& record) {
   }
 }
 
+std::optional<CallSize> size_of_call(const TargetSettings& settings, Case c) {
+  try {
+    capi::Binding binding(capi::description_for(settings, c), c, settings.seed, capi::Patterns::estimated);
+    return CallSize{c.op, c.tensor_bytes(), !c.expect.empty() || binding.refusal || binding.is_empty()};
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+}
+
 std::unique_ptr<Target> make_capi_target(Workspace& workspace) {
   return std::make_unique<capi::CApiTarget>(workspace);
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string>
 
 #include "targets/target.h"
 
@@ -13,5 +15,13 @@ std::unique_ptr<Target> make_capi_target(Workspace& workspace);
 void check_api_setting(const TargetSettings& settings);
 // Works a case out against its description, and loads no library. What is wrong goes into `record`.
 void check_capi_case(const TargetSettings& settings, Case c, Record& record);
+
+struct CallSize {
+  std::string function;  // A library's own table may hold several under one name.
+  double bytes = 0;
+  bool is_empty = false;  // It must be refused, or a size of 0 leaves an operand no elements.
+};
+// None for a case that cannot be run.
+std::optional<CallSize> size_of_call(const TargetSettings& settings, Case c);
 
 }  // namespace opvet

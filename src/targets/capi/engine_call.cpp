@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "record/prints.h"
+#include "targets/ascendc/direct/library_source.h"
 #include "targets/ascendc/direct/runtime_news.h"
-#include "targets/ascendc/load_library.h"
 
 namespace opvet::capi {
 namespace {
@@ -31,8 +31,8 @@ Outcome EngineCall::run(const Tensors& staged, FillKind fill) {
   Report report;
   try {
     report = engine_.run(session_, program);
-  } catch (const HostDied& death) {
-    if (session_.runtime == Runtime::simulator) ascendc::skip_if_undefined(death.what());
+  } catch (const std::runtime_error& failure) {
+    if (session_.runtime == Runtime::simulator) ascendc::skip_if_left_open(failure.what());
     throw;
   }
   Outcome outcome{.findings = report.findings};

@@ -80,4 +80,19 @@ bool may_define_any(const std::string& source, std::span<const SoughtSymbol> sou
   });
 }
 
+bool may_make_by_macro(const std::string& source, const std::string& name) {
+  const std::vector<std::string_view> tokens = tokenize(source);
+  const auto is_lower = [](char letter) { return letter >= 'a' && letter <= 'z'; };
+  const auto is_part = [&](std::string_view word) { return name.find(word) != std::string::npos; };
+  for (std::size_t index = 0; index + 1 < tokens.size(); ++index) {
+    const std::string_view word = tokens[index];
+    const std::size_t start = word.data() - source.data();
+    const bool is_macro = tokens[index + 1] == "(" && word.size() > 1 && std::ranges::none_of(word, is_lower);
+    if (is_macro && (start == 0 || source[start - 1] == '\n') &&
+        std::ranges::any_of(bracketed(tokens, index + 1), is_part))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace opvet::ascendc

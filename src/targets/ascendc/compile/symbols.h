@@ -25,5 +25,7 @@ struct SoughtSymbol {
 
 // Goes by the text alone, so it may be wrong in either direction.
 bool may_define_any(const std::string& source, std::span<const SoughtSymbol> sought);
+// Does a macro that starts a line get a word that may be pasted into this name, or the name itself?
+bool may_make_by_macro(const std::string& source, const std::string& name);
 
 }  // namespace opvet::ascendc

@@ -53,11 +53,11 @@ struct Contents {
     }
     for (const fs::path& file : includes.files()) {
       const std::string text = read_file(file);
-      has_kernels |= text.find("<<<") != std::string::npos || text.find("<< <") != std::string::npos;
       uses_kernel_names |= file.extension() == ".asc";
       const std::vector<std::string_view> words = tokenize(text);
       for (std::size_t at = 0; at < words.size(); ++at) {
         read(words[at]);
+        has_kernels |= at >= 2 && words[at - 2] == "<" && words[at - 1] == "<" && words[at] == "<";
         const bool is_declared = at + 2 < words.size() && words[at + 1] == "=" && words[at + 2] != "=";
         if (is_declared && (words[at].starts_with("DT_") || words[at].starts_with("FORMAT_")))
           own_names += fmt::format("#undef {}\n", words[at]);

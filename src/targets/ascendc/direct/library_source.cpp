@@ -13,6 +13,7 @@
 #include "base/files.h"
 #include "targets/ascendc/compile/symbols.h"
 #include "targets/ascendc/direct/direct_builder.h"
+#include "targets/ascendc/load_library.h"
 #include "targets/ascendc/source/catalog.h"
 
 namespace opvet::ascendc {
@@ -76,6 +77,17 @@ bool is_provided(const std::string& symbol) {
          dlsym(RTLD_DEFAULT, symbol.c_str()) != nullptr;
 }
 
+// The symbols of files that the simulator cannot build, each with the reason.
+struct LeftOut {
+  std::mutex mutex;
+  std::map<std::string, std::string> reasons;
+};
+
+LeftOut& left_out() {
+  static LeftOut symbols;
+  return symbols;
+}
+
 struct CompiledFile {
   Unit unit;
   Symbols symbols;
@@ -100,6 +112,18 @@ class LibraryClosure {
     }
   }
 
+  // Only a compiler can tell which names a macro makes.
+  bool has_made_by_macro(const std::string& symbol) const {
+    return std::ranges::any_of(files_for(settings_, builder_.chip), [&](const fs::path& file) {
+      try {
+        return may_make_by_macro(read_file(file), symbol) && compile(file).symbols.defined.contains(symbol);
+      } catch (const std::runtime_error&) {
+        // The build will say what is wrong with the file.
+        return read_file(file).find(symbol) != std::string::npos;
+      }
+    });
+  }
+
  private:
   const CompiledFile& compile(const fs::path& file) const {
     static Once<CompiledFile> files;
@@ -122,7 +146,7 @@ class LibraryClosure {
     for (const bool goes_by_text : {true, false}) {
       for (const fs::path& file : files) {
         if (sought.empty()) return;
-        if (goes_by_text ? !may_define_any(read_file(file), sought) : !is_beside_first(file)) continue;
+        if (goes_by_text ? !may_define_any(read_file(file), sought) : !may_make_any(file, sought)) continue;
         try {
           add_if_wanted(file, sought);
         } catch (const std::runtime_error&) {
@@ -130,14 +154,28 @@ class LibraryClosure {
         }
       }
     }
-    for (const auto& [file, failure] : failures) {
-      if (may_define_any(read_file(file), sought)) std::rethrow_exception(failure);
+    if (failures.empty()) return;
+    for (const SoughtSymbol& one : sought) {
+      const auto likely = std::ranges::find_if(
+          failures, [&](const auto& failure) { return may_define_any(read_file(failure.first), {&one, 1}); });
+      leave_out(one.symbol, (likely == failures.end() ? failures.begin() : likely)->second);
     }
-    if (!sought.empty() && !failures.empty()) std::rethrow_exception(failures.front().second);
   }
 
-  bool is_beside_first(const fs::path& file) const {
-    return !first_.empty() && lies_in(file, first_.parent_path());
+  // Many calls never reach what the simulator lacks. A mistake in the source still stops them all.
+  void leave_out(const std::string& symbol, const std::exception_ptr& failure) const {
+    try {
+      std::rethrow_exception(failure);
+    } catch (const Skip& skip) {
+      if (first_.empty()) throw;
+      const std::lock_guard lock(left_out().mutex);
+      left_out().reasons[symbol] = skip.what();
+    }
+  }
+
+  bool may_make_any(const fs::path& file, const std::vector<SoughtSymbol>& sought) const {
+    return first_.empty() ? may_make_by_macro(read_file(file), sought.front().symbol)
+                          : lies_in(file, first_.parent_path());
   }
 
   void add_if_wanted(const fs::path& file, std::vector<SoughtSymbol>& sought) {
@@ -170,9 +208,10 @@ const ChipModel* chip_with(const TargetSettings& settings, const std::string& sy
   for (const ChipModel& chip : std::views::reverse(sim::kChipModels)) {
     const auto defines = [&] {
       const SoughtSymbol sought[] = {SoughtSymbol(symbol)};
-      return std::ranges::any_of(files_for(settings, chip), [&](const fs::path& file) {
-        return may_define_any(read_file(file), sought);
-      });
+      return std::ranges::any_of(
+                 files_for(settings, chip),
+                 [&](const fs::path& file) { return may_define_any(read_file(file), sought); }) ||
+             LibraryClosure(settings, chip).has_made_by_macro(symbol);
     };
     if ((named == nullptr || named == &chip) && answers.get(fmt::format("{} {}", chip.name, symbol), defines))
       return &chip;
@@ -185,6 +224,13 @@ std::string library_with(const TargetSettings& settings, const ChipModel& chip, 
   static Once<fs::path> libraries;
   return libraries.get(fmt::format("{} {} {}", chip.name, symbol, others),
                        [&] { return LibraryClosure(settings, chip).build(symbol, others); });
+}
+
+void skip_if_left_open(const std::string& failure) {
+  const std::string symbol = undefined_symbol(failure);
+  const std::lock_guard lock(left_out().mutex);
+  if (left_out().reasons.contains(symbol)) throw Skip("{}", left_out().reasons.at(symbol));
+  skip_if_undefined(failure);
 }
 
 std::string library_of(const TargetSettings& settings, const fs::path& source,

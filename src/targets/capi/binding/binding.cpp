@@ -61,14 +61,14 @@ bool same_strides(const Operand& operand, const Shape& strides) {
 
 }  // namespace
 
-Binding::Binding(const Description& description, Case& c, std::uint64_t run_seed)
+Binding::Binding(const Description& description, Case& c, std::uint64_t run_seed, Patterns patterns)
     : function(function_of(description, c)),
       refusal(refusal_of(description, c.expect)),
       cells(read_cells(description, function, c)),
       scope(description, function, cells.values_of_group(function, 0), refusal.has_value()) {
   if (function.groups) make_groups();
   const std::uint64_t seed = substream(data_seed_of(c), run_seed);
-  for (std::size_t group = 0; group < group_count(); ++group) lay_out_group(group, seed);
+  for (std::size_t group = 0; group < group_count(); ++group) lay_out_group(group, seed, patterns);
   c.op = function.name;
   c.attributes = cells.attributes();
   for (const Parameter& parameter : function.parameters) {
@@ -119,7 +119,7 @@ void Binding::make_groups() {
     groups.emplace_back(scope.description, function, cells.values_of_group(function, group), scope.negative);
 }
 
-void Binding::lay_out_group(std::size_t group, std::uint64_t seed) {
+void Binding::lay_out_group(std::size_t group, std::uint64_t seed, Patterns patterns) {
   Scope& own = scope_of(group);
   const auto complete = [&](Operand& operand) {
     operand.group = group;
@@ -129,7 +129,9 @@ void Binding::lay_out_group(std::size_t group, std::uint64_t seed) {
       throw Skip("the reference needs {} as a full array, and {} is over the limit of 2^28 elements",
                  operand.name(), shape_text(operand.logical_shape()));
     }
-    if (operand.form == Form::sparse) draw_pattern(operand, own, hash64(operand.name(), seed));
+    if (operand.form != Form::sparse) return;
+    if (patterns == Patterns::estimated) return estimate_pattern(operand, own);
+    draw_pattern(operand, own, hash64(operand.name(), seed));
   };
   std::ranges::move(lay_out(own, complete), std::back_inserter(operands));
 }
@@ -140,9 +142,10 @@ void Binding::add_tensors(Operand& operand, Case& c) {
       function.groups ? fmt::format("{}_{}", operand.name(), operand.group) : operand.name();
   operand.tensor = c.tensors.size();
   const auto add_indices = [&](const char* member, Axis axis, Role role) {
-    c.add_slot(
-        operand.name() + member, Slot::Form::single, role,
-        {{.dtype = operand.pattern.index, .shape = {index_array_size(operand, axis)}, .structural = true}});
+    c.add_slot(operand.name() + member, Slot::Form::single, role,
+               {{.dtype = index_array_type(operand, axis),
+                 .shape = {index_array_size(operand, axis)},
+                 .structural = true}});
   };
   if (operand.is_sized_by_run()) return add_indices(".row_array", Axis::rows, Role::output);
   TensorSpec spec{.dtype = operand.dtype,
@@ -189,6 +192,18 @@ bool Binding::has_trivial_result() const {
   const auto is_empty = [](const Operand& operand) { return element_count(operand.logical_shape()) == 0; };
   return (function.reference && std::ranges::all_of(split(function.reference.text, ','), is_operand)) ||
          std::ranges::any_of(operands, is_empty);
+}
+
+bool Binding::is_empty() {
+  const auto is_emptied = [&](const Operand& operand) {
+    const auto is_zero_size = [&](const Parameter& parameter) {
+      return parameter.kind == Parameter::Kind::size &&
+             scope_of(operand.group).usable(parameter.name).as_number() == 0;
+    };
+    return element_count(operand.logical_shape()) == 0 &&
+           std::ranges::any_of(function.parameters, is_zero_size);
+  };
+  return group_count() == 0 || std::ranges::any_of(operands, is_emptied);
 }
 
 bool Binding::takes_layout(std::size_t tensor, const Layout& layout) const {

@@ -13,8 +13,8 @@ namespace opvet::capi {
 namespace {
 
 constexpr std::array<std::string_view, 3> kMethods = {"index", "random", "value"};
-constexpr std::array<std::string_view, 8> kPatterns = {"norm",   "upper", "lower",   "diag",
-                                                       "banded", "alter", "extreme", "illcond"};
+constexpr std::array<std::string_view, 9> kPatterns = {"norm",  "upper",   "lower",   "diag",   "banded",
+                                                       "alter", "extreme", "illcond", "special"};
 constexpr double kConditionNumber = 1e6;
 
 // A word cannot hold a sign, so N stands for minus and P for plus.
@@ -85,6 +85,8 @@ double Filling::element(std::int64_t flat, double drawn, DType dtype) const {
     return std::array<double, 7>{
         1, 0, -1, highest, least_normal, -highest, std::ldexp(least_normal, 1 - type.precision)}[flat % 7];
   }
+  if (pattern_ == Pattern::special && !is_integral(dtype))
+    return std::array<double, 7>{NAN, -0.0, INFINITY, 0, -INFINITY, drawn, drawn}[flat % 7];
   if (method_ == Method::index) return first_ + static_cast<double>(first_ < 0 ? -flat : flat);
   return method_ == Method::value ? first_ : drawn;
 }

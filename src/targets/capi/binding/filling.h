@@ -29,7 +29,8 @@ class Filling {
     banded,
     alternating,
     extreme,
-    ill_conditioned
+    ill_conditioned,
+    special
   };
 
   void parse(const std::string& word);

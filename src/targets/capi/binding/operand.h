@@ -17,9 +17,10 @@ struct Pattern {
   Format format = Format::csr;
   int base = 0;
   DType index = DType::int32;
+  DType offset = DType::int32;
   std::vector<std::int64_t> rows;  // Both are -1 where a slice is padded.
   std::vector<std::int64_t> columns;
-  std::map<std::string, std::int64_t> counts;  // `nnz`, and `slices` or `blocks` where it has them.
+  std::map<std::string, std::int64_t> counts;  // `nnz`, `size`, and `slices` or `blocks` where it has them.
 };
 
 // A logical array of one case, and the physical tensor that stores it.

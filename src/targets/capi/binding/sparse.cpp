@@ -38,6 +38,8 @@ void read_format(Operand& operand, Scope& scope) {
   pattern.base =
       base.is_number() ? static_cast<int>(base.as_int64()) : static_cast<int>(base.as_text() == "ONE");
   pattern.index = parse_dtype(scope.option(operand.call(), "index").value_or(Value::text("int32")).as_text());
+  const std::optional<Value> offset = scope.option(operand.call(), "offsets");
+  pattern.offset = offset ? parse_dtype(offset->as_text()) : pattern.index;
   if (operand.is_sized_by_run() && pattern.format != Format::csr)
     throw Error("an `out sparse` operand must be CSR");
 }
@@ -96,6 +98,20 @@ std::int64_t count_blocks(std::vector<Entry> entries, const Value& block) {
   return std::ranges::unique(entries).begin() - entries.begin();
 }
 
+double bandwidth_of(const Operand& operand, Scope& scope) {
+  return static_cast<double>(
+      scope.option(operand.call(), "bandwidth").value_or(Value::real(INFINITY)).as_number());
+}
+
+// On average, and at least one for each row.
+std::int64_t likely_entries(const Operand& operand, Scope& scope) {
+  const double width = std::min(static_cast<double>(operand.columns), 2 * bandwidth_of(operand, scope) + 1);
+  const double entries = static_cast<double>(operand.rows) *
+                         std::max(1.0, share(operand, scope, "density", kDefaultDensity) * width);
+  if (entries > kMostEntries) throw Skip("{} would have over 2^28 rows or entries", operand.name());
+  return static_cast<std::int64_t>(entries);
+}
+
 }  // namespace
 
 void publish_counts(const Operand& operand, Scope& scope) {
@@ -103,19 +119,24 @@ void publish_counts(const Operand& operand, Scope& scope) {
     scope.set(operand.name() + "." + member, Value::integer(count));
 }
 
+void estimate_pattern(Operand& operand, Scope& scope) {
+  read_format(operand, scope);
+  if (operand.is_sized_by_run()) return;
+  const std::int64_t entries = likely_entries(operand, scope);
+  operand.pattern.counts = {{"nnz", entries}, {"size", entries}, {"blocks", entries}, {"slices", 1}};
+  operand.shape = {entries};
+  publish_counts(operand, scope);
+}
+
 void draw_pattern(Operand& operand, Scope& scope, std::uint64_t seed) {
   read_format(operand, scope);
   if (operand.is_sized_by_run()) return;
   const double density = share(operand, scope, "density", kDefaultDensity);
   const double empty_rows = share(operand, scope, "empty_rows", 0);
-  const auto bandwidth = static_cast<double>(
-      scope.option(operand.call(), "bandwidth").value_or(Value::real(INFINITY)).as_number());
-  const auto rows = static_cast<double>(operand.rows);
-  if (rows * std::max(1.0, density * std::min(static_cast<double>(operand.columns), 2 * bandwidth + 1)) >
-      kMostEntries)
-    throw Skip("{} would have over 2^28 rows or entries", operand.name());
+  const double bandwidth = bandwidth_of(operand, scope);
   Random random(seed);
   std::vector<Entry> entries;
+  entries.reserve(likely_entries(operand, scope));
   for (std::int64_t row = 0; row < operand.rows; ++row) {
     if (!random.chance(empty_rows)) draw_row(operand, row, density, bandwidth, random, entries);
     if (operand.symmetry != Operand::Symmetry::general && !operand.unit) entries.emplace_back(row, row);
@@ -137,8 +158,13 @@ void draw_pattern(Operand& operand, Scope& scope, std::uint64_t seed) {
     pattern.rows.push_back(row);
     pattern.columns.push_back(column);
   }
-  operand.shape = {std::ssize(entries)};
+  operand.shape = {pattern.counts["size"] = std::ssize(entries)};
   publish_counts(operand, scope);
+}
+
+DType index_array_type(const Operand& operand, Axis axis) {
+  const bool has_offsets = is_compressed(operand, axis) || has_slice_offsets(operand, axis);
+  return has_offsets ? operand.pattern.offset : operand.pattern.index;
 }
 
 std::int64_t index_array_size(const Operand& operand, Axis axis) {

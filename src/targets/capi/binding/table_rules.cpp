@@ -9,14 +9,21 @@
 namespace opvet::capi {
 namespace {
 
-const TableRule::Meaning& meaning_of(const std::map<std::string, TableRule::Meaning>& words,
-                                     const std::string& column, const Value& cell) {
+// Adds the cells that the word stands for.
+const TableRule::Meaning& read_word(const std::map<std::string, TableRule::Meaning>& words,
+                                    const std::string& column, const Value& cell,
+                                    std::vector<std::pair<std::string, std::string>>& meant) {
   const std::string word = cell.kind() == Value::Kind::text ? cell.as_text() : cell.repr();
   auto found = words.find(to_lower(word));
   if (found == words.end()) found = words.find(std::string(kOtherWords));
-  if (found != words.end()) return found->second;
-  throw Error("column {}: the description has no meaning for '{}', only for {}", column, word,
-              fmt::join(keys_of(words), ", "));
+  if (found == words.end()) {
+    throw Error("column {}: the description has no meaning for '{}', only for {}", column, word,
+                fmt::join(keys_of(words), ", "));
+  }
+  if (found->second.is_skipped) throw Skip("opvet cannot make a case whose {} is {}", column, word);
+  for (const auto& [name, text] : found->second.cells)
+    meant.emplace_back(name, text == kSameCell ? word : text);
+  return found->second;
 }
 
 }  // namespace
@@ -29,24 +36,21 @@ void apply_table_rule(const Description& description, Case& c) {
   Value attributes = Value::dict();
   std::vector<std::pair<std::string, std::string>> meant;
   for (const auto& [column, cell] : c.attributes.as_fields()) {
-    if (const auto words = rule.columns.find(loose_name(column)); words != rule.columns.end()) {
-      const TableRule::Meaning& meaning = meaning_of(words->second, column, *cell);
-      meant.insert(meant.end(), meaning.cells.begin(), meaning.cells.end());
-      if (!meaning.keeps_cell) continue;
-    }
-    attributes.set(column, *cell);
+    const auto words = rule.columns.find(loose_name(column));
+    if (words == rule.columns.end() || read_word(words->second, column, *cell, meant).keeps_cell)
+      attributes.set(column, *cell);
   }
   // Some drivers look for words in a row's description.
   const std::string note(c.source.cell("description"));
-  if (const auto words = rule.columns.find("description"); words != rule.columns.end() && !note.empty()) {
-    const TableRule::Meaning& meaning = meaning_of(words->second, "description", Value::text(note));
-    meant.insert(meant.end(), meaning.cells.begin(), meaning.cells.end());
-  }
+  if (const auto words = rule.columns.find("description"); words != rule.columns.end() && !note.empty())
+    read_word(words->second, "description", Value::text(note), meant);
   for (const auto& [column, text] : meant) {
     if (column == "function") {
       c.op = text;
     } else if (column == "expect") {
       c.expect = text;
+    } else if (column == "probe") {
+      c.options.probe = text;
     } else {
       attributes.set(column, api_cell_value(text));
     }

@@ -23,7 +23,8 @@ const std::map<std::string, Form>& operand_forms() {
       {"matrix", {2, shaped + "order ld batch stride pointers_on"}},
       {"packed", {1, shaped + "order"}},
       {"band", {2, shaped + "order ld lower upper"}},
-      {"sparse", {2, shaped + "format base index density empty_rows sorted bandwidth slice_width block"}}};
+      {"sparse",
+       {2, shaped + "format base index offsets density empty_rows sorted bandwidth slice_width block"}}};
   return forms;
 }
 

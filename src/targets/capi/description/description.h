@@ -86,6 +86,7 @@ inline constexpr std::array<std::string_view, 3> kSparseArrays = {".values", ".r
 struct TableRule {
   struct Meaning {
     bool keeps_cell = false;
+    bool is_skipped = false;                                 // opvet cannot make what the word asks for.
     std::vector<std::pair<std::string, std::string>> cells;  // Column and text.
   };
   std::string function;
@@ -93,6 +94,9 @@ struct TableRule {
 };
 // Stands for the words that a column's rule does not list.
 inline constexpr std::string_view kOtherWords = "other";
+
+// In a meaning, it stands for the row's own cell.
+inline constexpr std::string_view kSameCell = "*";
 
 // The step that calls the function under test.
 inline constexpr std::string_view kTestedCall = "call";

@@ -62,10 +62,12 @@ std::string place_of_to_do(const Node& node) {
 TableRule::Meaning read_meaning(const Node& node) {
   if (!node) return {};
   if (node.text() == "keep") return {.keeps_cell = true};
+  if (node.text() == "skip") return {.is_skipped = true};
   TableRule::Meaning meaning;
   for (const std::string& cell : split(node.text(), ' ')) {
     const std::vector<std::string> parts = split(cell, '=');
-    if (parts.size() != 2) throw Error("{}: write COLUMN=VALUE or `keep`, not '{}'", node.place, cell);
+    if (parts.size() != 2)
+      throw Error("{}: write COLUMN=VALUE, `keep` or `skip`, not '{}'", node.place, cell);
     meaning.cells.emplace_back(parts[0], parts[1]);
   }
   return meaning;
@@ -77,9 +79,15 @@ void read_table_rule(const Node& entry, TableRule& rule) {
       rule.function = column.text();
       continue;
     }
-    for (const Node& words : column.entries()) {
-      for (const std::string& word : split(to_lower(words.key), ' '))
-        rule.columns[loose_name(column.key)][word] = read_meaning(words);
+    for (const std::string& name : split(column.key, ' ')) {
+      auto& meanings = rule.columns[loose_name(name)];
+      if (column.form != Node::Form::map) {
+        meanings[std::string(kOtherWords)] = read_meaning(column);
+        continue;
+      }
+      for (const Node& words : column.entries()) {
+        for (const std::string& word : split(to_lower(words.key), ' ')) meanings[word] = read_meaning(words);
+      }
     }
   }
 }
