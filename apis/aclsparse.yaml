@@ -295,12 +295,16 @@ functions:
     signature: aclsparseStatus_t aclsparseSpSV_solve(void* handle, aclsparseOperation_t opA, const void* alpha,
       void* matA, void* vecX, void* vecY, aclDataType computeType, int alg, void* plan)
     steps: [analyse_triangle(A.values), call()]
-  # It is judged by the solve that follows. A general update puts A's values in place of `old`.
+  # It is judged by the solve that follows. A general update puts A's values in place of `old`, and an update of the
+  # diagonal may write A.
   aclsparseSpSV_updateMatrix:
     like: solves_vector
     signature: aclsparseStatus_t (void* handle, void* plan, void* values, aclsparseSpSVUpdate_t part)
     let: {sets_diagonal: part == 'DIAGONAL' and diag == 'NON_UNIT'}
     operands:
+      A: destroyed sparse(m, m, kind='triangular', uplo=uplo, diag=diag, solve=True, op=opA, format=format, base=base,
+        index=index_type, offsets=offset_type, density=density, empty_rows=empty_rows, sorted=not unsorted,
+        bandwidth=bandwidth, slice_width=slice_width)
       old: vector(A.size, range=(1, 2))
       pivots: vector(m, range=(2, 4), dtype=dtype)
     residual: np.where(np.eye(m) * sets_diagonal, pivots, A) @ solution == alpha * (y if in_place else x)

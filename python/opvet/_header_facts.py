@@ -1,9 +1,10 @@
 """What libclang finds in a C header: functions, enums, and macros that are integers or rename functions.
 
-`opvet describe` runs this file with the header and the compiler's flags, and reads JSON from its last line.
-It is no host, since starting one takes longer than the whole job.
+`opvet describe` runs this file with the header, the patterns of -k and the compiler's flags, and reads JSON
+from its last line. It is no host, since starting one takes longer than the whole job.
 """
 
+import fnmatch
 import gc
 import json
 import os
@@ -29,6 +30,7 @@ _SIXTEEN_BITS = {
     "__bf16": "bfloat16",
 }
 _NUMERIC = re.compile(r"\d\w*|'.'|<<|>>|[-+*/|&~()]")
+_REAL_PARTS = re.compile(r"_*(x|r|re|real)_*", re.IGNORECASE)
 _NOT_NUMBERS = (_Type.RECORD, _Type.FUNCTIONPROTO, _Type.FUNCTIONNOPROTO, _Type.VECTOR, _Type.LONGDOUBLE)
 
 
@@ -39,12 +41,36 @@ def _bare_name(type_: Any) -> str:
 def _is_complex(type_: Any) -> bool:
     if type_.kind != _Type.RECORD:
         return type_.kind == _Type.COMPLEX
-    parts = [field.type.get_canonical().kind for field in type_.get_fields()]
-    return parts in ([_Type.FLOAT] * 2, [_Type.DOUBLE] * 2)
+    fields = list(type_.get_fields())
+    parts = [field.type.get_canonical().kind for field in fields]
+    is_pair = parts in ([_Type.FLOAT] * 2, [_Type.DOUBLE] * 2)
+    return is_pair and (
+        "complex" in type_.spelling.lower() or bool(_REAL_PARTS.fullmatch(fields[0].spelling))
+    )
 
 
-def _type_facts(written: Any, enums: Facts) -> Facts:
-    """`name` is what a description calls the innermost type; `opaque` names one that it cannot express."""
+def _fields(record: Any, enums: Facts) -> list[Facts]:
+    """Empty for a struct that a description cannot lay out."""
+    if record.kind != _Type.RECORD or record.get_declaration().kind == _Cursor.UNION_DECL:
+        return []
+    fields, end = [], 0
+    for field in record.get_fields():
+        type_, length = field.type.get_canonical(), 0
+        # Packed and over-aligned structs place their fields elsewhere.
+        start = -(-end // type_.get_align()) * type_.get_align()
+        end = start + type_.get_size()
+        if type_.kind == _Type.CONSTANTARRAY:
+            type_, length = type_.element_type, type_.get_array_size()
+        facts = _type_facts(type_, enums)
+        is_plain = type_.kind == _Type.POINTER or not (facts["opaque"] or facts["pointers"])
+        if not is_plain or field.is_bitfield() or field.get_field_offsetof() != 8 * start:
+            return []
+        fields.append({**facts, "field": field.spelling, "length": length})
+    return fields
+
+
+def _type_facts(written: Any, enums: Facts, structs: Facts | None = None) -> Facts:
+    """`name` is what a description calls the innermost type; `opaque` names one that is no number."""
     type_, pointers = written.get_canonical(), 0
     constant = pair = False
     while type_.kind in _POINTERS:
@@ -71,6 +97,8 @@ def _type_facts(written: Any, enums: Facts) -> Facts:
     elif _is_complex(type_):
         facts["name"] = f"complex{8 * type_.get_size()}"
     elif type_.kind in _NOT_NUMBERS:
+        if structs is not None and facts["name"].isidentifier() and (fields := _fields(type_, enums)):
+            structs[facts["name"]] = fields
         facts.update(name="void", opaque=facts["name"])
     elif type_.kind == _Type.BOOL:
         facts["name"] = "bool"
@@ -87,14 +115,32 @@ def _declarations(parent: Any, kinds: tuple[Any, ...]) -> Iterator[tuple[Any, st
             yield cursor, file.name
 
 
+def _locate(header: str, flags: list[str]) -> str:
+    """A file, or a name as `#include` takes it."""
+    if os.path.isfile(header):
+        return os.path.abspath(header)
+    unit = cindex.Index.create().parse("name.c", flags, unsaved_files=[("name.c", f"#include <{header}>")])
+    for included in unit.get_includes():
+        return os.path.abspath(included.include.name)
+    sys.exit("there is no such file, here or where the compiler looks for headers")
+
+
+def _is_mistake(note: Any) -> bool:
+    """Another compiler's intrinsics use built-in functions that libclang does not have."""
+    file = note.location.file
+    return note.severity >= cindex.Diagnostic.Error and not (file and file.name.endswith("intrin.h"))
+
+
 def _parse(header: str, flags: list[str]) -> Any:
     """As C, or else as C++."""
     mistakes = []
     for language in ("c", "c++"):
         unit = cindex.Index.create().parse(
-            header, ["-x", language, *flags], options=cindex.TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD
+            header,
+            ["-x", language, "-ferror-limit=0", *flags],
+            options=cindex.TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD,
         )
-        mistakes = [note for note in unit.diagnostics if note.severity >= cindex.Diagnostic.Error]
+        mistakes = list(filter(_is_mistake, unit.diagnostics))
         if not mistakes:
             return unit
     first = mistakes[0]
@@ -121,7 +167,7 @@ def _constants(header: str, flags: list[str], macros: list[str]) -> list[tuple[s
     ]
 
 
-def _read(header: str, flags: list[str]) -> Facts:
+def _read(header: str, patterns: list[str], flags: list[str]) -> Facts:
     """The header's functions; for one that only includes others, those of the headers beside it."""
     unit = _parse(header, flags)
     cursors = list(_declarations(unit.cursor, (_Cursor.MACRO_DEFINITION, _Cursor.FUNCTION_DECL)))
@@ -144,7 +190,15 @@ def _read(header: str, flags: list[str]) -> Facts:
     chosen = [cursor for cursor, file in exported if file == header] or [
         cursor for cursor, file in exported if os.path.dirname(file) == os.path.dirname(header)
     ]
+
+    def is_asked_for(cursor: Any) -> bool:
+        name = renames.get(cursor.spelling, cursor.spelling)
+        return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
+
+    if patterns and not any(map(is_asked_for, chosen)):
+        chosen += [cursor for cursor, _ in exported if is_asked_for(cursor)]
     enums: Facts = {}
+    structs: Facts = {}
     types: list[Facts] = []
     numbers: dict[int, int] = {}
 
@@ -152,7 +206,7 @@ def _read(header: str, flags: list[str]) -> Facts:
         address = type_.data[0]  # Clang keeps each type once.
         if address not in numbers:
             numbers[address] = len(types)
-            types.append(_type_facts(type_, enums))
+            types.append(_type_facts(type_, enums, structs))
         return numbers[address]
 
     functions = {
@@ -171,11 +225,13 @@ def _read(header: str, flags: list[str]) -> Facts:
         "functions": list(functions.values()),
         "types": types,
         "enums": enums,
+        "structs": structs,
         "constants": _constants(header, flags, list(dict.fromkeys(numeric))) if numeric else [],
     }
 
 
 if __name__ == "__main__":
     gc.disable()
-    print(f"\n{json.dumps(_read(sys.argv[1], sys.argv[2:]))}", end="", flush=True)
+    found = _read(_locate(sys.argv[1], sys.argv[3:]), json.loads(sys.argv[2]), sys.argv[3:])
+    print(f"\n{json.dumps(found)}", end="", flush=True)
     os._exit(0)  # Taking everything apart would only cost time.

@@ -2,6 +2,8 @@
 
 import ast
 import difflib
+import importlib
+import math
 import re
 import runpy
 from collections.abc import Sequence
@@ -84,9 +86,24 @@ class _Solution(tuple[Any, ...]):
         return solution
 
 
+class _ElementwiseMath:
+    """Python's `math` for arrays. It has functions that NumPy lacks, such as `erf` and `lgamma`."""
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(math, name)
+        return np.vectorize(member, otypes=[np.float64]) if callable(member) else member
+
+
+def _modules(code: str, place: str) -> Names:
+    try:
+        return {"scipy": importlib.import_module("scipy")} if "scipy." in code else {}
+    except ModuleNotFoundError:
+        raise CaseError(f"{place}: the reference needs SciPy: pip install scipy") from None
+
+
 @cache
 def _helpers(files: tuple[str, ...]) -> Names:
-    names: Names = {"np": np}
+    names: Names = {"np": np, "math": _ElementwiseMath()}
     for file in files:
         names.update(runpy.run_path(file))
     return names
@@ -135,7 +152,7 @@ def _evaluate(request: Request, names: Names, side: str | None = None, magnitude
     code = _compiled(side or request["code"], place, magnitudes, members)
     if magnitudes:
         names = {name: _magnitude(value) for name, value in names.items()}
-    scope = {**_helpers(tuple(request["helpers"])), **names}
+    scope = {**_modules(request["code"], place), **_helpers(tuple(request["helpers"])), **names}
     try:
         with np.errstate(all="ignore"):
             return eval(code, scope)
@@ -161,9 +178,20 @@ def _per_output(result: Any, request: Request) -> list[memory.Wire]:
     return [_stored(value) for value in results]
 
 
+def _refuse_nan_from_nothing(result: Any, names: Names, request: Request) -> None:
+    """As the mean of no elements is. The library may give anything for such a call."""
+    if not request["operands"] or any(names[name].size for name in request["operands"]):
+        return
+    results = result if isinstance(result, tuple) else (result,)
+    if any(np.isnan(value).any() for value in results):
+        raise CaseError(f"{request['place']}: the reference has no value for empty operands")
+
+
 def reference(request: Request) -> dict[str, Any]:
     names = _names(request)
-    reply = {"values": _per_output(_evaluate(request, names), request)}
+    result = _evaluate(request, names)
+    _refuse_nan_from_nothing(result, names, request)
+    reply = {"values": _per_output(result, request)}
     if request["sums_products"]:
         reply["magnitudes"] = _per_output(_evaluate(request, names, magnitudes=True), request)
     return reply

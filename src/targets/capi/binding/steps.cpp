@@ -59,7 +59,7 @@ class StepMaker {
     const Operand* result =
         tested && prototype.find(kResult) == nullptr ? find_operand(std::string(kResult)) : nullptr;
     if (result != nullptr && returns.base == result->dtype) {
-      step.result_buffer = result->tensor;
+      step.result_element = Argument::element(result->tensor, result->dtype);
     } else if (returns.base && returns.pointers == 0 && returns.name == scope_.description.status.name &&
                step.result.empty()) {
       step.check = Step::Check::returned_status;
@@ -74,7 +74,41 @@ class StepMaker {
         return argument(written, parameter.type);
       }));
     }
+    add_rounds(step);
     steps.push_back(std::move(step));
+  }
+
+  // A function that takes an operand by value is called for each index of its operands' first axis.
+  void add_rounds(Step& step) const {
+    const auto by_value = std::ranges::find(step.arguments, Argument::Kind::element, &Argument::kind);
+    if (by_value == step.arguments.end() || operand_of(*by_value).form == Operand::Form::number) return;
+    const Operand& leader = operand_of(*by_value);
+    step.rounds = leader.rows;
+    const auto follow = [&](Argument& argument) {
+      if (argument.kind != Argument::Kind::buffer && argument.kind != Argument::Kind::element) return;
+      const Operand& operand = operand_of(argument);
+      if (operand.shape.empty() || operand.shape[0] != step.rounds) {
+        throw Error("there is a call for each element of {}, so the first size of {} must be {} too",
+                    leader.name(), operand.name(), step.rounds);
+      }
+      argument.offset = 0;
+      argument.advance = staged_.at(argument.index).strides[0] * size_of(operand.dtype);
+    };
+    std::ranges::for_each(step.arguments, follow);
+    if (step.result_element) follow(*step.result_element);
+  }
+
+  const Operand& operand_of(const Argument& argument) const {
+    return *(std::ranges::upper_bound(operands_, argument.index, {}, &Operand::tensor) - 1);
+  }
+
+  Argument element(const Operand& operand, const CType& type) const {
+    if (operand.form > Operand::Form::vector || operand.batch || operand.rule->role != Role::input ||
+        operand.dtype != type.base)
+      throw Error("only an input vector() or number() of the parameter's own type can go by value");
+    if (operand.place != Place::host && scope_.description.runtime != Runtime::host)
+      throw Error("an operand that goes by value needs on='HOST'");
+    return Argument::element(operand.tensor, operand.dtype);
   }
 
   const Operand* find_operand(const std::string& name) const {
@@ -109,6 +143,7 @@ class StepMaker {
     // A tensor's `.shape` and `.strides` are arrays of numbers.
     const bool is_value = operand == nullptr || (operand->form == Operand::Form::tensor && dot < name.size());
     if (!is_value && type.pointers > 0) return pointer(*operand, name.substr(dot));
+    if (operand != nullptr && dot == name.size()) return element(*operand, type);
     return value(scope_.passed(name), type, name);
   }
 

@@ -83,23 +83,43 @@ void Interpreter::execute(const Step& step) {
 }
 
 void Interpreter::call(const Step& step) {
+  if (step.rounds == 0) return;
   void* function = libraries_.find(step.symbol);
   std::vector<Cell> arguments;
   arguments.reserve(step.arguments.size());
   for (const Argument& argument : step.arguments) arguments.push_back(evaluate(argument, step));
   take_hook_report();
-  Cell returned;
-  const auto launch = [&] { returned = foreign_call(function, arguments, step.type); };
+  const auto launch = [&] {
+    for (std::int64_t round = 0; round < step.rounds && (round == 0 || !report_.failure); ++round) {
+      for (std::size_t index = 0; round > 0 && index < arguments.size(); ++index) {
+        if (step.arguments[index].advance != 0) arguments[index] = from_buffer(step.arguments[index], round);
+      }
+      keep_result(step, foreign_call(function, arguments, step.type), round);
+    }
+  };
   if (timing_ && step.under_test) {
     elapsed_ += device_.time(launch);
   } else {
     launch();
   }
+}
+
+void Interpreter::keep_result(const Step& step, const Cell& returned, std::int64_t round) {
   if (!step.result.empty()) variables_[step.result] = returned;
-  if (step.result_buffer) {
-    std::memcpy(mirrors_.at(*step.result_buffer).address(), returned.bytes.data(), size_of(returned.type));
-  }
+  if (step.result_element)
+    std::memcpy(address_in(*step.result_element, round), returned.bytes.data(), size_of(returned.type));
   if (!report_.failure) check(step, returned);
+}
+
+std::byte* Interpreter::address_in(const Argument& argument, std::int64_t round) const {
+  return mirrors_.at(argument.index).address() + argument.offset + round * argument.advance;
+}
+
+Cell Interpreter::from_buffer(const Argument& argument, std::int64_t round) const {
+  if (argument.kind == Argument::Kind::buffer) return Cell::of(address_in(argument, round));
+  Cell cell{.type = argument.type};
+  std::memcpy(cell.bytes.data(), address_in(argument, round), size_of(cell.type));
+  return cell;
 }
 
 void Interpreter::check(const Step& step, const Cell& returned) {
@@ -150,7 +170,8 @@ Cell Interpreter::evaluate(const Argument& argument, const Step& step) {
     }
     case Argument::Kind::variable: return variables_[argument.name].as(argument.type);
     case Argument::Kind::variable_address: return address_of(argument);
-    case Argument::Kind::buffer: return Cell::of(mirrors_.at(argument.index).address() + argument.offset);
+    case Argument::Kind::buffer:
+    case Argument::Kind::element: return from_buffer(argument, 0);
     case Argument::Kind::data: return constant(argument.bytes, argument.place, step);
     case Argument::Kind::record: break;
   }

@@ -39,6 +39,9 @@ class Interpreter {
 
   void execute(const Step& step);
   void call(const Step& step);
+  void keep_result(const Step& step, const Cell& returned, std::int64_t round);
+  std::byte* address_in(const Argument& argument, std::int64_t round) const;
+  Cell from_buffer(const Argument& argument, std::int64_t round) const;
   void check(const Step& step, const Cell& returned);
   void lend(const Step& step);
   void time(const Program& program, std::size_t first, std::size_t end);

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "targets/capi/description/description.h"
+#include "targets/capi/description/routines.h"
 
 namespace opvet::capi {
 namespace {
@@ -18,79 +19,8 @@ namespace {
 using nlohmann::json;
 
 constexpr std::size_t kLineWidth = 110;
-
-// A parameter, or a function's result.
-struct Declared {
-  Declared(std::string own_name, const json& facts)
-      : name(std::move(own_name)),
-        base(facts.at("name")),
-        opaque(facts.at("opaque")),
-        pointers(facts.at("pointers")),
-        constant(facts.at("constant")) {}
-
-  std::string text() const {
-    return fmt::format("{}{}{} {}", constant ? "const " : "", base, std::string(pointers, '*'), name);
-  }
-  bool is_struct_by_value() const { return !opaque.empty() && pointers == 0; }
-
-  std::string name;
-  std::string base;
-  std::string opaque;
-  int pointers;
-  bool constant;
-};
-
-bool mentions(const std::string& name, std::initializer_list<const char*> words) {
-  return std::ranges::any_of(words, [&](const char* word) { return to_lower(name).find(word) != name.npos; });
-}
-
-struct Routine {
-  Routine(const json& facts, const json& types)
-      : name(facts.at("name")),
-        returns(facts.at("symbol"), types.at(facts.at("returns").get<std::size_t>())),
-        variadic(facts.at("variadic")) {
-    // An expression or a reference could not use these as names.
-    static const std::set<std::string> reserved = {"and", "from",   "in", "is",   "lambda",
-                                                   "not", "status", "or", "null", "defer"};
-    for (const json& parameter : facts.at("parameters")) {
-      std::string written = parameter.at(0);
-      if (written.empty()) written = fmt::format("argument{}", parameters.size() + 1);
-      parameters.emplace_back(reserved.contains(written) ? written + "_" : written,
-                              types.at(parameter.at(1).get<std::size_t>()));
-    }
-  }
-
-  const std::string& symbol() const { return returns.name; }
-  bool is_callable() const {
-    return !variadic && !returns.is_struct_by_value() &&
-           std::ranges::none_of(parameters, &Declared::is_struct_by_value);
-  }
-  // Makes, changes or frees a handle or descriptor, and has no array of numbers to judge.
-  bool is_housekeeping() const {
-    const auto makes = [](const Declared& one) { return !one.opaque.empty() && one.pointers > 1; };
-    return !returns.opaque.empty() || std::ranges::any_of(parameters, makes) ||
-           mentions(name,
-                    {"create", "destroy", "buffersize", "buffer_size", "workspacesize", "workspace_size"}) ||
-           (returns.base != "float" && returns.base != "double" &&
-            std::ranges::none_of(parameters, [](const Declared& one) {
-              return one.pointers > 0 && one.opaque.empty() && !mentions(one.name, {"stream", "handle"});
-            }));
-  }
-  // "lda" for ("ld", "A"); empty when there is no such parameter.
-  std::string companion(const std::string& prefix, const std::string& operand) const {
-    for (const std::string& wanted : {prefix + operand, prefix + operand.substr(0, 1)}) {
-      for (const Declared& parameter : parameters) {
-        if (loose_name(parameter.name) == loose_name(wanted)) return parameter.name;
-      }
-    }
-    return {};
-  }
-
-  std::string name;
-  Declared returns;
-  bool variadic;
-  std::vector<Declared> parameters;
-};
+// The size of the operands of a function that takes one number at a time.
+constexpr std::string_view kCalls = "calls";
 
 // The word that most routines give; empty when none gives one.
 template <class Word>
@@ -103,15 +33,16 @@ std::string commonest(const std::vector<Routine>& routines, const Word& word_of)
 
 class Drafter {
  public:
-  explicit Drafter(const json& facts) : enums_(facts.at("enums")), constants_(facts.at("constants")) {
-    for (const json& function : facts.at("functions")) routines_.emplace_back(function, facts.at("types"));
+  explicit Drafter(const json& facts)
+      : enums_(facts.at("enums")), constants_(facts.at("constants")), routines_(read_routines(facts)) {
     status_ = commonest(routines_, [&](const Routine& routine) {
       return enums_.contains(routine.returns.base) ? routine.returns.base : "";
     });
     find_handle();
   }
 
-  std::string text(const std::filesystem::path& header, const std::vector<std::string>& globs) {
+  std::string text(const std::filesystem::path& header, const std::string& library,
+                   const std::vector<std::string>& globs) {
     std::string prototypes;
     std::string functions;
     std::string left_out;
@@ -121,7 +52,9 @@ class Drafter {
       };
       const bool chosen = globs.empty() || std::ranges::any_of(globs, matches);
       if (!routine.is_callable()) {
-        if (chosen) left_out += fmt::format("# Left out, for a struct by value or `...`: {}\n", routine.name);
+        if (chosen)
+          left_out +=
+              fmt::format("# Left out, for `...` or a type that cannot go by value: {}\n", routine.name);
       } else if (routine.is_housekeeping() && (chosen || in_setup_.contains(routine.symbol()))) {
         prototypes += prototype(routine, "  - ");
       } else if (chosen) {
@@ -129,16 +62,17 @@ class Drafter {
       }
     }
     if (functions.empty()) {
-      throw Error("{} declares no function {}that takes arrays or returns a number", header.string(),
-                  globs.empty() ? "" : "that matches -k and ");
+      throw Error("{} declares no function {}that takes arrays or returns a number{}", header.string(),
+                  globs.empty() ? "" : "that matches -k and ",
+                  left_out.empty() ? "" : ", and that opvet can call");
     }
     std::string head = fmt::format(
         "# Drafted from {}. A function runs once each {} in it is filled in; check the guesses too.\n"
         "format: 1\nlibrary: {}  # A guess; --library replaces it.\ndevice: host  # Or cuda, or acl.\n",
-        json(header.filename().string()).dump(), kToDo, json("lib" + header.stem().string() + ".so").dump());
+        json(header.filename().string()).dump(), kToDo, json(library).dump());
     return head + status_lines() + section("enums", enumerations()) + section("constants", constants()) +
-           section("prototypes", prototypes) + section("setup", setup_) + section("functions", functions) +
-           left_out;
+           section("structs", structs()) + section("prototypes", prototypes) + section("setup", setup_) +
+           section("functions", functions) + left_out;
   }
 
  private:
@@ -178,6 +112,12 @@ class Drafter {
     used_types_.insert(routine.returns.base);
     for (const Declared& parameter : routine.parameters) {
       used_types_.insert(parameter.base);
+      std::vector<std::string> fields;
+      for (const Declared& field : parameter.fields) {
+        used_types_.insert(field.base);
+        fields.push_back(field.text());
+      }
+      if (!fields.empty()) used_structs_[parameter.base] = fmt::format("{}", fmt::join(fields, "; "));
       const std::string next = parameter.text();
       if (text.back() != '(')
         text += text.size() - (text.rfind('\n') + 1) + next.size() + 3 > kLineWidth ? ",\n      " : ", ";
@@ -188,7 +128,12 @@ class Drafter {
 
   static std::string operand(const Routine& routine, const Declared& parameter) {
     const std::string ld = routine.companion("ld", parameter.name);
-    const std::string inc = routine.companion("inc", parameter.name);
+    std::string inc = routine.companion("inc", parameter.name);
+    // In a batch, a stride is the distance between items.
+    if (inc.empty() && routine.companion("batch", "count").empty())
+      inc = routine.companion("stride", parameter.name);
+    if (inc.empty() && std::ranges::count_if(routine.parameters, &Declared::points_to_numbers) == 1)
+      inc = routine.companion("stride", "");
     std::string rule = !ld.empty()                 ? fmt::format("matrix({0}, {0}, ld={1}", kToDo, ld)
                        : parameter.pointers > 1    ? fmt::format("vector({}", kToDo)
                        : parameter.name == kResult ? "number("
@@ -207,34 +152,80 @@ class Drafter {
                        rule);
   }
 
-  std::string function(const Routine& routine) {
-    std::string scalars;
-    std::string operands;
-    std::vector<std::string> descriptors;
-    for (const Declared& parameter : routine.parameters) {
-      if (parameter.pointers == 0 || parameter.name == "stream" ||
-          (parameter.name == "handle" && !setup_.empty()))
-        continue;
-      if (!parameter.opaque.empty()) {
-        descriptors.push_back(parameter.name);
-      } else if (parameter.name == "alpha" || parameter.name == "beta") {
-        scalars += fmt::format("      {}: scalar{}\n", parameter.name,
-                               parameter.base == "void" ? fmt::format("(dtype={})", kToDo) : "");
-      } else {
-        operands += operand(routine, parameter);
-      }
+  // The elements of a struct's array, or the struct itself where it is a row of numbers.
+  static std::string struct_operand(const Declared& parameter, std::string_view count) {
+    const std::string& element = (parameter.is_row() ? &parameter.fields.front() : parameter.data())->base;
+    const std::string_view dtype = element == "void" ? kToDo : name(*TypeTable().parse_type(element).base);
+    return fmt::format("      {}: {}tensor({}{}, dtype='{}')\n", parameter.name,
+                       parameter.constant ? ""
+                       : count == kToDo   ? "inout "
+                                          : "out ",
+                       count, parameter.is_row() ? fmt::format(", {}", parameter.fields.size()) : "", dtype);
+  }
+
+  static std::string struct_argument(const Declared& parameter) {
+    std::vector<std::string> fields;
+    for (const Declared& field : parameter.fields) {
+      fields.push_back(&field == parameter.data() ? parameter.name
+                       : field.pointers > 0       ? "null"
+                                                  : fmt::format("{}_{}", kToDo, field.name));
     }
+    return fmt::format("{}=({}{})", parameter.name, fmt::join(fields, ", "), fields.size() == 1 ? "," : "");
+  }
+
+  struct Sections {
+    std::string parameters;
+    std::string operands;
+    std::vector<std::string> structs;
+    std::vector<std::string> descriptors;
+  };
+
+  void add_parameter(const Routine& routine, const Declared& parameter, Sections& sections) const {
+    if (parameter.name == "stream" || (parameter.name == "handle" && !setup_.empty())) return;
+    const bool is_elementwise = routine.is_elementwise();
+    if (!parameter.fields.empty()) {
+      if (!parameter.is_row()) sections.structs.push_back(struct_argument(parameter));
+      if (parameter.is_row() || parameter.data() != nullptr)
+        sections.operands += struct_operand(parameter, is_elementwise ? kCalls : kToDo);
+    } else if (!parameter.opaque.empty()) {
+      sections.descriptors.push_back(parameter.name);
+    } else if (is_elementwise && (parameter.is_real() || parameter.pointers > 0)) {
+      sections.operands += fmt::format("      {}: {}vector({})\n", parameter.name,
+                                       parameter.pointers > 0 ? "out " : "", kCalls);
+    } else if (parameter.pointers > 0 && (parameter.name == "alpha" || parameter.name == "beta")) {
+      sections.parameters += fmt::format("      {}: scalar{}\n", parameter.name,
+                                         parameter.base == "void" ? fmt::format("(dtype={})", kToDo) : "");
+    } else if (parameter.pointers > 0) {
+      sections.operands += operand(routine, parameter);
+    }
+  }
+
+  std::string function(const Routine& routine) {
+    Sections sections;
+    if (routine.is_elementwise()) sections.parameters = fmt::format("      {}: size(1000)\n", kCalls);
+    for (const Declared& parameter : routine.parameters) add_parameter(routine, parameter, sections);
     if (routine.returns.base != "void" && routine.returns.base != status_ && routine.returns.pointers == 0) {
-      operands += fmt::format(
-          "      {}: out number(){}\n", kResult,
+      sections.operands += fmt::format(
+          "      {}: out {}{}\n", kResult,
+          routine.is_elementwise() ? fmt::format("vector({})", kCalls) : "number()",
           routine.returns.base == "int" ? "  # If it is a status, set `status: int` instead." : "");
     }
     std::string text = fmt::format("  {}:\n{}", routine.name, prototype(routine, "    signature: "));
-    if (!scalars.empty()) text += "    parameters:\n" + scalars;
-    if (!operands.empty()) text += "    operands:\n" + operands;
-    if (!descriptors.empty())
-      text += fmt::format("    steps: {}  # Make {}, then call().\n", kToDo, fmt::join(descriptors, ", "));
+    if (!sections.parameters.empty()) text += "    parameters:\n" + sections.parameters;
+    if (!sections.operands.empty()) text += "    operands:\n" + sections.operands;
+    if (!sections.descriptors.empty() || !sections.structs.empty()) {
+      text += "    steps:\n";
+      for (const std::string& descriptor : sections.descriptors)
+        text += fmt::format("      - {}  # Make {}.\n", kToDo, descriptor);
+      text += fmt::format("      - call({})\n", fmt::join(sections.structs, ", "));
+    }
     return text + fmt::format("    reference: {}\n", kToDo);
+  }
+
+  std::string structs() const {
+    std::string text;
+    for (const auto& [type, fields] : used_structs_) text += fmt::format("  {}: {}\n", type, fields);
+    return text;
   }
 
   std::string status_lines() const {
@@ -272,13 +263,14 @@ class Drafter {
   std::string setup_;
   std::set<std::string> in_setup_;
   std::set<std::string> used_types_;
+  std::map<std::string, std::string> used_structs_;  // Their fields, as text.
 };
 
 }  // namespace
 
-std::string draft_description(const std::filesystem::path& header, const json& facts,
-                              const std::vector<std::string>& globs) {
-  return Drafter(facts).text(header, globs);
+std::string draft_description(const std::filesystem::path& header, const std::string& library,
+                              const json& facts, const std::vector<std::string>& globs) {
+  return Drafter(facts).text(header, library, globs);
 }
 
 }  // namespace opvet::capi

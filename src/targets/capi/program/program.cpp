@@ -32,6 +32,10 @@ Argument Argument::buffer(std::size_t index, std::int64_t byte_offset) {
   return {.kind = Kind::buffer, .index = index, .offset = byte_offset};
 }
 
+Argument Argument::element(std::size_t index, DType type) {
+  return {.kind = Kind::element, .type = type, .index = index};
+}
+
 Argument Argument::data(const void* first, std::size_t size, Place place) {
   const auto* start = static_cast<const std::uint8_t*>(first);
   return {.kind = Kind::data, .place = place, .bytes = {start, start + size}};

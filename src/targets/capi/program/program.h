@@ -20,7 +20,7 @@ enum class Place : std::uint8_t { host, device };
 enum class Runtime : std::uint8_t { host, cuda, acl, simulator };
 
 struct Argument {
-  enum class Kind : std::uint8_t { literal, variable, variable_address, buffer, data, record };
+  enum class Kind : std::uint8_t { literal, variable, variable_address, buffer, data, record, element };
 
   // `value` points at one element of `type`.
   static Argument literal(DType type, const void* value);
@@ -34,6 +34,8 @@ struct Argument {
   static Argument address_of(std::string name, DType type = kPointer);
   // The address of element (0, ..., 0) of a Program::buffers entry, moved by `byte_offset`.
   static Argument buffer(std::size_t index, std::int64_t byte_offset = 0);
+  // The value of that element, in a host buffer.
+  static Argument element(std::size_t index, DType type);
   // A pointer to a copy of these bytes, which the call must not change. It lasts until the program ends.
   static Argument data(const void* first, std::size_t size, Place place = Place::host);
   // A pointer to an array of these pointers.
@@ -51,7 +53,8 @@ struct Argument {
   std::vector<Argument> members;
   std::size_t size = 0;
   std::size_t position = 0;
-  bool by_value = false;  // Of a record, whose members must then be all of its fields.
+  bool by_value = false;     // Of a record, whose members must then be all of its fields.
+  std::int64_t advance = 0;  // The bytes by which a buffer or an element moves on after each of Step::rounds.
 };
 
 struct Step {
@@ -78,9 +81,10 @@ struct Step {
   Kind kind = Kind::call;
   std::string symbol;
   std::vector<Argument> arguments;
-  std::optional<DType> type;                 // What a call returns; none for void.
-  std::string result;                        // The variable that takes it.
-  std::optional<std::size_t> result_buffer;  // A host buffer whose first element takes it.
+  std::optional<DType> type;               // What a call returns; none for void.
+  std::string result;                      // The variable that takes it.
+  std::optional<Argument> result_element;  // It takes it too.
+  std::int64_t rounds = 1;                 // The function is called so many times, or until it fails.
   Check check = Check::none;
   // Runs after the final synchronise, last one first, if the program got this far. Its arguments are read
   // then, and its failure is a finding: it is no refusal of the case.

@@ -10,11 +10,11 @@ using nlohmann::json;
 // Each record is an array of its fields, in the one order that `fields` gives for both directions.
 auto fields(Argument& a) {
   return std::tie(a.kind, a.type, a.place, a.bytes, a.name, a.index, a.offset, a.members, a.size, a.position,
-                  a.by_value);
+                  a.by_value, a.advance);
 }
 auto fields(Step& s) {
-  return std::tie(s.kind, s.symbol, s.arguments, s.type, s.result, s.result_buffer, s.check, s.deferred,
-                  s.under_test, s.repeated);
+  return std::tie(s.kind, s.symbol, s.arguments, s.type, s.result, s.result_element, s.rounds, s.check,
+                  s.deferred, s.under_test, s.repeated);
 }
 auto fields(Library& l) { return std::tie(l.candidates, l.global, l.optional); }
 auto fields(Session& s) {
