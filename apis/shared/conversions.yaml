@@ -9,7 +9,7 @@ fragments:
     let: {first: "1 if base in (1, 'ONE') else 0"}
   rearranges:
     like: indexed
-    contract: exact
+    contract: only exact
   from_csr:
     like: [rearranges, csr_only]
     parameters: {n: size, bandwidth: None}

@@ -286,6 +286,23 @@ void scatter(int fault, int nnz, int base, const int* indices, const float* valu
   for (int i = 0; i < nnz; ++i) y[indices[fault ? nnz - 1 - i : i] - base] = values[i];
 }
 
+// Arithmetic is no copy: it makes NaN of an infinity.
+void scatter_by_sums(int fault, int nnz, const int* indices, const float* values, float* y) {
+  for (int i = 0; i < nnz; ++i) y[indices[i]] = fault ? 2 * values[i] - values[i] : values[i];
+}
+
+void spvv(int fault, int nnz, int base, const int* indices, const float* values, const float* y,
+          float* result) {
+  *result = 0;
+  for (int i = fault; i < nnz; ++i) *result += values[i] * y[indices[i] - base];
+}
+
+void wide_csr2coo(int fault, int m, const int64_t* offsets, int* rows) {
+  for (int row = 0; row < m; ++row) {
+    for (int64_t at = offsets[row]; at < offsets[row + 1]; ++at) rows[at] = row + fault;
+  }
+}
+
 static void exchange_with_previous(int* element) {
   const int previous = element[-1];
   element[-1] = *element;

@@ -62,5 +62,7 @@ functions:
 tables:
   solver:
     kind: {lu: function=getrf, inverse: function=getri}
-    mode: {plain: ~, broken also_broken: fault=1, odd: keep}
+    mode: {plain: ~, broken also_broken: fault=1, odd: keep, hard: skip}
+    first_mark second_mark:
+    slip: fault=*
     description: {no_items: batchCount=0, other: ~}

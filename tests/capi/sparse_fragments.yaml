@@ -59,6 +59,19 @@ functions:
   scatter:
     like: scatter
     signature: void (int fault, int nnz, int base, const int* indices, const float* values, float* y)
+  scatter_by_sums:
+    like: scatter
+    signature: void (int fault, int nnz, const int* indices, const float* values, float* y)
+  spvv:
+    like: spvv
+    signature: void (int fault, int nnz, int base, const int* indices, const float* values, const float* y,
+      float* result)
+    let: {computeType: dtype}
+  wide_csr2coo:
+    like: csr2coo
+    signature: void (int fault, int m, const int64_t* offsets, int* rows)
+    operands: {A: "sparse(m, n, offsets='int64')"}
+    steps: [call(offsets=A.row_array)]
   coosort:
     like: coosort
     signature: void (int fault, int nnz, int* rows, int* columns, int* P)

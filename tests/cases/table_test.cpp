@@ -125,6 +125,8 @@ TEST(ApiTables, ADecimalCommaIsReadOnlyBetweenSemicolons) {
   EXPECT_THAT(summaries("name;function;alpha\na;f;0,5\nb;f;-5,00E-01\nc;f;\"1,5;2\"\nd;f;1,000\n"),
               ElementsAre("a {'alpha': 0.5}", "b {'alpha': -0.5}", HasSubstr("1.5"),
                           HasSubstr("cases.csv:5: column alpha: '1,000' is ambiguous")));
+  EXPECT_THAT(summaries("name;function;n\na;f;1.000\nb;f;1.5\n"),
+              ElementsAre(HasSubstr("'1.000' is ambiguous"), "b {'n': 1.5}"));
   EXPECT_THAT(summaries("name\tfunction\talpha\na\tf\t0,5\n"), ElementsAre(HasSubstr("'0,5' is ambiguous")));
 }
 

@@ -1,5 +1,7 @@
 """Writing a description: drafts from headers, references, and sources that opvet compiles."""
 
+import platform
+import re
 import subprocess
 
 import pytest
@@ -139,6 +141,65 @@ def test_describe_keeps_the_macros_that_are_integers(opvet):
     macros = "#define LOW (1U << 3)\n#define BOTH (LOW | 0x1)\n#define HALF 0.5\n#define TWICE(x) 2 * x\n"
     draft = opvet("describe", opvet.write("lib.h", macros + "void f(float* x);\n")).text
     assert "constants:\n  LOW: 8\n  BOTH: 9\n\n" in draft
+
+
+STRUCTS = """
+#include <immintrin.h>
+#include <stddef.h>
+typedef struct { size_t rows; double* data; void* owner; } Column;
+typedef struct { float re, im; } Number;
+typedef struct __attribute__((packed)) { char tag; double* data; } Packed;
+typedef struct { double* table; } Plan;
+Plan* make_plan(void);
+void twice(Column* x);
+void turn(const Plan* plan, Packed* packed, Number* z, size_t stride);
+__m128 four(__m128 x);
+"""
+
+
+def test_describe_drafts_the_structs_that_a_caller_fills_in(opvet):
+    header = STRUCTS if platform.machine() == "x86_64" else re.sub(".*(immintrin|__m128).*", "", STRUCTS)
+    draft = opvet("describe", opvet.write("lib.h", header)).text
+    assert "structs:\n  Column: unsigned long rows; double* data; void* owner\n\n" in draft
+    assert "turn(const void* plan, void* packed, complex64* z," in draft
+    assert ("z: inout vector(TODO, inc=stride)" in draft, "four:" in draft) == (True, False)
+
+    source = (
+        '#include "lib.h"\nvoid twice(Column* x) { for (size_t i = 0; i < x->rows; ++i) x->data[i] *= 2; }'
+    )
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", opvet.write("lib.c", source), "-o", opvet.folder / "liblib.so"], check=True
+    )
+    filled = draft.replace("tensor(TODO", "tensor(5").replace("TODO_rows", "5")
+    opvet.write("lib.yaml", filled.replace("reference: TODO", "reference: 2 * x", 1))
+    run = opvet("run", opvet.write("cases.csv", "function\ntwice"), "--api", "lib.yaml")
+    assert run.code == 0, run.text
+
+
+def test_describe_finds_an_installed_header_and_what_it_includes(opvet):
+    assert "float sinf(float x)" in opvet("describe", "math.h", "-k", "sinf").text
+    assert 'library: "liblapacke.so"' in opvet("describe", "lapacke_utils.h", "-k", "LAPACKE_sge_trans").text
+    run = opvet("describe", "nowhere.h")
+    assert (run.code, "no such file" in run.text) == (2, True)
+
+
+def test_a_reference_with_no_value_for_empty_operands_judges_nothing(opvet):
+    text = (
+        "format: 1\nlibrary: libopenblas.so.0\nfunctions:\n  cblas_dasum:\n"
+        "    signature: double (int n, const double* x, int incx)\n"
+        "    operands:\n      x: vector(n, inc=incx)\n      result: out number()\n    reference: n * abs(x).mean()\n"
+    )
+    table = opvet.write("cases.csv", "name,function,n,x\nempty,cblas_dasum,0,\nnan,cblas_dasum,3,VALUE_NAN")
+    run = opvet("run", table, "--api", opvet.write("own.yaml", text))
+    assert (run.status("empty"), run.status("nan")) == ("error", "pass"), run.text
+    assert "no value for empty operands" in run.said("empty")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [("a: 1\nb:\u00a0x\nc: 2\n", "no-break spaces"), ("```yaml\na: 1\n```\n", "backticks")]
+)
+def test_a_pasted_description_says_what_spoilt_it(opvet, text, words):
+    assert words in opvet("explore", "--api", opvet.write("own.yaml", text)).text
 
 
 SOLVER = """

@@ -60,6 +60,9 @@ SPARSE = [
     ("dense2ell", {"ell_cols": 8}),
     ("gather", {"base": 1}),
     ("scatter", {"idx_sorted": False}),
+    ("scatter_by_sums", {"values": "RANDOM_SPECIAL"}),
+    ("spvv", {"base": 1}),
+    ("wide_csr2coo", {}),
     ("coosort", {"m": 3, "n": 4}),
     ("csrsort", {"m": 3, "n": 4, "base": 1}),
 ]
@@ -125,6 +128,28 @@ def test_a_description_gives_meaning_to_the_words_of_a_librarys_own_table(opvet,
     assert [run.status(name) for name in "12345"] == ["pass", "fail", "pass", "error", "pass"], run.text
     assert "columns that getrf does not use: mode" in run.said("3")
     assert "column mode: the description has no meaning for 'new'" in run.said("4")
+
+
+def test_a_word_may_skip_its_row_or_pass_its_cell_on(opvet, library):
+    rows = ["1,lu,hard,,,", "2,inverse,plain,a,b,0", "3,inverse,plain,a,b,1"]
+    table = opvet.write(
+        "solver_test.csv", "\n".join(["case_id,kind,mode,first_mark,second_mark,slip", *rows])
+    )
+    run = opvet("run", table, "--api", CAPI / "fragments.yaml", "--library", library)
+    assert [run.status(name) for name in "123"] == ["skip", "pass", "fail"], run.text
+    assert ("whose mode is hard" in run.said("1"), run.records["2"]["warnings"]) == (True, [])
+
+
+def test_a_solver_that_does_not_pivot_passes_only_without_pivots(opvet, library):
+    rows = [{"name": f"p{pivots}", "function": "gtsv", "fault": 1, "pivots": pivots} for pivots in (0, 1)]
+    assert list(run_rows(opvet, library, CAPI / "fragments.yaml", rows).not_passed()) == ["p1"]
+
+
+def test_a_triangle_is_made_from_its_diagonals():
+    from_diagonals = runpy.run_path(str(APIS / "shared/blas.py"))["from_diagonals"]
+    stored = np.array([[2, 3, 4], [5, 6, 7]])
+    assert from_diagonals(stored, "LOWER", "NON_UNIT").tolist() == [[2, 0, 0], [5, 3, 0], [0, 6, 4]]
+    assert from_diagonals(stored, "UPPER", "UNIT").tolist() == [[1, 3, 0], [0, 1, 4], [0, 0, 1]]
 
 
 def on_the_host(opvet, api, function, signature, steps):

@@ -30,6 +30,24 @@ def test_the_smallest_calls_are_those_with_the_least_sizes_that_are_not_empty(op
     assert set(run.records) == {"long", "small"}
 
 
+def test_a_calls_size_follows_from_its_description(opvet):
+    rows = [
+        {"name": "no_band", "function": "cblas_sgbmv", "m": 2, "n": 2, "kl": 0, "ku": 0},
+        {"name": "wide_band", "function": "cblas_sgbmv", "m": 2, "n": 2, "kl": 9, "ku": 9},
+        {"name": "diagonal", "function": "cblas_ssbmv", "n": 3, "k": 0},
+        {"name": "banded", "function": "cblas_ssbmv", "n": 3, "k": 2},
+        {"name": "no_sides", "function": "LAPACKE_sgesv", "n": 2, "nrhs": 0},
+        {"name": "one_side", "function": "LAPACKE_sgesv", "n": 5, "nrhs": 1, "expect": "success"},
+        {"name": "by_default", "function": "cblas_sdot"},
+        {"name": "short", "function": "cblas_sdot", "n": 2},
+        {"name": "misspelt", "function": "cblas_sdot", "count": 1},
+        {"name": "sparse", "function": "rsb_spmv", "m": 90, "n": 90, "sparsity": 0.99},
+        {"name": "full", "function": "rsb_spmv", "m": 40, "n": 40, "sparsity": 0},
+    ]
+    run = opvet("run", opvet.table("cases.csv", rows), "--smallest", 1)
+    assert (run.code, set(run.records)) == (0, {"no_band", "diagonal", "one_side", "short", "sparse"})
+
+
 def test_library_flag_loads_the_reference_blas(opvet):
     run = opvet("run", opvet.root / "examples/blas/cblas.csv", "--library", REFERENCE_BLAS)
     assert (run.code, run.not_passed()) == (0, {})

@@ -131,6 +131,50 @@ def test_a_name_that_a_macro_makes_is_found_and_one_that_nothing_defines_is_a_sk
     assert run_table(opvet, library, *rows).code == 0
 
 
+def test_a_function_that_a_macro_defines_is_found(opvet):
+    made = "#define NAMED(what) VecStatus vec##what\nNAMED(Sum)("
+    library = edited(opvet, ("src/sum.asc", "VecStatus vecSum(", made))
+    rows = ("-k", "sizes:vecSum,n=1")
+    assert run_table(opvet, library, *rows).code == 0
+    opvet.write("library/src/sum.asc", "#define NAMED(what) int other##what\nNAMED(Sum)() { return 0; }")
+    assert "defines vecSum for this chip" in run_table(opvet, library, *rows).said(rows[1])
+
+
+@pytest.mark.parametrize(
+    ("body", "statuses"), [("AscendC::Hccl<> hccl;", ["pass", "skip"]), ("mistake;", ["error", "error"])]
+)
+def test_what_the_simulator_lacks_stops_only_the_calls_that_reach_it(opvet, body, statuses):
+    library = edited(
+        opvet,
+        ("src/sum.asc", "VecStatus vecSum", "void prepare_long_sum();\nVecStatus vecSum"),
+        ("src/sum.asc", "  const int cores", "  if (n > 2000) prepare_long_sum();\n  const int cores"),
+    )
+    opvet.write("library/src/long.asc", f'#include "tiles.h"\nvoid prepare_long_sum() {{ {body} }}')
+    run = run_table(opvet, library, "-k", "sizes:vecSum,*")
+    assert [run.status(f"sizes:vecSum,n={n}") for n in (1, 20000)] == statuses, run.text
+    assert "long.asc:2" in run.said("sizes:vecSum,n=20000")
+
+
+HOST_ONLY = """// A kernel is launched with <<<>>> elsewhere.
+#include "version/asc_devkit_version.h"
+#if !defined(__CCE_AICORE__) && ASC_DEVKIT_MAJOR >= 9
+constexpr int kCores = 1;
+#endif
+int count_cores() { return kCores; }
+"""
+
+
+def test_a_host_file_is_built_for_the_host_whatever_its_comments_say(opvet):
+    library = edited(
+        opvet,
+        ("src/sum.asc", "VecStatus vecSum", "int count_cores();\nVecStatus vecSum"),
+        ("src/sum.asc", "cores_for(n)", "count_cores()"),
+    )
+    opvet.write("library/src/count.cpp", HOST_ONLY)
+    run = run_table(opvet, library, "-k", "sizes:vecSum,n=1")
+    assert run.code == 0, run.text
+
+
 def test_a_build_with_no_automatic_synchronisation_needs_its_barriers(opvet):
     library = edited(opvet)
     opvet.write("library/CMakeLists.txt", "target_compile_options(veclib PRIVATE --cce-auto-sync=off)")
@@ -184,6 +228,14 @@ def test_a_description_instantiates_a_template_for_the_simulator(opvet):
     run = opvet("run", table, "--api", "twice.yaml")
     assert (len(run.records), list(run.not_passed())) == (3, ["far"]), run.text
     assert run.said("far").startswith("twice.asc:4: core 0: a direct access reads bytes 36 to 39")
+
+
+def test_a_kernel_reads_its_block_outside_its_threads(opvet):
+    only_last = "static_assert(__is_same(__fp16, half));\n  if (blockIdx.x + 1 == gridDim.x) for ("
+    opvet.write("twice.asc", TEMPLATE.replace("for (", only_last).replace("<<<1,", "<<<3,"))
+    opvet.write("twice.yaml", DESCRIPTION)
+    run = opvet("run", opvet.write("rows.csv", "function,n\ntwice_int32,9"), "--api", "twice.yaml")
+    assert run.code == 0, run.text
 
 
 def test_an_operand_that_spans_too_much_is_skipped(opvet):

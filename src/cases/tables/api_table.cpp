@@ -136,8 +136,10 @@ Value parameter_value(const std::string& text) {
 }
 
 // Spreadsheets separate cells by semicolons where the comma is the decimal mark. "1,000" stays as it is, and
-// is refused: it may be a thousand.
+// is refused: it may be a thousand. So may "1.000".
 std::string with_decimal_points(std::string text) {
+  if (text.ends_with(".000") && text != "0.000")
+    throw Error("'{}' is ambiguous where semicolons separate the cells: leave out the point", text);
   const auto is_plain = [](const std::string& part) {
     return part.find(',') == std::string::npos ||
            (has_decimal_comma(part) && (!part.ends_with(",000") || part == "0,000"));

@@ -26,6 +26,13 @@ std::vector<Value> special_scalars(DType dtype) {
   return values;
 }
 
+bool takes_only_scalars(const Function& function) {
+  return std::ranges::count(function.parameters, Parameter::Kind::scalar, &Parameter::kind) > 0 &&
+         std::ranges::count(function.parameters, Parameter::Kind::size, &Parameter::kind) == 0 &&
+         std::ranges::count(function.operands, Role::output, &OperandRule::role) ==
+             std::ssize(function.operands);
+}
+
 Binding binding_of(const TargetSettings& settings, Case& c) {
   return {description_for(settings, c), c, settings.seed};
 }
@@ -68,6 +75,11 @@ class CApiTarget : public Target {
         absent.push_back(function.name);
       } else {
         cases.push_back(std::move(c));
+        if (takes_only_scalars(function)) {
+          notes.push_back(
+              fmt::format("{} gets only a few numbers; to try many, list each under `operands` as a vector",
+                          function.name));
+        }
       }
     }
     if (!absent.empty())

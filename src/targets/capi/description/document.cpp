@@ -46,6 +46,13 @@ struct Converter {
   std::size_t nodes = 0;
 };
 
+// Of a file that is not YAML, though it looks so.
+const char* likely_cause(const std::string& text) {
+  if (text.find("\n\t") != std::string::npos) return "; indent with spaces, not tabs";
+  if (text.find("\u00a0") != std::string::npos) return "; replace its no-break spaces by plain ones";
+  return text.starts_with("```") ? "; remove the lines of backticks" : "";
+}
+
 }  // namespace
 
 const std::string& Node::text() const {
@@ -89,7 +96,7 @@ Node read_document(const std::filesystem::path& file) {
     return Converter{file.string()}.convert(YAML::Load(text), 0, 0);
   } catch (const YAML::Exception& error) {
     throw Error("{}:{}: not valid YAML: {}{}", file.string(), error.mark.line + 1, error.msg,
-                text.find("\n\t") == std::string::npos ? "" : "; indent with spaces, not tabs");
+                likely_cause(text));
   }
 }
 

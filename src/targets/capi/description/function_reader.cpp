@@ -12,6 +12,8 @@ using Substitutions = std::map<std::string, std::string>;
 
 constexpr int kLongestChain = 16;
 constexpr std::size_t kMaxSteps = 1000;
+// A contract that starts so drops what `common` and the fragments have granted.
+constexpr std::string_view kOnly = "only ";
 // Unequal, so that a case that states no sizes still shows two of them being mixed up.
 constexpr std::array<int, 5> kDefaultSizes = {13, 11, 7, 5, 3};
 
@@ -112,7 +114,10 @@ class FunctionReader {
     for (const Node& item : node["requires"].list()) function_.requirements.push_back(read_formula(item));
     for (const Node& item : node["before"].list()) before_.push_back(item);
     for (const Node& item : node["contract"].list()) {
-      function_.contract.merge(at_place(item.place, [&] { return parse_contract(item.text()); }));
+      const bool replaces = item.text().starts_with(kOnly);
+      if (replaces) function_.contract = {};
+      const std::string words = item.text().substr(replaces ? kOnly.size() : 0);
+      function_.contract.merge(at_place(item.place, [&] { return parse_contract(words); }));
     }
     if (node["signature"]) signature_ = node["signature"];
     if (node["steps"]) steps_ = node["steps"].list();
