@@ -77,6 +77,7 @@ TEST(Description, LeavesOutALibraryWhoseVariableIsNotSet) {
 TEST(Description, FindsAFunctionByTheEndOfItsName) {
   const Description api = load_description("cblas");
   EXPECT_EQ(api.function("SDOT").name, "cblas_sdot");
+  EXPECT_EQ(load_description("aclblas").function("sspmv").name, "aclblasSspmv");
   EXPECT_THAT([&] { api.function("gemm"); }, FailsWith("could be"));
   EXPECT_THAT([&] { api.function("clbas_sgemm"); }, FailsWith("cblas_sgemm"));
 }

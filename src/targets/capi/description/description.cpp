@@ -42,12 +42,20 @@ std::vector<const Function*> Description::matches(const std::string& wanted) con
     if (candidate.prototype.symbol == wanted) return {&candidate};
   }
   // `sgemm` means cblas_sgemm, and `sdot` does not mean cblas_dsdot: the shortest name that ends so wins.
+  // But a whole word comes first, so `sspmv` is aclblasSspmv and not aclblasSpmv.
   const std::string ending = loose_name(wanted);
+  const auto rank = [&](const std::string& name) {
+    std::size_t start = name.size() - ending.size();
+    while (start > 0 && loose_name(name.substr(start)) != ending) --start;
+    const bool starts_word =
+        start == 0 || name[start - 1] == '_' || (name[start] >= 'A' && name[start] <= 'Z');
+    return std::pair(!starts_word, name.size());
+  };
   std::vector<const Function*> best;
   for (const Function& candidate : functions) {
     if (ending.empty() || !loose_name(candidate.name).ends_with(ending)) continue;
-    if (!best.empty() && candidate.name.size() < best[0]->name.size()) best.clear();
-    if (best.empty() || candidate.name.size() == best[0]->name.size()) best.push_back(&candidate);
+    if (!best.empty() && rank(candidate.name) < rank(best[0]->name)) best.clear();
+    if (best.empty() || rank(candidate.name) == rank(best[0]->name)) best.push_back(&candidate);
   }
   return best;
 }
