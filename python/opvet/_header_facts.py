@@ -80,7 +80,7 @@ def _type_facts(written: Any, enums: Facts, structs: Facts | None = None) -> Fac
         pair = in_place and type_.get_array_size() == 2
         type_ = type_.get_pointee() if type_.kind in _POINTERS[:2] else type_.element_type
         pointers += not in_place
-    facts = {"name": _bare_name(type_), "pointers": pointers, "opaque": ""}
+    facts: Facts = {"name": _bare_name(type_), "pointers": pointers, "opaque": ""}
     facts["constant"] = pointers > 0 and (constant or type_.is_const_qualified())
     if type_.kind == _Type.ENUM:
         declaration = type_.get_declaration()

@@ -187,7 +187,8 @@ def test_a_reference_with_no_value_for_empty_operands_judges_nothing(opvet):
     text = (
         "format: 1\nlibrary: libopenblas.so.0\nfunctions:\n  cblas_dasum:\n"
         "    signature: double (int n, const double* x, int incx)\n"
-        "    operands:\n      x: vector(n, inc=incx)\n      result: out number()\n    reference: n * abs(x).mean()\n"
+        "    operands:\n      x: vector(n, inc=incx)\n      result: out number()\n"
+        "    reference: n * abs(x).mean()\n"
     )
     table = opvet.write("cases.csv", "name,function,n,x\nempty,cblas_dasum,0,\nnan,cblas_dasum,3,VALUE_NAN")
     run = opvet("run", table, "--api", opvet.write("own.yaml", text))

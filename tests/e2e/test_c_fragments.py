@@ -140,6 +140,24 @@ def test_a_word_may_skip_its_row_or_pass_its_cell_on(opvet, library):
     assert ("whose mode is hard" in run.said("1"), run.records["2"]["warnings"]) == (True, [])
 
 
+ALIGNED_ONLY = """
+format: 1
+build: {source: twice.c, command: cc -shared -fPIC}
+functions:
+  twice: {signature: "void (int n, float* x)", operands: {x: inout vector(n)}, reference: 2 * x}
+tables:
+  twice:
+    offset: {0: ~, 1: "probe=layout:misaligned"}
+"""
+
+
+def test_a_word_may_ask_for_a_probe(opvet):
+    opvet.write("twice.c", "void twice(int n, float* x) { if ((long)x % 16 == 0) while (n--) x[n] *= 2; }")
+    table = opvet.write("twice_test.csv", "case_name,offset\nplain,0\nshifted,1")
+    run = opvet("run", table, "--api", opvet.write("own.yaml", ALIGNED_ONLY))
+    assert (run.status("plain"), run.status("shifted")) == ("pass", "fail"), run.text
+
+
 def test_a_solver_that_does_not_pivot_passes_only_without_pivots(opvet, library):
     rows = [{"name": f"p{pivots}", "function": "gtsv", "fault": 1, "pivots": pivots} for pivots in (0, 1)]
     assert list(run_rows(opvet, library, CAPI / "fragments.yaml", rows).not_passed()) == ["p1"]

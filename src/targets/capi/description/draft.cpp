@@ -165,6 +165,7 @@ class Drafter {
 
   static std::string struct_argument(const Declared& parameter) {
     std::vector<std::string> fields;
+    fields.reserve(parameter.fields.size());
     for (const Declared& field : parameter.fields) {
       fields.push_back(&field == parameter.data() ? parameter.name
                        : field.pointers > 0       ? "null"
