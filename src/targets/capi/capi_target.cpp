@@ -26,6 +26,13 @@ std::vector<Value> special_scalars(DType dtype) {
   return values;
 }
 
+bool takes_only_scalars(const Function& function) {
+  return std::ranges::count(function.parameters, Parameter::Kind::scalar, &Parameter::kind) > 0 &&
+         std::ranges::count(function.parameters, Parameter::Kind::size, &Parameter::kind) == 0 &&
+         std::ranges::count(function.operands, Role::output, &OperandRule::role) ==
+             std::ssize(function.operands);
+}
+
 Binding binding_of(const TargetSettings& settings, Case& c) {
   return {description_for(settings, c), c, settings.seed};
 }
@@ -68,6 +75,11 @@ class CApiTarget : public Target {
         absent.push_back(function.name);
       } else {
         cases.push_back(std::move(c));
+        if (takes_only_scalars(function)) {
+          notes.push_back(
+              fmt::format("{} gets only a few numbers; to try many, list each under `operands` as a vector",
+                          function.name));
+        }
       }
     }
     if (!absent.empty())
@@ -198,6 +210,15 @@ void check_capi_case(const TargetSettings& settings, Case c, Record& record) {
   } catch (const Error& error) {
     record.status = Status::error;
     record.reason = error.what();
+  }
+}
+
+std::optional<CallSize> size_of_call(const TargetSettings& settings, Case c) {
+  try {
+    capi::Binding binding(capi::description_for(settings, c), c, settings.seed, capi::Patterns::estimated);
+    return CallSize{c.op, c.tensor_bytes(), !c.expect.empty() || binding.refusal || binding.is_empty()};
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
   }
 }
 
