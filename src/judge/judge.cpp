@@ -325,6 +325,7 @@ Verdict judge(const Evidence& evidence, const JudgeSettings& settings) {
   Verdict verdict =
       judge_outputs(evidence.free_vector_signs ? with_vectors_aligned(evidence) : evidence, settings);
   reconsider_ties(evidence, settings, verdict);
+  withdraw_lone_advice(evidence, verdict.findings);
   if (verdict.findings.empty() && only_overflows(evidence))
     verdict.unchecked_reason = "the whole reference overflows on these finite inputs; narrow their range";
   return verdict;

@@ -293,3 +293,67 @@ def test_noise_is_measured_beside_an_output_that_is_none(opvet):
     }
     run = opvet("run", opvet.table("cases.csv", [row]))
     assert run.status("product") == "pass", run.text
+
+
+BY_HAND = """\
+import torch
+
+class Root(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x, power):
+        ctx.save_for_backward(x)
+        ctx.power = power
+        return x**power
+
+    @staticmethod
+    def backward(ctx, gradient):
+        (x,) = ctx.saved_tensors
+        return gradient * torch.where(x == 0, 0, ctx.power * x ** (ctx.power - 1)), None
+
+def three_halves(x: torch.Tensor):
+    return Root.apply(x.abs(), 1.5)
+
+def times_root(x):
+    return x.abs() * x.abs().sqrt()
+
+def half(x: torch.Tensor):
+    return Root.apply(x * x.sign().detach().add(0.5).sign(), 0.5)
+
+def root(x):
+    return (x * x.sign().detach().add(0.5).sign()).sqrt()
+
+def loss(x: torch.Tensor, slip: float):
+    return x.square().sum() * 1.002 + slip * (x - x.detach()).sum()
+
+def squares(x, slip):
+    return x.square().sum()
+"""
+
+
+@pytest.fixture(scope="module")
+def by_hand(tmp_path_factory, module_opvet):
+    opvet = type(module_opvet)(tmp_path_factory.mktemp("by_hand"))
+    opvet.write("by_hand.py", BY_HAND)
+
+    def case(name, kernel, reference, **cells):
+        names = {"testcase_name": name, "api_name": f"by_hand.{kernel}", "golden_api": f"by_hand.{reference}"}
+        return names | {"tensor_view_shapes": ((8, 16),), "tensor_dtypes": "float32"} | cells
+
+    rows = [
+        case("undefined", "three_halves.backward", "times_root", probe="special:zeros"),
+        case("infinite", "half.backward", "root", probe="special:zeros"),
+        case("loss", "loss", "squares", attributes={"slip": 0.5}),
+        case("loss_and_gradient", "loss.backward", "squares", attributes={"slip": 0.5}),
+    ]
+    return opvet("run", opvet.table("cases.csv", rows), "-j", 1)
+
+
+def test_a_gradient_is_free_where_the_reference_s_is_nan_and_not_where_it_is_infinite(by_hand):
+    assert (by_hand.status("undefined"), by_hand.status("infinite")) == ("pass", "fail"), by_hand.text
+    assert "special:zeros" in by_hand.said("infinite")
+
+
+def test_rounding_is_not_offered_for_a_loss_whose_gradient_it_does_not_explain(by_hand):
+    assert "It would be explained by" in by_hand.said("loss")
+    assert "output 0" in by_hand.said("loss_and_gradient")
+    assert "It would be explained by" not in by_hand.said("loss_and_gradient")

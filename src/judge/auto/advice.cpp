@@ -102,21 +102,42 @@ bool running_sum_loses_as_much(const Subject& subject, const Measures& measures,
          measures.max_rel_error > drift / 2 && measures.max_rel_error < drift * 1.25;
 }
 
+constexpr std::string_view kExplainedBy = "It would be explained by";
+
+bool widens_allowance(const std::string& words) {
+  const Contract contract = parse_contract(words);
+  return contract.intermediates || contract.accumulator || contract.ulps;
+}
+
 Advice advice_to_declare(const Declaration& declaration) {
-  const Contract contract = parse_contract(declaration.words);
-  const bool widens = contract.intermediates || contract.accumulator || contract.ulps;
-  return {
-      fmt::format(
-          "It would be explained by {}; if that is by design, add `{}` to the case's contract{}",
-          declaration.cause, declaration.words,
-          widens ? ". Read the kernel first: a small slip in its logic looks the same, and might then pass"
-                 : ""),
-      declaration.words};
+  return {fmt::format(
+              "{} {}; if that is by design, add `{}` to the case's contract{}", kExplainedBy,
+              declaration.cause, declaration.words,
+              widens_allowance(declaration.words)
+                  ? ". Read the kernel first: a small slip in its logic looks the same, and might then pass"
+                  : ""),
+          declaration.words};
 }
 
 }  // namespace
 
 Advice tie_advice() { return advice_to_declare({"any_tie_order", "another choice among equal values"}); }
+
+void withdraw_lone_advice(const Evidence& evidence, std::vector<Finding>& findings) {
+  const auto is_single = [&](const Finding& finding) {
+    return finding.output && evidence.outputs[*finding.output].actual.elements() == 1;
+  };
+  const auto is_unexplained = [&](const Finding& finding) {
+    return finding.kind == FindingKind::value && finding.declaration.empty() && !is_single(finding);
+  };
+  if (std::ranges::none_of(findings, is_unexplained)) return;
+  for (Finding& finding : findings) {
+    const std::size_t start = finding.message.find(fmt::format(". {}", kExplainedBy));
+    if (start == std::string::npos || !is_single(finding) || !widens_allowance(finding.declaration)) continue;
+    finding.message.erase(start);
+    finding.declaration.clear();
+  }
+}
 
 Advice advise(const Subject& subject, const Measures& measures, const Diagnosis& diagnosis, bool exact) {
   if (is_integral(subject.actual.dtype) && differs_only_in_ties(subject)) return tie_advice();

@@ -246,10 +246,12 @@ bool gives_the_limit(const HarshElement& element) {
 }
 
 // A backward pass works from rounded results: 1 - y cancels where a sigmoid or a softmax saturates, and what
-// is left is the rounding of an ordinary gradient. No rule says what the gradient at a NaN or an infinity is.
+// is left is the rounding of an ordinary gradient. No rule says what the gradient at a NaN or an infinity is,
+// nor where the chain rule meets 0 / 0 and a formula by hand does not.
 bool is_gradient_noise(const HarshElement& element) {
   if (!element.gradient_noise) return false;
-  if (element.reach == Reach::nonfinite && !std::isfinite(element.expected)) return true;
+  if (element.reach == Reach::nonfinite ? !std::isfinite(element.expected) : std::isnan(element.expected))
+    return true;
   return std::abs(element.actual - element.expected) <= *element.gradient_noise;
 }
 
