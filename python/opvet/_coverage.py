@@ -59,6 +59,12 @@ def summary(
     ]
     if untried := [name for name in defaulted if name not in varied]:
         left_out = [*left_out, f"other values than the default of {', '.join(untried)}"]
+    structures = {row.get("input_structures") or "" for row in rows}
+    if any("indices" in cell for cell in structures) and not any("sentinel" in cell for cell in structures):
+        left_out = [
+            *left_out,
+            "negative indices, such as an ignored label's -100, since the example has none",
+        ]
     unprobed = [probe for probe in _PROBES if probe not in probes]
     left_out = [*([f"the probes {', '.join(unprobed)}"] if unprobed else []), *left_out]
     gaps = _first_of_each(w for record in records for w in record["warnings"] if _GAP.search(w))

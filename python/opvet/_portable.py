@@ -4,6 +4,7 @@ import importlib
 import importlib.machinery
 import importlib.util
 import inspect
+import marshal
 import os
 import pickle
 import sys
@@ -14,6 +15,8 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
+
+from opvet import _triton
 
 # True in a worker, where importing the caller's module must not start a check of its own.
 in_worker = False
@@ -60,6 +63,11 @@ class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if name := operator_name(value):
             return _member, ("torch", name.removeprefix("torch."))
+        # cloudpickle drops the file's name, which places a failure and leads Triton to a kernel's source.
+        if isinstance(value, types.CodeType):
+            return marshal.loads, (marshal.dumps(value),)
+        if _triton.is_script_kernel(value):
+            return _triton.reduced(value)
         if callable(value) and not inspect.isroutine(value) and not inspect.isclass(value):
             module, name = getattr(value, "__module__", "__main__"), getattr(value, "__name__", None)
             if module != "__main__" and name and getattr(sys.modules.get(module), name, None) is value:
@@ -76,6 +84,7 @@ def save(payload: object, caller: dict[str, Any], file: Path) -> None:
         "path": [os.path.abspath(folder) for folder in sys.path],
         "files": {name: space.get("__file__") for name, space in spaces.items()},
         "imports": [name for name in (*imports, caller.get("__name__")) if name in modules],
+        "variables": {"TRITON_INTERPRET": "1"} if _triton.needs_interpreter() else {},
         "libraries": sorted(sys.modules["torch"].ops.loaded_libraries) if "torch" in modules else [],
     }
     with file.open("wb") as stream:
@@ -108,6 +117,7 @@ def load(file: Path) -> Any:
     in_worker = True
     with file.open("rb") as stream:
         setting = pickle.load(stream)
+        os.environ.update(setting.get("variables", {}))
         sys.path[:] = dict.fromkeys([*setting["path"], *sys.path])
         sys.meta_path.append(_CallersModules(setting["files"]))
         for name in setting["imports"]:

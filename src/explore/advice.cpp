@@ -14,6 +14,9 @@ std::string way_out(const Family& family, const Knob& knob) {
   return fmt::format("vary=\"-{}\"", word_of(knob.aspect));
 }
 
+// The quotes stay, since an axis has brackets that a shell would expand.
+std::string as_flag(const std::string& keyword) { return "--" + keyword; }
+
 }  // namespace
 
 std::string place_name(const Case& row, const SizePlace& place) {
@@ -47,11 +50,13 @@ std::string advice_on(const Family& family, const Fault& fault) {
     }
   }
   if (needs.empty()) return plain;
+  std::vector<std::string> flags(keywords.size());
+  std::ranges::transform(keywords, flags.begin(), as_flag);
   return fmt::format(
-      "; it needs {}, which the example does not have. If that is not offered, {}pass {} to check, or the "
-      "flag of that name to explore",
+      "; it needs {}, which the example does not have. If that is not offered, {}pass {} to check, or {} to "
+      "explore",
       fmt::join(needs, " and "), refused ? "have the reference reject it, or " : "",
-      fmt::join(keywords, " or "));
+      fmt::join(keywords, " or "), fmt::join(flags, " or "));
 }
 
 }  // namespace opvet

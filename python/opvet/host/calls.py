@@ -146,6 +146,10 @@ def run_subject(found: Subject, request: Message) -> Message:
                 refusal = f"{target.name} raised {failures.describe(error)}"
                 if device.startswith("npu") and any(fault in refusal for fault in _NPU_FAULTS):
                     raise DeviceLost(refusal) from error
+                if "0 active drivers" in refusal:
+                    raise CaseError(
+                        "Triton finds no GPU; to run the kernel in its interpreter, set TRITON_INTERPRET=1"
+                    ) from error
                 # A full device says nothing of the operator.
                 if type(error).__name__ == "OutOfMemoryError":
                     raise CaseError(refusal) from error
