@@ -55,6 +55,13 @@ bool row_hints_at_a_switch(const Finding& finding, const Case& c) {
 
 }  // namespace
 
+std::string how_to_give_a_golden(const Case& c) {
+  if (!c.traits().node || !c.reference.empty()) return {};
+  return fmt::format(
+      R"(. Give the operator a tests/golden.py with a function `golden`, and the line __golden__ = {{"kernel": {{"{}": "golden"}}}})",
+      c.op);
+}
+
 std::vector<Answer> answers_of(const Expected& expected) {
   std::vector<Answer> answers;
   for (const Expected::Output& output : expected.outputs) {

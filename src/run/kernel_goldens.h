@@ -6,6 +6,9 @@
 // returns.
 namespace opvet {
 
+// A sentence to append where a case has no reference. Empty unless the case is a kernel's.
+std::string how_to_give_a_golden(const Case& c);
+
 // What a golden gave for each output.
 std::vector<Answer> answers_of(const Expected& expected);
 

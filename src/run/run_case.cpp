@@ -45,7 +45,7 @@ void judge_plain_run(Trial& trial, const Tensors& inputs, const Execution& execu
 
   if (!expected) {
     if (record.findings.empty()) record.findings = find_unwritten(execution);
-    record.warnings.emplace_back("values are unchecked: there is no reference");
+    record.warnings.push_back("values are unchecked: there is no reference" + how_to_give_a_golden(trial.c));
     return;
   }
   Verdict verdict = trial.assess(inputs, execution, *expected);

@@ -8,7 +8,7 @@ namespace ops {
 struct %(type)s : OpDef {
   explicit %(type)s(const char* name) : OpDef(name) {
     %(parameters)s
-    AICore().AddConfig("ascend910b");
+    AICore().AddConfig("%(chip)s");
   }
 };
 OP_ADD(%(type)s);
@@ -53,6 +53,7 @@ IMPL_OP_INFERSHAPE(%s).InferShape(infer);
 
 PARTS = {
     "parameters": PARAMETERS,
+    "chip": "ascend910b",
     "host_includes": "",
     "tiling": "",
     "kernel_includes": "constexpr float FACTOR = 2;",

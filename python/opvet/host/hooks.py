@@ -53,6 +53,13 @@ def input_names(hook: Any) -> list[str]:
     return declared(hook.__call__, True).positional if inspect.isclass(hook) else declared(hook).positional
 
 
+def takes_keyword(hook: Any, name: str) -> bool:
+    if not inspect.isclass(hook):
+        return bool(declared(hook).accepted({name: None}))
+    methods = [hook.__call__] if hook.__init__ is object.__init__ else [hook.__init__, hook.__call__]
+    return any(declared(method, True).accepted({name: None}) for method in methods)
+
+
 def read_arguments(request: Message, decode: Callable[[Any], Any]) -> tuple[list[Argument], dict[str, Any]]:
     arguments = [Argument(name, decode(value), *flags) for name, value, *flags in request["arguments"]]
     return arguments, {name: decode(value) for name, value in request["extras"].items()}

@@ -59,6 +59,12 @@ def _golden_call(
     arguments, extras = hook_arguments(found, request, owner, tensors)
     if isinstance(golden, atk.AtkReference):
         return functools.partial(golden, arguments, extras["testcase_name"])
+    for name in request.get("needed", ()):
+        if name in extras and not hooks.takes_keyword(golden, name):
+            raise CaseError(
+                f"the case sets the attribute '{name}', and the golden has no parameter of that name; "
+                "add one, or **kwargs if it does not change the result"
+            )
     call = functools.partial(_call_hook, found, golden, arguments, extras)
     return calls.completed(callee, call, request, tensors)
 

@@ -49,6 +49,11 @@ std::vector<Members> listed_members(const Case& c, const Definition& definition,
   const char* side = inputs ? "inputs" : "outputs";
   if (listed.size() > parameters.size() &&
       !std::all_of(listed.begin() + std::ssize(parameters), listed.end(), is_updated_input)) {
+    if (parameters.empty()) {
+      throw Error(
+          "the row has {}, and {} has none{}", side, definition.type,
+          inputs ? "" : "; if it updates an input, give that input's index in output_inplace_indexes");
+    }
     throw Error("the row has {} {}, and {} has {}: {}", listed.size(), side, definition.type,
                 parameters.size(), parameter_names(parameters));
   }

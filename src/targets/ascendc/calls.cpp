@@ -5,6 +5,8 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "inputs/overrides.h"
+#include "operators/tuning.h"
 #include "targets/ascendc/binding.h"
 #include "targets/ascendc/source/source_text.h"
 #include "targets/python/python_target.h"
@@ -14,6 +16,33 @@ namespace {
 
 bool takes_attributes(const Definition& definition) {
   return !definition.attributes.empty() || std::ranges::any_of(definition.inputs, &Parameter::value_needed);
+}
+
+bool is_default(const Attribute& attribute, const Value& value) {
+  if (!value.is_number() || !attribute.fallback.is_number())
+    return value.is_none() || value == attribute.fallback || (value.is_sequence() && value.items().empty());
+  // A definition keeps its numbers as floats.
+  return attribute.kind == "float"
+             ? static_cast<float>(value.as_number()) == static_cast<float>(attribute.fallback.as_number())
+             : value.as_number() == attribute.fallback.as_number();
+}
+
+// Those that the case moves from their defaults. A golden that is not told of one would pass a kernel that
+// ignores it.
+std::vector<std::string> telling_attributes(const Definition& definition, const Case& c) {
+  std::vector<std::string> names;
+  for (const Attribute& attribute : definition.attributes) {
+    const Value* value = c.attributes.find(attribute.name);
+    // `N` is the length of a list, which the golden sees.
+    if (value == nullptr || is_default(attribute, *value) || is_tuning_argument(attribute.name) ||
+        (attribute.name == "N" && std::ranges::any_of(definition.inputs, &Parameter::is_list)))
+      continue;
+    // The golden may know it by the row's other spelling.
+    Case others{.kind = c.kind, .attributes = c.attributes};
+    others.attributes.erase(attribute.name);
+    if (find_override(others, {attribute.name}) == nullptr) names.push_back(attribute.name);
+  }
+  return names;
 }
 
 }  // namespace
@@ -41,7 +70,10 @@ void SimulatedCall::find_reference(const Operator& op, Case& c, const std::vecto
       !settings.rules.namesake_reference && !may_fall_back && c.options.task.empty()) {
     return;
   }
-  reference_ = make_plugin_reference(op.workspace, c, plugins, op.chip.name);
+  const bool may_drop = settings.rules.drops_unknown_attributes;
+  reference_ =
+      make_plugin_reference(op.workspace, c, plugins, op.chip.name,
+                            may_drop ? std::vector<std::string>() : telling_attributes(op.definition, c));
 }
 
 Outcome SimulatedCall::run(const Tensors& staged, FillKind /*fill*/) {

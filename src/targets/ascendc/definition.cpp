@@ -81,18 +81,20 @@ std::vector<Column> read_columns(const json& parameters, const std::string& type
   return columns;
 }
 
-const json& config_for(const json& chips, const std::string& type, const ChipModel& chip) {
+const json& config_for(const json& chips, const OperatorSource& source, const ChipModel& chip) {
   if (const auto exact = chips.find(to_lower(chip.name)); exact != chips.end()) return *exact;
   for (const auto& [soc, config] : chips.items()) {
     if (find_chip(soc) == &chip) return chips.at(soc);
   }
-  throw Skip("{} has no configuration for {}; choose its chip with --soc", type, chip.name);
+  if (source.is_for_other_chips() && !chips.empty()) return chips.front();
+  throw Skip("{} has no configuration for {}; choose its chip with --soc", source.type, chip.name);
 }
 
 }  // namespace
 
-Definition read_definition(const json& described, const std::string& type, const ChipModel& chip) {
-  const json& config = config_for(described.at("chips"), type, chip);
+Definition read_definition(const json& described, const OperatorSource& source, const ChipModel& chip) {
+  const std::string& type = source.type;
+  const json& config = config_for(described.at("chips"), source, chip);
   Definition definition;
   definition.type = type;
   json parameters = config.at("inputs");

@@ -57,7 +57,8 @@ struct Definition {
 };
 
 // From the host process's reply. Throws Skip when the operator is not for this chip.
-Definition read_definition(const nlohmann::json& described, const std::string& type, const ChipModel& chip);
+Definition read_definition(const nlohmann::json& described, const OperatorSource& source,
+                           const ChipModel& chip);
 
 // The vendor's number for a format. Throws Error.
 int format_code(const std::string& format);

@@ -47,6 +47,11 @@ class KernelCall : public SimulatedCall {
  private:
   void simulate(const Tensors& staged, Outcome& outcome) override {
     Node node = make_node(op_.definition, case_, staged);
+    if (op_.source.is_for_other_chips()) {
+      outcome.warnings.push_back(
+          fmt::format("{} is for {}, and ran on {}, whose cores, buffers and rules differ", op_.source.type,
+                      fmt::join(op_.source.socs, ", "), op_.chip.name));
+    }
     if (find_column(op_.definition, node) == nullptr)
       outcome.warnings.push_back(unregistered_dtypes(op_.definition, node) +
                                  ", so a framework would refuse the row");
@@ -63,6 +68,10 @@ class KernelCall : public SimulatedCall {
       outcome.warnings.push_back(op_.source.type +
                                  " registers no InferShape: check the outputs' shapes first");
     }
+    if (may_be_inferred_too_large(node, outcome)) {
+      outcome.warnings.emplace_back(
+          "shape inference gave the output its input's shape; if the result is smaller, mend InferShape");
+    }
     if (std::ranges::count(outcome.findings, FindingKind::input_changed, &Finding::kind) > 0)
       outcome.warnings.emplace_back(
           "if it updates that input by design, give the row the contract updates=NAME");
@@ -70,6 +79,15 @@ class KernelCall : public SimulatedCall {
     for (const Ports* results : {&node.outputs, &node.updated_inputs}) {
       for (const NodeTensor* output : flatten(*results)) outcome.outputs.push_back(output->memory);
     }
+  }
+
+  // msOpGen's InferShape copies the first input's shape. No aclnn call runs it, so it is often left that way.
+  bool may_be_inferred_too_large(const Node& node, const Outcome& outcome) const {
+    const std::vector<const NodeTensor*> inputs = flatten(node.inputs);
+    const std::vector<const NodeTensor*> outputs = flatten(node.outputs);
+    return case_.source.file.empty() && op_.definition.infers_shapes && !inputs.empty() &&
+           outputs.size() == 1 && outputs[0]->spec.shape == inputs[0]->spec.shape &&
+           std::ranges::count(outcome.findings, FindingKind::unwritten, &Finding::kind) > 0;
   }
 
   void infer_as_graph(Node& node, Outcome& outcome) {

@@ -46,7 +46,7 @@ Operator::Operator(Workspace& worker, Compiler& compiler, const OperatorSource& 
   try {
     const json reply = ask(json::object(), "describe", "the definition");
     if (meter) meter->leave_out_definition(reply);
-    definition = read_definition(reply, source.type, chip);
+    definition = read_definition(reply, source, chip);
   } catch (const Fault& fault) {
     throw Error("{}", fault.what());
   }

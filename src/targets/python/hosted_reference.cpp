@@ -74,8 +74,12 @@ bool runs_on_cpu(const Workspace& workspace) {
 }
 
 HostedReference::HostedReference(Workspace& workspace, Case& c, std::shared_ptr<Subject> subject,
-                                 const Binding* target)
-    : workspace_(workspace), case_(c), subject_(std::move(subject)), target_(target) {
+                                 const Binding* target, std::vector<std::string> needed_attributes)
+    : workspace_(workspace),
+      case_(c),
+      subject_(std::move(subject)),
+      target_(target),
+      needed_attributes_(std::move(needed_attributes)) {
   bind_arguments();
   const Binding& binding = own_binding_ ? *own_binding_ : *target_;
   if (subject_->facts.own_dtype || (subject_->reference.stock && narrows(c, binding))) {
@@ -220,6 +224,7 @@ json HostedReference::reference_request(const Tensors& passed, const Binding& de
   if (subject_->reference_kind == Kind::hook && !of_target) {
     add_hook_call(request, case_, binding,
                   golden_context(case_.without_implicit_inputs(), *subject_, workspace_, precision));
+    if (!needed_attributes_.empty()) request["needed"] = needed_attributes_;
   } else {
     add_call(request, case_, binding);
   }

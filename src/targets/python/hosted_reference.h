@@ -15,7 +15,8 @@ namespace opvet::python {
 class HostedReference : public Reference {
  public:
   // `target` is how the Python callable under test takes the case; null when something else is under test.
-  HostedReference(Workspace& workspace, Case& c, std::shared_ptr<Subject> subject, const Binding* target);
+  HostedReference(Workspace& workspace, Case& c, std::shared_ptr<Subject> subject, const Binding* target,
+                  std::vector<std::string> needed_attributes = {});
 
   void customize(Tensors& inputs) override;
   std::optional<Expected> compute(const Tensors& inputs, Precision precision) override;
@@ -81,7 +82,8 @@ class HostedReference : public Reference {
   Case& case_;
   std::shared_ptr<Subject> subject_;
   const Binding* target_;
-  std::optional<Binding> own_binding_;  // None when the reference takes the target's arguments.
+  std::vector<std::string> needed_attributes_;  // A plugin's golden must take these.
+  std::optional<Binding> own_binding_;          // None when the reference takes the target's arguments.
   Precision ceiling_ = Precision::widest;
   bool owes_narrow_call_ = false;
   bool inputs_are_drawn_ = false;  // No file, maker or hook had a part in them.

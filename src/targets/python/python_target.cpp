@@ -60,14 +60,16 @@ std::unique_ptr<Target> make_python_target(Workspace& workspace) {
 
 std::unique_ptr<Reference> make_plugin_reference(Workspace& workspace, Case& c,
                                                  const std::vector<std::string>& extra_plugins,
-                                                 std::string_view chip) {
+                                                 std::string_view chip,
+                                                 std::vector<std::string> needed_attributes) {
   if (!c.options.task.empty()) return tasks::make_kernel_reference(workspace, c);
   const std::shared_ptr<python::Subject> subject =
       python::inspect_subject(workspace, c, false, extra_plugins);
   if (subject->soc.empty()) subject->soc = chip;
   name_inputs(*subject, c);
   c.contract = python::case_contract(c, *subject, python::offers_of(c, workspace.settings.seed));
-  return std::make_unique<python::HostedReference>(workspace, c, subject, nullptr);
+  return std::make_unique<python::HostedReference>(workspace, c, subject, nullptr,
+                                                   std::move(needed_attributes));
 }
 
 }  // namespace opvet

@@ -21,9 +21,11 @@ void describe_with_plugin(Workspace& workspace, Case& c);
 // The reference of a kernel, graph or aclnn case: `--reference`, a plugin's golden under TTK's or ATK's
 // conventions, or a built-in fallback. Names the slots that have no name yet and adds the plugin's contract.
 // `extra_plugins` are searched after `--plugin`. For aclnn, Case::arguments lists the C parameters in order.
-// Hooks are told of `chip` unless `--soc` names one. `c` must outlive the result.
+// Hooks are told of `chip` unless `--soc` names one. A golden that cannot take one of `needed_attributes` is
+// an error. `c` must outlive the result.
 std::unique_ptr<Reference> make_plugin_reference(Workspace& workspace, Case& c,
                                                  const std::vector<std::string>& extra_plugins = {},
-                                                 std::string_view chip = {});
+                                                 std::string_view chip = {},
+                                                 std::vector<std::string> needed_attributes = {});
 
 }  // namespace opvet

@@ -140,8 +140,10 @@ Finding host_death(std::string_view step, const std::filesystem::path& folder, c
     if (const std::string_view fault = before(after(line, "SUMMARY: AddressSanitizer: "), " ");
         !fault.empty()) {
       const bool outside = fault.find("buffer-") != kNowhere;
+      const bool is_null = output.find("address points to the zero page") != kNowhere;
       return {outside ? FindingKind::out_of_bounds : FindingKind::crash,
-              fmt::format("{}{}{}: {} (AddressSanitizer)", caller, caller.empty() ? "" : ": ", step, fault),
+              fmt::format("{}{}{}: {}{} (AddressSanitizer)", caller, caller.empty() ? "" : ": ", step, fault,
+                          is_null ? " through a null pointer" : ""),
               std::nullopt, caller.empty() ? std::string(step) : caller};
     }
   }

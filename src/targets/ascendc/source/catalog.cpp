@@ -182,6 +182,20 @@ const OperatorSource& Catalog::find(const std::string& name, const Case& c) {
               matches[0]->folder.string(), matches[1]->folder.string(), name);
 }
 
+bool OperatorSource::is_for_other_chips() const {
+  return !socs.empty() &&
+         std::ranges::none_of(socs, [](const std::string& soc) { return find_chip(soc) != nullptr; });
+}
+
+// In a tree that has operators for the simulator's chips, `--soc` only chooses among them.
+bool Catalog::may_change_chip(const OperatorSource& source) const {
+  return settings_.op_dirs.empty() || std::ranges::any_of(settings_.op_dirs, [&](const std::string& root) {
+           const std::vector<OperatorSource>& tree = under(existing_folder(root));
+           return std::ranges::count(tree, source.folder, &OperatorSource::folder) > 0 &&
+                  std::ranges::all_of(tree, &OperatorSource::is_for_other_chips);
+         });
+}
+
 const ChipModel& Catalog::chip_for(const OperatorSource& source, const Case& c) const {
   std::vector<const ChipModel*> declared;
   for (const std::string& soc : source.socs) {
@@ -193,11 +207,16 @@ const ChipModel& Catalog::chip_for(const OperatorSource& source, const Case& c) 
     const ChipModel* asked = find_chip(settings_.soc);
     if (asked == nullptr) throw Error("the simulator has Ascend910B and Ascend950, not '{}'", settings_.soc);
     if (std::find(declared.begin(), declared.end(), asked) != declared.end()) return *asked;
-    throw Skip("{} is for {}, not {}", source.type, fmt::join(source.socs, ", "), asked->name);
+    if (!declared.empty())
+      throw Skip("{} is for {}, not {}", source.type, fmt::join(source.socs, ", "), asked->name);
+    if (may_change_chip(source)) return *asked;
   }
   if (declared.empty()) {
-    throw Skip("{} is for {}, and the simulator has Ascend910B and Ascend950", source.type,
-               fmt::join(source.socs, ", "));
+    throw Skip(
+        "{} is for {}, and the simulator has Ascend910B and Ascend950. To try it on one of those, give --soc "
+        "Ascend910B{}",
+        source.type, fmt::join(source.socs, ", "),
+        may_change_chip(source) ? "" : ", and its own folder as --op");
   }
   if (const ChipModel* named = chip_named_by(c, declared)) return *named;
   if (source.socs.empty() && !has_sources_for(source.folder, *declared.back())) return *declared.front();

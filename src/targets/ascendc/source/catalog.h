@@ -21,6 +21,9 @@ struct OperatorSource {
   std::string type;              // As in OP_ADD.
   std::string name;              // As tables spell it.
   std::vector<std::string> socs;
+
+  // The simulator has none of the chips that it names.
+  bool is_for_other_chips() const;
 };
 
 // "TileWithAxis" gives "tile_with_axis".
@@ -36,11 +39,13 @@ class Catalog {
   // Throws Error when there is none, or no telling which.
   const OperatorSource& find(const std::string& name, const Case& c);
   // `--soc`, else what the case or its table's folder names, else the newest that the operator declares.
-  // Throws Skip when the operator does not declare it.
+  // Throws Skip when the operator does not declare it, unless `--soc` stands in for chips that the simulator
+  // lacks.
   const ChipModel& chip_for(const OperatorSource& source, const Case& c) const;
 
  private:
   static const std::vector<OperatorSource>& under(const std::filesystem::path& root);
+  bool may_change_chip(const OperatorSource& source) const;
 
   const TargetSettings& settings_;
 };
