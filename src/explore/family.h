@@ -54,6 +54,7 @@ struct Option {
   std::optional<std::size_t> needs;  // An earlier option that has to be usable.
   std::optional<std::size_t> mask;   // The tensor whose pattern it changes.
   bool usable = true;
+  std::function<void(Case&)> otherwise;  // Another reading of it, for an operator that fails on `apply`.
 };
 
 // Options that exclude each other. The first leaves the row as it is.

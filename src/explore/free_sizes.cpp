@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 
+#include "explore/example/axis_ties.h"
 #include "explore/example/oracle.h"
 
 namespace opvet {
@@ -38,9 +39,11 @@ std::vector<FreeSize> equal_dims(const Case& row) {
   const auto of_value = [&](std::int64_t value) {
     return std::ranges::find(sizes, value, &FreeSize::stated);
   };
+  const std::vector<AxisTie> ties = axis_ties(row);
   for (std::size_t i = 0; i < row.tensors.size(); ++i) {
     const Shape& shape = row.tensors[i].shape;
     for (int axis = 0; axis < std::ssize(shape) && is_free_input(row, i); ++axis) {
+      if (shape[axis] == 1 && std::ranges::count(ties, i, &AxisTie::input) > 0) continue;
       const std::optional<Structure>& structure = row.tensors[i].structure;
       const bool ends_segments = structure && structure->kind == Structure::Kind::offsets &&
                                  axis + 1 == std::ssize(shape) && shape[axis] > 0;

@@ -6,6 +6,7 @@
 
 #include "explore/attribute_knobs.h"
 #include "explore/edges.h"
+#include "explore/example/axis_ties.h"
 #include "operators/contract_for.h"
 #include "run/case_parts.h"
 
@@ -138,10 +139,12 @@ Knob broadcast_knob(const Family& family) {
   const Case& row = family.row;
   Knob knob{.aspect = Aspect::broadcasts, .chance = 0.2};
   const std::vector<std::size_t> inputs = free_inputs(row);
+  const std::vector<AxisTie> ties = axis_ties(row);
   for (const std::size_t input : inputs) {
     const Shape& own = row.tensors[input].shape;
+    const auto binds_it = [&](const AxisTie& tie) { return tie.input == input || tie.whole == input; };
     if (inputs.size() < 2 || row.role(input) != Role::input || !is_probed_member(row, input) || own.empty() ||
-        is_anchored(row, input))
+        is_anchored(row, input) || std::ranges::any_of(ties, binds_it))
       continue;
     const auto add = [&](const std::string& text, const std::function<Shape(Shape)>& change) {
       if (breaks_proportion(family, input, change(own))) return;
@@ -258,6 +261,7 @@ std::vector<Knob> knobs_of(const Laboratory& laboratory, const Space& space, con
     // Last, since the others go by the numbers of tensors.
     for (const std::size_t slot : space.optional_slots) knobs.push_back(optional_knob(row, slot));
   }
+  if (!row.has_maker() && !space.tensors_follow_parameters) keep_axis_ties(row, knobs);
   std::erase_if(knobs,
                 [&](const Knob& knob) { return knob.options.size() < 2 || !scope.varies(knob.aspect); });
   return knobs;

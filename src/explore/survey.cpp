@@ -97,6 +97,18 @@ class KnobSurvey {
     survey_.declined.push_back(fmt::format("{} ({})", option.text, reason));
   }
 
+  // The option keeps the reading whose attempt is returned.
+  Attempt run_either_reading(Option& option, const Point& point) const {
+    Attempt first = survey_.laboratory.run(point, survey_.next_name());
+    if (!option.otherwise || !(first.rejected() || first.failed())) return first;
+    std::swap(option.apply, option.otherwise);
+    Attempt second = survey_.laboratory.run(point, survey_.next_name());
+    if (first.rejected() || (first.refused() && !second.rejected()) || second.record.status == Status::pass)
+      return second;
+    std::swap(option.apply, option.otherwise);
+    return first;
+  }
+
   void try_option(std::size_t chosen) {
     Option& option = knob_.options[chosen];
     if (option.declared) return;
@@ -111,7 +123,7 @@ class KnobSurvey {
     }
     // A factor of zero is often a shortcut past an operand, or wrongly not one.
     if (option.is_zero && std::ranges::count(survey_.steps, kNanStep) > 0) point.steps = {kNanStep};
-    Attempt attempt = survey_.laboratory.run(point, survey_.next_name());
+    Attempt attempt = run_either_reading(option, point);
     option.usable = !attempt.rejected() && !attempt.failed();
     if (option.usable && option.mask && !option.tentative) try_roomy(point, *option.mask);
     if (attempt.record.status == Status::skip && knob_.aspect == Aspect::dtypes &&

@@ -75,6 +75,31 @@ def test_a_fault_within_the_structure_is_shrunk_and_replays(
     assert again.code == 1 and "1 failed" in again.text
 
 
+def scaled_along(x, scale, axis):
+    """Like many a reference, it does not look at the scale's shape."""
+    lines = np.moveaxis(x, axis, -1)
+    return np.moveaxis(lines * np.resize(scale, lines.shape[-1]), -1, axis)
+
+
+def test_an_input_that_lies_along_an_axis_follows_it(failure, capsys):
+    scale = normal(4, 1)
+    check(lambda x, scale, axis: x * scale, scaled_along, X, scale, 0, cases=30, probe="none")
+    assert "other values of axis" in capsys.readouterr().err
+    by_rows = failure(lambda x, scale, axis: scaled_along(x, scale, 0), scaled_along, X, scale, 0)
+    assert "axis=" in by_rows and "which the example does not have" in by_rows
+
+
+def test_an_input_that_fits_the_axis_by_chance_stays_as_it_is(capsys):
+    def with_row_bias(x, bias, axis):
+        return (x.astype(float) + np.resize(bias, (*x.shape[:-1], 1))).max(axis).astype(x.dtype)
+
+    def reference(x, bias, axis):
+        return (x + bias).max(axis)
+
+    check(with_row_bias, reference, X, normal(4, 1), 0, cases=30, probe="none", vary="-empty")
+    assert "other values of axis" in capsys.readouterr().err
+
+
 def test_an_edge_is_left_out_where_the_reference_gives_nan():
     def mean(x, lengths):
         return np.array(
