@@ -37,6 +37,10 @@ fn.opvet_example = Example([_fn], *{example!r})
 reference.opvet_example = Example([_reference, *_constants.values()], None, [], [], [])
 """
 _MOST_SHOWN = 5
+_OWN_VALUES_ADVICE = (
+    "The example's own values pass. If the operator needs values of a special form, such as normalised rows, "
+    "give check `ranges=`, or a function that builds them as `inputs=`."
+)
 
 
 def check(
@@ -129,12 +133,23 @@ def _refuse_to_overwrite(folder: Path) -> None:
         raise ValueError(f"{file} would be overwritten, and opvet did not write it; give another `out`")
 
 
+def _fails_only_on_drawn_values(records: list[_program.Record]) -> bool:
+    """The two rows differ in nothing else."""
+    failed = {
+        record["case"]
+        for record in records
+        if record["status"] == "fail" and "probe" not in record.get("details", {})
+    }
+    return "case" in failed and "example" not in failed
+
+
 def _conclude(records: list[_program.Record], status: int, printed: str) -> None:
     __tracebackhide__ = True
     failures = [record for record in records if record["status"] == "fail"]
     if failures:
         failures.sort(key=lambda record: "shrunk" not in record)
         shown = [f"{record['case']}\n{_program.explanation(record)}" for record in failures[:_MOST_SHOWN]]
+        shown += [_OWN_VALUES_ADVICE] if _fails_only_on_drawn_values(records) else []
         raise AssertionError("\n\n".join([f"{len(failures)} of {len(records)} cases failed", *shown]))
     checked = [record for record in records if (record["status"], record["values"]) == ("pass", "checked")]
     if status != 0 or not checked:

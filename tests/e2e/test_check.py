@@ -64,6 +64,17 @@ def test_ranges_and_contract_narrow_what_is_asked(tmp_path):
     check(np.nan_to_num, np.copy, X, cases=1, probe="special:nan", contract="finite_only")
 
 
+def test_a_failure_on_drawn_values_alone_says_how_to_build_them(tmp_path):
+    def squared_norm(x):
+        return (x * x).sum(-1)
+
+    unit_rows = X / np.linalg.norm(X, axis=-1, keepdims=True)
+    for norm, is_advised in ((1, True), (2, False)):
+        with pytest.raises(AssertionError) as caught:
+            check(lambda x, n=norm: 0 * x[:, 0] + n, squared_norm, unit_rows, cases=1, out=tmp_path)
+        assert ("`inputs=`" in str(caught.value)) == is_advised
+
+
 def test_lists_attributes_and_other_arguments_reach_both(tmp_path):
     def joined(parts, axis, options):
         return np.concatenate(parts, axis) * options["scale"]
