@@ -22,10 +22,11 @@ def _first_of_each(warnings: Iterable[str]) -> list[str]:
 
 
 def warnings_of(records: list[Record]) -> list[str]:
-    """The example's own, and those of the probes on any case."""
+    """The example's own, and those of the probes and of Triton's interpreter on any case."""
     own = [warning for record in records if record["case"] == "example" for warning in record["warnings"]]
     probed = _first_of_each(w for record in records for w in record["warnings"] if w.startswith("probe "))
-    return [warning for warning in dict.fromkeys([*own, *probed]) if not _GAP.search(warning)]
+    narrow = [w for record in records for w in record["warnings"] if w.startswith("32-bit offsets")]
+    return [warning for warning in dict.fromkeys([*own, *probed, *narrow]) if not _GAP.search(warning)]
 
 
 def _shapes(cell: object) -> list[tuple[int, ...]]:

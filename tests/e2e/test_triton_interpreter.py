@@ -1,6 +1,8 @@
 """Triton's interpreter computes as a GPU would, checks addresses, and keeps `explore` quick."""
 
 import csv
+import subprocess
+import sys
 
 INTERPRETED = {"TRITON_INTERPRET": "1"}
 KERNELS = """\
@@ -143,3 +145,55 @@ def test_a_fault_in_a_long_grid_is_still_found(opvet):
     run = explore_rows(opvet, "rows.short")
     (failure,) = [record for record in run.records.values() if record["status"] == "fail"]
     assert 500 < failure["shrunk"]["shapes"][0][0] < 700
+
+
+OFFSETS = """\
+import torch, triton, triton.language as tl
+
+@triton.jit
+def _copy(x, y, heads, columns, HOW: tl.constexpr):
+    row, head, at = tl.program_id(0), tl.program_id(1), tl.arange(0, 256)
+    if HOW == "narrow":
+        start = row * heads * columns
+    elif HOW == "late":
+        start = (row * heads * columns).to(tl.int64)
+    else:
+        start = row.to(tl.int64) * heads * columns
+    x, y = x + start + head * columns, y + start + head * columns
+    tl.store(y + at, tl.load(x + at, mask=at < columns), mask=at < columns)
+
+def copy(x: torch.Tensor, how: str = "narrow"):
+    y = torch.empty_like(x)
+    _copy[x.shape[:2]](x, y, *x.shape[1:], how)
+    return y
+
+def reference(x, how="narrow"):
+    return x.clone()
+"""
+
+
+def test_offsets_that_would_overflow_in_a_huge_tensor_get_a_warning(opvet):
+    opvet.write("offsets.py", OFFSETS)
+    common = {"api_name": "offsets.copy", "golden_api": "offsets.reference", "tensor_dtypes": "float32"}
+    shapes = dict.fromkeys(("narrow", "late", "wide"), (3, 4, 40)) | {"one_row": (1, 4, 40)}
+    rows = [
+        common | {"testcase_name": how, "tensor_view_shapes": (shape,), "attributes": {"how": how}}
+        for how, shape in shapes.items()
+    ]
+    run = opvet("run", opvet.table("cases.csv", rows), "-j", 1, env=INTERPRETED)
+    assert run.code == 0, run.text
+    warned = {how for how in shapes if "32-bit offsets: _copy (" in " ".join(run.records[how]["warnings"])}
+    assert warned == {"narrow", "late"}, run.text
+
+
+def test_check_raises_that_warning_from_any_case(opvet):
+    opvet.write("offsets.py", OFFSETS)
+    script = """\
+import offsets, opvet, torch
+x = torch.randn(1, 2, 40)
+opvet.check(offsets.copy, offsets.reference, x, cases=6, probe="none", vary="sizes, -empty")
+"""
+    environment = {**opvet.environment, **INTERPRETED, "PYTHONPATH": str(opvet.root / "python")}
+    command = [sys.executable, opvet.write("script.py", script)]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0 and done.stderr.count("opvet.check: 32-bit offsets") == 1, done.stderr

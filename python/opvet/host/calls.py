@@ -130,7 +130,7 @@ def run_subject(found: Subject, request: Message) -> Message:
             allocator.fill_new_memory(request["fill"])
             try:
                 with (
-                    triton_interpreter.watched(request.get("most_steps")) as strays,
+                    triton_interpreter.watched(request.get("most_steps")) as seen,
                     guards or contextlib.nullcontext(),
                 ):
                     earlier = EarlierCall(call, owner, request, tensors) if "earlier" in request else None
@@ -159,8 +159,10 @@ def run_subject(found: Subject, request: Message) -> Message:
                 reply["handed_back"] = frameworks.handed_back(result, owner, tensors)
             if pace.meter.steps:
                 reply["steps"] = pace.meter.steps
-            if guards or strays:
-                reply["breaches"] = strays + (guards.breaches() if guards else [])
+            if guards or seen.breaches:
+                reply["breaches"] = seen.breaches + (guards.breaches() if guards else [])
+            if seen.warnings:
+                reply["warnings"] = seen.warnings
             if earlier:
                 reply["held"] = earlier.results_then_and_now()
             return reply

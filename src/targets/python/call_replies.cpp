@@ -43,6 +43,8 @@ bool read_ending(const nlohmann::json& reply, FillKind fill, Outcome& outcome) {
   outcome.own_memory_fill = Fill{0x0101010101010101} * allocator_byte(fill);
   for (const nlohmann::json& breach : reply.value("breaches", nlohmann::json::array()))
     outcome.findings.push_back({FindingKind::out_of_bounds, breach});
+  for (const nlohmann::json& warning : reply.value("warnings", nlohmann::json::array()))
+    outcome.warnings.push_back(warning);
   return true;
 }
 

@@ -1,10 +1,11 @@
 """Keeps what Triton's interpreter cannot do from being blamed on a kernel.
 
-`language`, `bfloat16` and `libdevice` make it compute as a GPU does. `bounds` checks its addresses,
-and `pace` counts and cuts its work.
+`language`, `bfloat16` and `libdevice` make it compute as a GPU does. `bounds` and `offsets` check its
+addresses, and `pace` counts and cuts its work.
 """
 
 import contextlib
+import dataclasses
 import functools
 import importlib
 import math
@@ -22,6 +23,14 @@ _MODULE = "triton.runtime.interpreter"
 _MISHANDLED = {"fp8e": "float8"}
 _MOST_BREACHES = 3
 _met: set[str] = set()
+
+
+@dataclasses.dataclass
+class Seen:
+    """Filled in when the call has ended."""
+
+    breaches: list[str] = dataclasses.field(default_factory=list)
+    warnings: list[str] = dataclasses.field(default_factory=list)
 
 
 def _watch_values(interpreter: Any) -> None:
@@ -46,12 +55,14 @@ def _spare_tuning() -> None:
 
 @functools.cache
 def _prepare() -> None:
-    from opvet.host.triton_interpreter import bfloat16, bounds, language, libdevice
+    from opvet.host.triton_interpreter import bfloat16, bounds, language, libdevice, offsets
 
     interpreter = importlib.import_module(_MODULE)
     _spare_tuning()
-    for mend in (bfloat16.teach, language.teach, libdevice.teach, pace.quicken, bounds.watch, _watch_values):
+    for mend in (bfloat16.teach, language.teach, libdevice.teach, pace.quicken):
         mend(interpreter)
+    for watch in (bounds.watch, offsets.watch, _watch_values):
+        watch(interpreter)
 
 
 def _lack(error: BaseException) -> str | None:
@@ -68,25 +79,26 @@ def _lack(error: BaseException) -> str | None:
 
 
 @contextlib.contextmanager
-def watched(most_steps: int | None = None) -> Iterator[list[str]]:
+def watched(most_steps: int | None = None) -> Iterator[Seen]:
     """Skips a call in which the interpreter met something that it lacks, or a type that it gets wrong.
 
-    The list gets the kernels' accesses that were out of bounds. Raises TooSlow once the call is
-    seen to need more than `most_steps`.
+    Raises TooSlow once the call is seen to need more than `most_steps`.
     """
     if "triton" not in sys.modules or os.environ.get("TRITON_INTERPRET", "0").lower() in ("", "0", "false"):
-        yield []
+        yield Seen()
         return
-    from opvet.host.triton_interpreter import bounds
+    from opvet.host.triton_interpreter import bounds, offsets
 
     _prepare()
     bounds.breaches.clear()
-    breaches: list[str] = []
+    offsets.warnings.clear()
+    seen = Seen()
     pace.meter.steps, pace.meter.limit = 0, most_steps or math.inf
     _met.clear()
     try:
-        yield breaches
-        breaches += list(bounds.breaches.values())[:_MOST_BREACHES]
+        yield seen
+        seen.breaches = list(bounds.breaches.values())[:_MOST_BREACHES]
+        seen.warnings = list(offsets.warnings.values())
     except Exception as error:
         if lack := _lack(error):
             raise CaseSkip(f"Triton's interpreter cannot run this kernel ({lack}); use a GPU") from error

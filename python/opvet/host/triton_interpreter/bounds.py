@@ -41,7 +41,7 @@ def _spans_of(name: str, value: Any) -> Iterator[_Span | None]:
         yield None
 
 
-def _kernel_line() -> str:
+def kernel_line() -> str:
     frame = sys._getframe()
     while frame.f_back and frame.f_globals["__name__"].startswith(("triton.", "opvet.host.")):
         frame = frame.f_back
@@ -75,7 +75,7 @@ class _Launch:
         nearest = min(self.spans or (), key=lambda span: span.distance(address))
         side = "before the start" if address < nearest.first else "past the end"
         elements = -(-max(nearest.distance(address), 1) // width)
-        line = _kernel_line()
+        line = kernel_line()
         breaches.setdefault(
             line,
             f"{line} {verb} {count} element{'s' * (count > 1)} outside its arguments, "
