@@ -24,9 +24,9 @@ def _first_of_each(warnings: Iterable[str]) -> list[str]:
 def warnings_of(records: list[Record]) -> list[str]:
     """The example's own, and those of the probes and of Triton's interpreter on any case."""
     own = [warning for record in records if record["case"] == "example" for warning in record["warnings"]]
-    probed = _first_of_each(w for record in records for w in record["warnings"] if w.startswith("probe "))
-    narrow = [w for record in records for w in record["warnings"] if w.startswith("32-bit offsets")]
-    return [warning for warning in dict.fromkeys([*own, *probed, *narrow]) if not _GAP.search(warning)]
+    warnings = [*own, *(warning for record in records for warning in record["warnings"])]
+    of_any_case = _first_of_each(w for w in warnings if w.startswith(("probe ", "32-bit offsets ")))
+    return [warning for warning in dict.fromkeys([*own, *of_any_case]) if not _GAP.search(warning)]
 
 
 def _shapes(cell: object) -> list[tuple[int, ...]]:

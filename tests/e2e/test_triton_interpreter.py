@@ -11,6 +11,10 @@ from triton.language.extra import libdevice
 from triton.language.extra.cuda import libdevice as cuda
 
 @triton.jit
+def _width(dtype):
+    return dtype.value.primitive_bitwidth
+
+@triton.jit
 def _kernel(x, y, count, scale, WHAT: tl.constexpr):
     at = tl.arange(0, 1024)
     inside = at < count
@@ -20,6 +24,8 @@ def _kernel(x, y, count, scale, WHAT: tl.constexpr):
     if WHAT == "loop":
         for index in range(2, 4):
             values += (index - 5).to(tl.int64) // 2
+    if WHAT.value == "constant":
+        values += _width(x.type.element_ty) - 32
     if WHAT == "scale":
         values = values * scale / scale
     if WHAT == "libdevice":
@@ -78,8 +84,8 @@ def run_kernels(opvet, **dtypes):
 
 def test_a_kernel_means_what_the_compiler_takes_it_to_mean(opvet):
     dtypes = {"booleans": "float32", "loop": "float32", "scale": "float16", "libdevice": "float32"}
-    run = run_kernels(opvet, **dtypes)
-    assert run.code == 0 and len(run.records) == len(dtypes), run.text
+    run = run_kernels(opvet, constant="float32", **dtypes)
+    assert run.code == 0 and len(run.records) == len(dtypes) + 1, run.text
 
 
 def test_bfloat16_is_judged(opvet):
@@ -116,6 +122,17 @@ def double(x: torch.Tensor, most_rows: int = 1 << 30):
     _double[(min(x.shape[0], most_rows),)](x, y, x.shape[1], triton.next_power_of_2(x.shape[1] + 1))
     return y
 
+@triton.jit
+def _tile(rows: tl.constexpr, width: tl.constexpr):
+    tl.zeros([rows, width], tl.float32)
+
+def tiled(x: torch.Tensor, extra: int = 0):
+    _tile[(1,)](1024, triton.next_power_of_2(max(x.shape[1], 1)) + extra * (x.shape[1] > 1024))
+    return 2 * x
+
+def ragged(x: torch.Tensor):
+    return tiled(x, 1)
+
 def short(x: torch.Tensor):
     return double(x, 500)
 
@@ -139,6 +156,13 @@ def test_only_the_axis_that_costs_programs_is_cut_short(opvet):
     with open(opvet.folder / "opvet-out/explored.csv") as file:
         shapes = [eval(row["tensor_view_shapes"])[0] for row in csv.DictReader(file)]
     assert tuple(map(max, zip(*shapes, strict=True))) == (1025, 65537)
+
+
+def test_only_the_limit_on_a_block_s_size_is_a_limit_of_the_kernel(opvet):
+    run = explore_rows(opvet, "rows.tiled")
+    assert run.code == 0 and "sizes of x[1] past 1024 were not explored" in run.text, run.text
+    run = explore_rows(opvet, "rows.ragged")
+    assert run.code == 1 and "power of 2" in run.text, run.text
 
 
 def test_a_fault_in_a_long_grid_is_still_found(opvet):
@@ -182,7 +206,7 @@ def test_offsets_that_would_overflow_in_a_huge_tensor_get_a_warning(opvet):
     ]
     run = opvet("run", opvet.table("cases.csv", rows), "-j", 1, env=INTERPRETED)
     assert run.code == 0, run.text
-    warned = {how for how in shapes if "32-bit offsets: _copy (" in " ".join(run.records[how]["warnings"])}
+    warned = {how for how in shapes if "32-bit offsets in _copy" in " ".join(run.records[how]["warnings"])}
     assert warned == {"narrow", "late"}, run.text
 
 

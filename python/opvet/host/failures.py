@@ -15,6 +15,7 @@ _LONGEST_MESSAGE = 1000
 _LIBRARIES = frozenset({"opvet", "torch", "triton", "numpy", "scipy", "tensorflow", *sys.stdlib_module_names})
 # How a launcher passes on the status of a device or a library.
 _PASSED_ON = re.compile(r"error|fail|invalid configuration|out of (memory|resources)", re.IGNORECASE)
+_BLOCK_TOO_LARGE = "exceeds triton maximum tensor numel"
 
 
 class DeviceUnavailable(Exception):
@@ -37,17 +38,23 @@ def describe(error: BaseException) -> str:
 
 
 def is_deliberate(error: BaseException) -> bool:
-    """Whether an `assert` or `raise` in the operator's own code declined the arguments."""
+    """Whether an `assert` or `raise` in the operator's own code declined the arguments.
+
+    So does Triton for a kernel that holds a whole axis in one block, which is as much its author's choice.
+    """
     steps = [error.__traceback__]
     while steps[-1] is not None:
         steps.append(steps[-1].tb_next)
     modules = [step.tb_frame.f_globals.get("__name__", "") for step in steps if step]
     last = steps[-2] if modules else None
     # No caller chooses what a backward pass is given.
-    if last is None or error.__context__ or "torch.autograd.graph" in modules:
+    if last is None or "torch.autograd.graph" in modules:
         return False
+    if _BLOCK_TOO_LARGE in f"{error} {error.__cause__}":
+        return True
     return (
-        last.tb_frame.f_code.co_code[last.tb_lasti] == dis.opmap["RAISE_VARARGS"]
+        not error.__context__
+        and last.tb_frame.f_code.co_code[last.tb_lasti] == dis.opmap["RAISE_VARARGS"]
         and modules[-1].partition(".")[0] not in _LIBRARIES
         and not _PASSED_ON.search(str(error))
     )

@@ -31,6 +31,11 @@ def _negated(value: Any) -> Any:
     return value == 0 if _is_tensor(value) else not value
 
 
+def _value_of(constant: Any) -> Any:
+    """The compiler wraps whatever is no tensor in a `constexpr`."""
+    return constant.value if _is_tensor(constant) else getattr(constant, "value", constant)
+
+
 def _call(name: str, *arguments: ast.expr) -> ast.Call:
     return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])
 
@@ -51,6 +56,11 @@ class _AsCompiled:
         self.generic_visit(node)
         is_not = isinstance(node.op, ast.Not)
         return ast.copy_location(_call("_opvet_negated", node.operand), node) if is_not else node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
+        self.generic_visit(node)
+        unwraps = node.attr == "value" and isinstance(node.ctx, ast.Load)
+        return ast.copy_location(_call("_opvet_value_of", node.value), node) if unwraps else node
 
     def visit_For(self, node: ast.For) -> ast.stmt:
         self.generic_visit(node)
@@ -106,7 +116,9 @@ def teach(interpreter: Any) -> None:
         dtype = tl.int64 if is_wide or max(map(abs, numbers)) >= 2**31 else tl.int32
         return (scalar(index, dtype) for index in range(*numbers))
 
-    vars(interpreter).update(_opvet_joined=_joined, _opvet_negated=_negated, _opvet_counted=counted)
+    vars(interpreter).update(
+        _opvet_joined=_joined, _opvet_negated=_negated, _opvet_counted=counted, _opvet_value_of=_value_of
+    )
     transformer = type("Transformer", (_AsCompiled, interpreter.ASTTransformer), {})
     interpreter.FunctionRewriter.ast_transformer = transformer()
     _pass_arguments(interpreter, scalar)

@@ -39,8 +39,9 @@ class _Launch:
             return
         if offsets.data.min() > half:
             warnings[self._kernel] = (
-                f"32-bit offsets: {kernel_line()} would miss its place in a tensor of over 2^31 elements. "
-                "If it is ever given one, cast its program's index to int64 before multiplying"
+                f"32-bit offsets in {self._kernel}: it would miss its place in a tensor of over 2^31 "
+                "elements. If it is ever given one, cast the index to int64 before multiplying, for the "
+                f"offset in {kernel_line()}"
             )
 
 
