@@ -1,12 +1,18 @@
 """Triton's interpreter computes as a GPU would, checks addresses, and keeps `explore` quick."""
 
 import csv
+import subprocess
+import sys
 
 INTERPRETED = {"TRITON_INTERPRET": "1"}
 KERNELS = """\
 import torch, triton, triton.language as tl
 from triton.language.extra import libdevice
 from triton.language.extra.cuda import libdevice as cuda
+
+@triton.jit
+def _width(dtype):
+    return dtype.value.primitive_bitwidth
 
 @triton.jit
 def _kernel(x, y, count, scale, WHAT: tl.constexpr):
@@ -18,6 +24,8 @@ def _kernel(x, y, count, scale, WHAT: tl.constexpr):
     if WHAT == "loop":
         for index in range(2, 4):
             values += (index - 5).to(tl.int64) // 2
+    if WHAT.value == "constant":
+        values += _width(x.type.element_ty) - 32
     if WHAT == "scale":
         values = values * scale / scale
     if WHAT == "libdevice":
@@ -76,8 +84,8 @@ def run_kernels(opvet, **dtypes):
 
 def test_a_kernel_means_what_the_compiler_takes_it_to_mean(opvet):
     dtypes = {"booleans": "float32", "loop": "float32", "scale": "float16", "libdevice": "float32"}
-    run = run_kernels(opvet, **dtypes)
-    assert run.code == 0 and len(run.records) == len(dtypes), run.text
+    run = run_kernels(opvet, constant="float32", **dtypes)
+    assert run.code == 0 and len(run.records) == len(dtypes) + 1, run.text
 
 
 def test_bfloat16_is_judged(opvet):
@@ -114,6 +122,17 @@ def double(x: torch.Tensor, most_rows: int = 1 << 30):
     _double[(min(x.shape[0], most_rows),)](x, y, x.shape[1], triton.next_power_of_2(x.shape[1] + 1))
     return y
 
+@triton.jit
+def _tile(rows: tl.constexpr, width: tl.constexpr):
+    tl.zeros([rows, width], tl.float32)
+
+def tiled(x: torch.Tensor, extra: int = 0):
+    _tile[(1,)](1024, triton.next_power_of_2(max(x.shape[1], 1)) + extra * (x.shape[1] > 1024))
+    return 2 * x
+
+def ragged(x: torch.Tensor):
+    return tiled(x, 1)
+
 def short(x: torch.Tensor):
     return double(x, 500)
 
@@ -139,7 +158,66 @@ def test_only_the_axis_that_costs_programs_is_cut_short(opvet):
     assert tuple(map(max, zip(*shapes, strict=True))) == (1025, 65537)
 
 
+def test_only_the_limit_on_a_block_s_size_is_a_limit_of_the_kernel(opvet):
+    run = explore_rows(opvet, "rows.tiled")
+    assert run.code == 0 and "sizes of x[1] past 1024 were not explored" in run.text, run.text
+    run = explore_rows(opvet, "rows.ragged")
+    assert run.code == 1 and "power of 2" in run.text, run.text
+
+
 def test_a_fault_in_a_long_grid_is_still_found(opvet):
     run = explore_rows(opvet, "rows.short")
     (failure,) = [record for record in run.records.values() if record["status"] == "fail"]
     assert 500 < failure["shrunk"]["shapes"][0][0] < 700
+
+
+OFFSETS = """\
+import torch, triton, triton.language as tl
+
+@triton.jit
+def _copy(x, y, heads, columns, HOW: tl.constexpr):
+    row, head, at = tl.program_id(0), tl.program_id(1), tl.arange(0, 256)
+    if HOW == "narrow":
+        start = row * heads * columns
+    elif HOW == "late":
+        start = (row * heads * columns).to(tl.int64)
+    else:
+        start = row.to(tl.int64) * heads * columns
+    x, y = x + start + head * columns, y + start + head * columns
+    tl.store(y + at, tl.load(x + at, mask=at < columns), mask=at < columns)
+
+def copy(x: torch.Tensor, how: str = "narrow"):
+    y = torch.empty_like(x)
+    _copy[x.shape[:2]](x, y, *x.shape[1:], how)
+    return y
+
+def reference(x, how="narrow"):
+    return x.clone()
+"""
+
+
+def test_offsets_that_would_overflow_in_a_huge_tensor_get_a_warning(opvet):
+    opvet.write("offsets.py", OFFSETS)
+    common = {"api_name": "offsets.copy", "golden_api": "offsets.reference", "tensor_dtypes": "float32"}
+    shapes = dict.fromkeys(("narrow", "late", "wide"), (3, 4, 40)) | {"one_row": (1, 4, 40)}
+    rows = [
+        common | {"testcase_name": how, "tensor_view_shapes": (shape,), "attributes": {"how": how}}
+        for how, shape in shapes.items()
+    ]
+    run = opvet("run", opvet.table("cases.csv", rows), "-j", 1, env=INTERPRETED)
+    assert run.code == 0, run.text
+    warned = {how for how in shapes if "32-bit offsets in _copy" in " ".join(run.records[how]["warnings"])}
+    assert warned == {"narrow", "late"}, run.text
+
+
+def test_check_raises_that_warning_from_any_case(opvet):
+    opvet.write("offsets.py", OFFSETS)
+    script = """\
+import offsets, opvet, torch
+x = torch.randn(1, 2, 40)
+opvet.check(offsets.copy, offsets.reference, x, cases=6, probe="none", vary="sizes, -empty")
+"""
+    environment = {**opvet.environment, **INTERPRETED, "PYTHONPATH": str(opvet.root / "python")}
+    command = [sys.executable, opvet.write("script.py", script)]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0 and done.stderr.count("opvet.check: 32-bit offsets") == 1, done.stderr
