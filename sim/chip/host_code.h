@@ -15,6 +15,7 @@ struct HostWatch {
   Range addresses;
   void (*access)(Range bytes, bool writes) = nullptr;  // Of those addresses.
   void (*fault)(const char* kind, const std::string& text) = nullptr;
+  void (*store)(Range bytes) = nullptr;  // At any address.
 };
 extern HostWatch host_watch;
 

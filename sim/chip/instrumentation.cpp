@@ -21,8 +21,9 @@ namespace {
   const auto address = reinterpret_cast<std::int64_t>(pointer);
   const auto holds = [&](Range range) { return range.begin <= address && address < range.end; };
   if (core == nullptr) {
-    if (holds(host_watch.addresses))
-      host_watch.access({address, address + static_cast<std::int64_t>(size)}, access == Access::write);
+    const Range bytes = {address, address + static_cast<std::int64_t>(size)};
+    if (holds(host_watch.addresses)) host_watch.access(bytes, access == Access::write);
+    if (access == Access::write && host_watch.store != nullptr) host_watch.store(bytes);
     return;
   }
   // A read past an array spoils nothing, but a write could take the simulator down with the kernel.

@@ -75,6 +75,7 @@ struct Task : Core {
     running_core = this;
     opvet_running_ub = {room->ub, room->ub_undefined.data(), room->ub_undefined.size()};
     bool goes_on = false;
+    swap_own_data();
     try {
       fiber.resume();
       goes_on = true;
@@ -87,6 +88,7 @@ struct Task : Core {
       throw;
     }
     running_core = nullptr;
+    swap_own_data();
     pipes.finish_writes();
     if (machine.unsupported.empty()) global.report_deferred_races();
     machine.used_tensors |= pipes.has_issued();
@@ -94,7 +96,12 @@ struct Task : Core {
     return goes_on;
   }
 
+  // Between turns, the image has the first values of these variables, and the core keeps its own.
+  void swap_own_data() { std::swap_ranges(own_data.begin(), own_data.end(), own_data_in_image); }
+
   std::unique_ptr<Room> room;
+  std::vector<unsigned char> own_data;
+  unsigned char* own_data_in_image = nullptr;
   const std::function<bool()>* is_over = nullptr;  // Of its wait.
   const std::function<std::string()>* obstacle = nullptr;
   bool stops_one_pipe = false;
@@ -244,6 +251,12 @@ void wait_until(const std::function<bool()>& is_over, const std::function<std::s
   task.obstacle = &obstacle;
   task.stops_one_pipe = stops_one_pipe;
   task.fiber.pause();
+}
+
+void give_core_a_copy(unsigned char* start, unsigned char* end) {
+  Task& task = *static_cast<Task*>(running_core);
+  task.own_data.assign(start, end);
+  task.own_data_in_image = start;
 }
 
 Outcome launch(const Launch& request) {

@@ -98,9 +98,26 @@ void LocalMemory::require_aligned(const Local& tensor, std::int64_t alignment) {
 // state.
 bool LocalMemory::may_overrun(const Buffer& owner, Range bytes, std::string_view action) const {
   if (!owner.is_stated || space_ == Space::ub) return false;
-  return action != verb(Access::write) || std::ranges::none_of(buffers_, [&](const Buffer& other) {
-           return other.bytes.overlaps(bytes) && !other.bytes.overlaps(owner.bytes);
-         });
+  return action != verb(Access::write) || parts_of_others(owner, bytes).empty();
+}
+
+std::vector<Range> LocalMemory::parts_of_others(const Buffer& owner, Range bytes) const {
+  std::vector<Range> parts;
+  for (const Buffer& other : buffers_) {
+    if (other.bytes.overlaps(bytes) && !other.bytes.overlaps(owner.bytes))
+      parts.push_back(other.bytes.within(bytes));
+  }
+  return parts;
+}
+
+// What a read finds in another tensor may serve as padding, but must not reach an output.
+Bytes LocalMemory::without_others(const Buffer& owner, Range bytes) {
+  overrun_.resize(2 * bytes.size());
+  const Bytes copy = {overrun_.data(), overrun_.data() + bytes.size()};
+  copy.copy_from(storage_ + bytes.begin, bytes.size());
+  for (const Range part : parts_of_others(owner, bytes))
+    (copy + (part.begin - bytes.begin)).make_undefined(part.size());
+  return copy;
 }
 
 Bytes LocalMemory::locate(const Local& tensor, std::int64_t offset, std::int64_t size, const char* action) {
@@ -135,11 +152,14 @@ Bytes LocalMemory::locate(const Local& tensor, std::int64_t offset, std::int64_t
 }
 
 Bytes LocalMemory::access(const Local& tensor, std::int64_t offset, std::int64_t size, Access access) {
-  const Bytes bytes = locate(tensor, offset, size, verb(access));
+  Bytes bytes = locate(tensor, offset, size, verb(access));
   const Buffer& owner = buffer(tensor);
   const std::int64_t begin = tensor.address + offset;
+  const bool is_loose = owner.is_stated && space_ != Space::ub;
+  if (is_loose && access == Access::read && !owner.bytes.contains({begin, begin + size}))
+    bytes = without_others(owner, {begin, begin + size});
   // Bytes outside the buffer have been reported, and would only add races with its neighbour.
-  const Range bounds = owner.is_stated && space_ != Space::ub ? kEverything : owner.bytes;
+  const Range bounds = is_loose ? kEverything : owner.bytes;
   pipes_.use(history_, bounds.within({begin, begin + size}), access, owner.name, owner.bytes.begin);
   visits_.each({begin, begin + size}, [&](Range shared, const Visit& visit) {
     require_after(visit, reporter_, pipes_, shared, access);

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "chip/bytes.h"
 #include "chip/pipes.h"
@@ -83,6 +84,8 @@ class LocalMemory {
     bool operator==(const Visit&) const = default;
   };
   bool may_overrun(const Buffer& owner, Range bytes, std::string_view action) const;
+  std::vector<Range> parts_of_others(const Buffer& owner, Range bytes) const;
+  Bytes without_others(const Buffer& owner, Range bytes);
   void require_after(const Visit& earlier, Reporter& reporter, Pipes& pipes, Range bytes,
                      Access access) const;
 
@@ -100,7 +103,8 @@ class LocalMemory {
   History history_ = {.memory = storage_.data, .is_on_chip = true};
   IntervalMap<Visit> visits_;  // Of other cores, which only write.
   bool is_written_ = false;
-  IntervalMap<Call> lent_;  // To whom, until the kernel writes there again.
+  IntervalMap<Call> lent_;             // To whom, until the kernel writes there again.
+  std::vector<std::uint8_t> overrun_;  // What the last read past a stated size was given.
 };
 
 }  // namespace opvet::sim

@@ -196,6 +196,7 @@ void Pipes::set_flag(Route event, std::int32_t id) {
 
 void Pipes::wait_flag(Route event, std::int32_t id, bool orders) {
   Flag& state = flag(event, id);
+  if (!state.set && std::exchange(state.is_preset, false)) return;
   if (!state.set) reporter_.stop(Kind::timeout, "{} never ends: {} id {} has not been set", name(event), id);
   if (orders) wait(event.consumer, *state.set);
   state.set.reset();
@@ -213,13 +214,26 @@ std::int32_t Pipes::free_id(Route event, bool reserve) {
 
 void Pipes::release_id(Route event, std::int32_t id) { flag(event, id).reserved = false; }
 
+void Pipes::preset_matrix_flags(bool are_set) {
+  constexpr std::int32_t kPresetIds = 3;
+  if (!are_set && !has_preset_flags_) return;
+  for (std::int32_t id = 0; id < kPresetIds; ++id) {
+    Flag& state = flag({Pipe::matrix, Pipe::matrix_load}, id);
+    // A kernel that has taken one gives it back for the TPipe's end to take.
+    if (!are_set && !state.is_preset) state.set.reset();
+    state.is_preset = state.reserved = are_set;
+  }
+  has_preset_flags_ = are_set;
+}
+
 void Pipes::release_all_ids() {
   for (std::vector<Flag>& flags : flags_) {
-    for (Flag& state : flags) state.reserved = false;
+    for (Flag& state : flags) state.reserved = state.is_preset;
   }
 }
 
 void Pipes::warn_of_flags_left_set() {
+  preset_matrix_flags(false);
   for (const std::vector<Flag>& flags : flags_) {
     for (const Flag& state : flags) {
       if (!state.set) continue;

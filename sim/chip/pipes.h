@@ -113,6 +113,8 @@ class Pipes {
   void wait_flag(Route event, std::int32_t id, bool orders = true);
   std::int32_t free_id(Route event, bool reserve);
   void release_id(Route event, std::int32_t id);
+  // On a cube core a TPipe sets the first ids of M_MTE1 when it is made, and waits for them at its end.
+  void preset_matrix_flags(bool are_set);
   void release_all_ids();
   void warn_of_flags_left_set();
 
@@ -123,6 +125,7 @@ class Pipes {
     std::optional<Clock> set;
     Call set_by = kNoCall;
     bool reserved = false;
+    bool is_preset = false;
   };
   struct Overwrite {
     const std::uint8_t* bytes;
@@ -143,6 +146,7 @@ class Pipes {
   Progress issued_ = {1};
   std::array<Clock, kPipes> clocks_;
   std::array<std::vector<Flag>, kPipes * kPipes> flags_;  // By event, then by id.
+  bool has_preset_flags_ = false;
   std::vector<Overwrite> overwrites_;
 };
 

@@ -127,10 +127,13 @@ void begin_pipe(void* pipe) {
   if (std::exchange(running_core->pipe_drains, true)) running_core->pipes.drain();
   running_core->pipe = pipe;
   release_buffers(running_core->reporter.call(), kNoPool);
+  running_core->pipes.preset_matrix_flags(false);
+  running_core->pipes.preset_matrix_flags(running_core->is_cube());
 }
 
 void end_pipe(const Call& call) {
   release_buffers(call, kNoPool);
+  running_core->pipes.preset_matrix_flags(false);
   running_core->pipe_drains = false;
 }
 

@@ -119,6 +119,15 @@ void require_cube_core(const Core& core, std::int32_t mode) {
   throw Unsupported{fmt::format("cross-core flags of mode {} in a kernel that has no cube core", mode)};
 }
 
+constexpr const char* kTakenByMatmul = "{} uses id {}, but this kernel's Matmul objects use ids 0 to {}";
+
+// A flag that is set and taken before REGIST_MATMUL_OBJ meets none of Matmul's.
+void require_own_id(Core& core, std::int32_t mode, std::int32_t id) {
+  const std::int32_t taken = core.machine.signals.matmul_ids;
+  if (core.is_matmul_client && mode != 4 && id % kCrossCoreIds < taken)
+    core.reporter.report(Kind::race, kTakenByMatmul, id, taken - 1);
+}
+
 }  // namespace
 
 void sync_cores(const Call& call, bool both_kinds, const Pipe* trigger, const Pipe* waiter) {
@@ -154,6 +163,7 @@ void set_cross_core_flag(const Call& call, std::int32_t mode, const Pipe* pipe, 
     core.reporter.report(Kind::warning, "{} uses mode {} in a kernel that has no vector core", mode);
     return;
   }
+  require_own_id(core, mode, id);
   const Channel channel = channel_of(core, mode, id);
   arrive(core, channel, pipe_or_all(pipe));
   // A core that also receives the flag cannot have been waiting meanwhile.
@@ -166,6 +176,7 @@ void set_cross_core_flag(const Call& call, std::int32_t mode, const Pipe* pipe, 
 
 void wait_cross_core_flag(const Call& call, std::int32_t mode, const Pipe* pipe, std::int32_t id) {
   Core& core = enter(call);
+  require_own_id(core, mode, id);
   // Ascend910B ignores both the mode and the pipe. Nothing is issued while the scalar unit waits.
   if (!core.is_950()) return leave(core, id % kCrossCoreIds, std::nullopt);
   require_cube_core(core, mode);
@@ -195,6 +206,11 @@ void report_signals_left(Machine& machine) {
     const std::int32_t id = owner.second;
     if (counter.empty() || id < 0) continue;
     const Signals::Flag& last = counter.back();
+    if (const std::int32_t highest = machine.signals.matmul_ids - 1; id <= highest) {
+      machine.findings.add(Kind::race, last.set_by.site, last.setter, kTakenByMatmul,
+                           fmt::make_format_args(last.set_by.name, id, highest));
+      continue;
+    }
     machine.findings.add(
         counter.size() > kMostUnreadFlags ? Kind::status : Kind::warning, last.set_by.site, last.setter,
         counter.size() > kMostUnreadFlags ? "{} sets id {} more than 15 times with no CrossCoreWaitFlag"

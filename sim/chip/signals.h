@@ -35,6 +35,8 @@ struct Signals {
   std::map<std::pair<Channel, std::int64_t>, Flag> gathering;                  // By round.
   std::map<std::pair<std::int64_t, std::int32_t>, std::deque<Flag>> counters;  // By core and id.
   std::map<std::uint64_t, std::deque<Clock>> notices;                          // For one core, by address.
+  std::int32_t matmul_ids =
+      0;  // The ids below this are those by which a cube core answers Matmul's requests.
 };
 
 struct Machine;

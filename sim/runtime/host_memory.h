@@ -11,8 +11,10 @@
 namespace opvet::sim {
 
 void mark_unwritten(void* start, std::size_t bytes);
-// As offsets from `start`. Data may match a little of the pattern by chance, so a part must have 8 bytes, or
-// be at either end.
+// The program's own code is about to write these bytes.
+void note_host_store(Range addresses);
+// As offsets from `start`. Data may match a little of the pattern by chance, so a part must have 8 bytes, be
+// at either end, or be a gap between elements that the program was seen to store.
 std::vector<Range> unwritten_parts(const void* start, std::size_t bytes);
 
 }  // namespace opvet::sim

@@ -10,6 +10,7 @@
 #include "chip/host_code.h"
 #include "node.h"
 #include "runtime/controls.h"
+#include "runtime/host_memory.h"
 
 namespace opvet::sim {
 namespace {
@@ -189,7 +190,8 @@ void start_runtime(const Program& program) {
                   // The process may not live to give its news.
                   if (!faulty.runtime.has_main && std::string_view(kind) == "crash")
                     fmt::print(stderr, "{}: {}\n", calling_line(), text);
-                }};
+                },
+                note_host_store};
   if (!program.has_main) return;
   // Its output goes through a pipe, and should still be whole when it crashes.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);

@@ -98,3 +98,62 @@ def test_the_kernel_still_runs_after_inference_crashes(opvet):
     inference = "IMPL_OP_INFERSHAPE(Twice).InferShape([](gert::InferShapeContext* context) {"
     inference += "return *context->GetInputTensor(0)->GetData<ge::graphStatus>(); });"
     assert run_row(opvet, "x * 3", host_includes=inference).kinds("one") == {"crash", "value"}
+
+
+def test_a_kernel_may_index_by_a_layout_and_spell_its_own_qualifier(opvet):
+    folder = write_operator(
+        opvet,
+        "twice",
+        kernel_includes="#undef __aicore__\n#define __aicore__ [aicore]\nusing namespace AscendC;\n"
+        "inline __aicore__ long one() { return 1; }",
+        body="""const auto layout = MakeLayout(MakeShape(MakeShape(2, 4), MakeShape(3, 5)),
+                                               MakeStride(MakeStride(3, 6), MakeStride(Std::Int<1>(), 24)));
+        const long factor = layout(MakeCoord(11, 12)) - 128 + one();
+        for (long i = 0; i < count; ++i) out.SetValue(i, in.GetValue(i) * factor);""",
+    )
+    assert opvet("run", "--op", folder).status("twice") == "pass"
+
+
+def test_a_tensor_with_a_trait_is_a_skip(opvet):
+    folder = write_operator(opvet, "twice", body="AscendC::LocalTensor<AscendC::TensorTrait<float>> tile;")
+    run = opvet("run", "--op", folder)
+    assert (run.status("twice"), "SetTensorTrait" in run.said("twice")) == ("skip", True)
+
+
+TUNED = """#include <memory>
+namespace tuningtiling { class TuningTilingDef; }
+namespace RuntimeKb {
+uint32_t QueryBank(const void*, size_t, const std::string&, const std::string&, uint32_t,
+                   std::shared_ptr<tuningtiling::TuningTilingDef>&);
+}
+namespace optiling { bool TilingPrepareForOpCache(gert::TilingContext*), GenTiling(); }"""
+
+
+@pytest.mark.parametrize("fallback, status", [("", "pass"), ("optiling::GenTiling();", "skip")])
+def test_the_bank_of_tuned_tilings_is_empty_and_closed_tiling_is_missing(opvet, fallback, status):
+    folder = write_operator(
+        opvet,
+        "twice",
+        host_includes=TUNED,
+        tiling="""std::shared_ptr<tuningtiling::TuningTilingDef> tuned;
+        if (!optiling::TilingPrepareForOpCache(context)) return ge::GRAPH_FAILED;
+        if (RuntimeKb::QueryBank(&count, 8, "Twice", "", 1, tuned) == 0) count = 0;"""
+        + fallback,
+    )
+    opvet.write(
+        "twice/op_host/fallback_twice.cpp", '#include "runtime/base.h"\nIMPL_OP(Twice).OpExecuteFunc(call);'
+    )
+    assert opvet("run", "--op", folder).status("twice") == status
+
+
+@pytest.mark.parametrize("bits, status", [(0x40, "pass"), (0x48, "fail")])
+def test_a_golden_may_give_the_bits_of_small_floats(opvet, bits, status):
+    folder = write_operator(
+        opvet,
+        "twice",
+        golden="np.full(x.shape, 0x40, np.uint8)",
+        parameters='Input("x").DataType({ge::DT_FLOAT}); Output("y").DataType({ge::DT_FLOAT8_E4M3FN});',
+        body=f"for (long i = 0; i < count; ++i) y[i] = {bits};",
+    )
+    table = opvet.table("cases.csv", [row("two", "twice", (4,), output_dtypes=("float8_e4m3fn",))])
+    assert opvet("run", table, "--op", folder, "--probe", "none").status("two") == status

@@ -1,8 +1,9 @@
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS kernels/*.cpp)
 opvet_kernels(test_kernels_910b 2201 ${kernels})
 opvet_kernels(test_kernels_950 3510 ${kernels})
-opvet_kernels(test_cube_kernels_910b 2201 kernels/cube_faults.cpp)
-opvet_kernels(test_cube_kernels_950 3510 kernels/cube_faults.cpp)
+set(cube_kernels kernels/cube_faults.cpp kernels/matmul_faults.cpp kernels/mixed_faults.cpp)
+opvet_kernels(test_cube_kernels_910b 2201 ${cube_kernels})
+opvet_kernels(test_cube_kernels_950 3510 ${cube_kernels})
 target_compile_definitions(test_cube_kernels_910b PRIVATE __DAV_CUBE__)
 target_compile_definitions(test_cube_kernels_950 PRIVATE __DAV_CUBE__)
 

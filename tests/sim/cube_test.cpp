@@ -45,11 +45,16 @@ const Fault kCubeFaults[] = {
 
     on_cube("cube_overruns_a_stated_size", "warning", "which harms no other tensor"),
     on_cube("cube_overruns_into_a_neighbour", "out_of_bounds", "of the LocalTensor at address 0 of L0A"),
+    on_cube("cube_takes_the_events_of_its_pipe", "timeout", "M_MTE1 id 0 has not been set"),
+    on_cube("cube_waits_after_its_pipe_has_ended", "timeout", "M_MTE1 id 0 has not been set"),
     on_cube("cube_scales_half_a_pair", "status", "k 32, which must be a multiple of 64", Setting::on_950),
     on_cube("cube_scales_a_misaligned_factor", "misaligned", "not a multiple of 1024", Setting::on_950),
     on_cube("cube_lacks_scales", "uninitialized", "of output y", Setting::on_950),
     on_cube("matmul_has_wrong_depth_for_scales", "status", "baseK 32", Setting::on_950),
     {"matmul_result_is_not_awaited", "race", "with no WaitIterateAll between them"},
+    on_cube("matmul_finds_its_flag_set", "race",
+            "uses id 1, but this kernel's Matmul objects use ids 0 to 1"),
+    {"matmul_tile_is_stored_on_its_way", "race", "no MTE2_MTE3 event"},
     on_cube("matmul_lacks_tail", "out_of_bounds", "IterateAll reads bytes 64 to 1087 of input x"),
     on_cube("matmul_tile_overfills_l0c", "out_of_bounds", "take 262144 bytes, but L0C has 131072"),
     on_cube("matmul_tiles_overfill_l1", "out_of_bounds", "but L1 has 524288"),
@@ -67,6 +72,34 @@ const Fault kCubeFaults[] = {
 };
 
 INSTANTIATE_TEST_SUITE_P(Cube, Detector, testing::ValuesIn(kCubeFaults), kernel_of);
+
+std::vector<std::string> faulty_reports(const char* kernel) {
+  KernelRun run(kernel);
+  run.request.tiling_key = 1;
+  return run.reports();
+}
+
+TEST(StatedSize, LetsANeighbourBePaddingButNotData) {
+  const auto overrun = testing::AllOf(testing::StartsWith("warning"), testing::HasSubstr("LoadData reads"));
+  EXPECT_THAT(KernelRun("cube_reads_a_neighbour").reports(), testing::ElementsAre(overrun));
+  EXPECT_THAT(faulty_reports("cube_reads_a_neighbour"),
+              testing::ElementsAre(testing::StartsWith("uninitialized"), overrun));
+}
+
+TEST(Matmul, KeepsTwoFlagIdsForEachObjectOnceTheyAreRegistered) {
+  EXPECT_THAT(KernelRun("matmul_owns_the_flag").reports(), testing::IsEmpty());
+  EXPECT_THAT(faulty_reports("matmul_owns_the_flag"),
+              testing::Contains(testing::AllOf(
+                  testing::StartsWith("race"),
+                  testing::HasSubstr("uses id 3, but this kernel's Matmul objects use ids 0 to 3"))));
+}
+
+TEST(MixedLaunch, GivesEachCoreItsOwnBlockLocalVariables) {
+  for (int launch = 0; launch < 2; ++launch) {
+    const std::vector<float> y = first_values("mixed_cores_keep_their_own_variables", 17);
+    EXPECT_EQ(std::pair(y[0], y[16]), std::pair(100.0F, 101.0F));
+  }
+}
 
 TEST(MixedLaunch, NumbersEachKindOfCore) {
   KernelRun run("mixed_cores_tell_their_numbers");

@@ -207,7 +207,11 @@ void write_result(Core& core, const MatmulRequest& request, const MatmulOutput& 
   scatter_matrix(core, output.place, layout, result, holder);
   core.copies = before;
   if (core.is_cube() && output.atomic != 0) core.copies.atomic = Combine::none;
-  if (!core.is_cube() && output.waits) core.pipes.wait_on_every_pipe(core.pipes.signal(core.pipes.current()));
+  if (core.is_cube()) return;
+  const Clock written = core.pipes.signal(core.pipes.current());
+  if (output.waits) core.pipes.wait_on_every_pipe(written);
+  // The vendor's fetch into UB always ends with an MTE2_V event.
+  if (!output.place.is_global) core.pipes.wait(Pipe::vector, written);
 }
 
 bool is_empty(const MatmulRequest& request) { return request.m == 0 || request.n == 0 || request.k == 0; }
@@ -230,7 +234,10 @@ void compute_triangle(Core& core, const MatmulRequest& request, const MatmulOutp
 
 }  // namespace
 
-void cube_work::serve_matmul() {}
+void cube_work::reserve_flags(std::int32_t objects) {
+  std::int32_t& ids = running_core->machine.signals.matmul_ids;
+  ids = std::max(ids, 2 * objects);
+}
 
 std::int32_t cube_work::begin_matmul(const Call& call) {
   Core& core = enter(call);

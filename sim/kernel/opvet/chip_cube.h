@@ -227,8 +227,8 @@ void compute_tile(const Call& call, const MatmulRequest& request, std::int64_t t
 void take_tile(const Call& call, const MatmulRequest& request, const MatmulOutput& output, bool keeps);
 void compute_all(const Call& call, const MatmulRequest& request, const MatmulOutput& output);
 void wait_for_matmul(const Call& call);
-// The cube core's part in REGIST_MATMUL_OBJ. Its clients do the work here.
-void serve_matmul();
+// REGIST_MATMUL_OBJ has so many clients on each vector core. They do the cube core's work here.
+void reserve_flags(std::int32_t objects);
 
 }  // namespace cube_work
 }  // namespace opvet::sim

@@ -46,6 +46,20 @@ void CrossCoreWaitFlag(uint16_t id) {
   opvet::sim::wait_cross_core_flag({"CrossCoreWaitFlag"}, Mode, opvet::sim::kPipeOrAll<Pipe>, id);
 }
 
+// Their older names.
+template <pipe_t Pipe, uint8_t Mode = 2>
+void NotifyEvent(uint16_t id) {
+  opvet::sim::set_cross_core_flag({"NotifyEvent"}, Mode, opvet::sim::kPipeOrAll<Pipe>, id);
+}
+template <pipe_t Pipe = PIPE_S, uint8_t Mode = 0>
+void WaitEvent(uint16_t id) {
+  opvet::sim::wait_cross_core_flag({"WaitEvent"}, Mode, opvet::sim::kPipeOrAll<Pipe>, id);
+}
+
+// The ids of SyncAll, which kernels borrow for barriers of their own.
+inline constexpr uint16_t SYNC_AIC_FLAG = 11, SYNC_AIV_FLAG = 12, SYNC_AIC_AIV_FLAG = 13,
+                          SYNC_AIV_ONLY_ALL = 14;
+
 inline void SetSyncBaseAddr(uint64_t /*address*/) {}
 
 template <bool VectorCoresOnly = true>
@@ -68,8 +82,6 @@ inline void InitDetermineComputeWorkspace(GlobalTensor<int32_t>& counters, Local
   DataCopy(counters[GetBlockIdx() * B32_DATA_NUM_PER_BLOCK], scratch, B32_DATA_NUM_PER_BLOCK);
   SyncAll();
 }
-// The older name of CrossCoreWaitFlag.
-inline void WaitEvent(uint16_t id) { CrossCoreWaitFlag(id); }
 
 inline void NotifyNextBlock(GlobalTensor<int32_t>& counters, LocalTensor<int32_t>& scratch) {
   opvet::sim::notify_core({"NotifyNextBlock"}, opvet::sim::counter_at(counters, GetBlockIdx()), scratch.view);

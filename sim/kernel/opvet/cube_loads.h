@@ -84,6 +84,12 @@ template <typename T, typename U, std::enable_if_t<sizeof(T) == 4 && sizeof(U) =
 void DataCopy(const LocalTensor<T>& to, const LocalTensor<U>& from, const DataCopyParams& params) {
   opvet::sim::copy({"DataCopy"}, to.view, from.view, opvet::sim::bursts_of(params, false));
 }
+template <typename T, typename U,
+          std::enable_if_t<sizeof(T) == 4 && sizeof(U) == 4 && !std::is_same_v<T, U>, int> = 0>
+void DataCopy(const LocalTensor<T>& /*to*/, const LocalTensor<U>& /*from*/,
+              const DataCopyParams& /*params*/) {
+  opvet::sim::unsupported("DataCopy between two types of 32 bits");
+}
 template <typename T>
 void DataCopyPad(const LocalTensor<T>& /*to*/, const LocalTensor<T>& /*from*/,
                  const DataCopyExtParams& /*params*/, const Nd2NzParams& /*layout*/) {
@@ -317,6 +323,10 @@ inline void Load3DSetFMatrixCal(uint16_t height, uint16_t width, const uint8_t p
 template <typename T>
 void SetLoadDataPaddingValue(T value) {
   opvet::sim::set_window_padding(opvet::sim::bits_of(value));
+}
+template <typename T>
+void Load3DSetPaddingCal(T value) {
+  SetLoadDataPaddingValue(value);
 }
 inline void SetLoadDataRepeat(const LoadDataRepeatParam& params) {
   opvet::sim::set_window_repeats(params.repeatTime, params.dstStride);

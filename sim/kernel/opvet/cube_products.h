@@ -4,6 +4,9 @@
 
 #include "cube_loads.h"
 
+// The vendor's compiler has these names for the values of unitFlag.
+inline constexpr uint8_t UFMode0 = 0, UFMode2 = 2, UFMode3 = 3;
+
 OPVET_BEGIN_UNCHECKED
 namespace AscendC {
 
@@ -109,6 +112,9 @@ struct Nz2DnParams {
   uint16_t srcNzC0Stride;
 };
 
+enum class ReluMode : uint8_t { NO_RELU, NORMAL_RELU, SCALAR_RELU, VECTOR_RELU };
+enum class ClipReluMode : uint8_t { NOCLIP_RELU, CLIP_RELU };
+
 template <CO2Layout Format = CO2Layout::ROW_MAJOR>
 struct FixpipeParamsArch3510 {
   constexpr FixpipeParamsArch3510() = default;
@@ -116,6 +122,9 @@ struct FixpipeParamsArch3510 {
                                   uint32_t destination_stride)
       : nSize(columns), mSize(rows), srcStride(source_stride), dstStride(destination_stride) {}
 
+  ReluMode preReluMode = {};
+  ClipReluMode preClipReluMode = {};
+  uint64_t reluScalar = 0, vectorRelu = 0;
   uint16_t nSize = 0, mSize = 0, srcStride = 0;
   uint32_t dstStride = 0;
   QuantMode_t quantPre = NoQuant;
@@ -192,6 +201,9 @@ inline ResultCopy result_copy_of(const AscendC::FixpipeParamsV220& params, Ascen
 
 template <AscendC::CO2Layout Format>
 ResultCopy result_copy_of(const AscendC::FixpipeParamsArch3510<Format>& params, std::int64_t width) {
+  if (params.preReluMode != AscendC::ReluMode::NO_RELU ||
+      params.preClipReluMode != AscendC::ClipReluMode::NOCLIP_RELU)
+    unsupported("Fixpipe with preReluMode or preClipReluMode");
   ResultCopy copy = {static_cast<ResultCopy::Layout>(Format),
                      params.mSize,
                      params.nSize,
@@ -279,6 +291,9 @@ inline void SetFixpipeNz2ndFlag(uint16_t matrices, uint16_t source_matrix, uint3
   registers.source_matrix_stride = int64_t{__NPU_ARCH__ == 3510 ? 1 : 16} * source_matrix;
   registers.destination_matrix_stride = destination_matrix;
   opvet::sim::set_result_registers(registers);
+}
+inline void SetNdParaImpl(uint64_t packed) {
+  SetFixpipeNz2ndFlag(static_cast<uint16_t>(packed), static_cast<uint16_t>(packed >> 16), packed >> 32);
 }
 inline void SetFixpipePreQuantFlag(uint64_t word) {
   opvet::sim::ResultRegisters registers = opvet::sim::result_registers();

@@ -68,5 +68,6 @@ using enum ge::DataType;
 #define FORMAT_FRACTAL_Z_3D 33
 #define FORMAT_DHWNC 36
 #define FORMAT_NCL 47
+#define FORMAT_MAX 0xff
 
 #endif

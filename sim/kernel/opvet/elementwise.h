@@ -276,8 +276,9 @@ struct CopyRepeatParams {
   uint16_t srcRepeatSize = 8;
 };
 
-template <typename T, bool SetsMask = true>
-void Copy(const LocalTensor<T>& to, const LocalTensor<T>& from, uint32_t count) {
+// Ascend910B lacks this form, so the empty pack lets it give way to a kernel's own.
+template <typename T, bool SetsMask = true, typename... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
+void Copy(const LocalTensor<T>& to, const LocalTensor<T>& from, uint32_t count, None... /*none*/) {
   OPVET_ELEMENTWISE(Copy, copy, opvet::sim::counted(count), {to.view}, {from.view});
 }
 template <typename T, bool SetsMask = true, typename M, typename R>

@@ -6,7 +6,14 @@
 
 #include "language.h"
 
+// The linker puts these around the variables that are marked __BLOCK_LOCAL__.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" [[gnu::weak, gnu::visibility("hidden")]] unsigned char __start_opvet_core_data[],
+    __stop_opvet_core_data[];
+
 namespace opvet::sim {
+
+inline void own_core_data() { give_core_a_copy(__start_opvet_core_data, __stop_opvet_core_data); }
 
 template <typename T>
 T tiling_copy(const volatile void* from) {
@@ -60,6 +67,7 @@ void enter_by_trial(Entry entry, unsigned char* const* arguments, unsigned count
 
 template <typename Typed, typename Entry>
 void enter(Typed typed, Entry entry, unsigned char* const* arguments, unsigned count) {
+  own_core_data();
   if constexpr (std::is_invocable_v<Typed, unsigned>) {
     typed(count);
   } else {
@@ -80,6 +88,11 @@ void enter(Typed typed, Entry entry, unsigned char* const* arguments, unsigned c
         opvet_count);                                                                                      \
   }
 #define OPVET_KERNEL(...) OPVET_KERNEL_NAMED(opvet_kernel, __VA_ARGS__)
+
+// Kernels copy an array of their tiling data to the stack with it.
+inline void copy_data_align64(uint8_t* to, const uint8_t* from, uint32_t bytes) {
+  __builtin_memcpy(to, from, bytes);
+}
 
 // The arguments of these macros are types and names, which cannot be put in parentheses.
 // NOLINTBEGIN(bugprone-macro-parentheses)

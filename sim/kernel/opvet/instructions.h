@@ -235,5 +235,19 @@ OPVET_RAW_PADDED_COPIES(8)
 OPVET_RAW_PADDED_COPIES(16)
 OPVET_RAW_PADDED_COPIES(32)
 
+#else
+
+// Its strides are from one burst's start to the next, in bytes.
+inline void copy_ubuf_to_gm_align_v2(void* to, const void* from, uint8_t /*stream*/, uint32_t bursts,
+                                     uint32_t bytes, uint8_t /*cache*/, uint64_t to_stride, uint32_t stride) {
+  const int64_t padded = AscendC::AlignUp(bytes, 32);
+  if (bursts > 1 && (stride % 32 != 0 || stride < padded || to_stride < bytes))
+    opvet::sim::unsupported("copy_ubuf_to_gm_align_v2 of bursts that are packed or overlap");
+  AscendC::DataCopyPad(opvet::sim::global_tensor_at(opvet::sim::as<uint8_t>(to)),
+                       OPVET_UB(opvet::sim::as<uint8_t>(from)),
+                       AscendC::DataCopyExtParams(bursts, bytes, bursts > 1 ? (stride - padded) / 32 : 0,
+                                                  bursts > 1 ? to_stride - bytes : 0, 0));
+}
+
 #endif
 // NOLINTEND(bugprone-macro-parentheses)

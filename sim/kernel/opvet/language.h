@@ -70,6 +70,7 @@ inline constexpr int32_t g_coreType = AscendC::AIV;
 #define __host__
 #define __host_aicore__
 #define __kfc_workspace__
+#define __BLOCK_LOCAL__ __attribute__((section("opvet_core_data")))
 #define GM_ADDR uint8_t*
 
 #define ASCEND_IS_AIV constexpr(g_coreType == AscendC::AIV)

@@ -7,6 +7,7 @@
 #include <typeinfo>
 
 #include "chip_launches.h"
+#include "entry.h"
 #include "simt.h"
 
 extern "C" const opvet::sim::Program opvet_program;
@@ -40,6 +41,7 @@ void start_grid(const Grid& grid, Thread thread) {
 
 template <typename Callee, bool HasThreads, typename... Arguments>
 void enter_directly(unsigned char* const* /*arguments*/, unsigned /*count*/) {
+  own_core_data();
   Received<std::tuple<Arguments...>> arguments(0);
   Received<Callee> callee(1);
   const auto run = [&]() __attribute__((no_sanitize("kernel-address"))) {

@@ -98,6 +98,9 @@ struct CumSumInfo {
   uint32_t inner = 0;
 };
 
+inline constexpr uint32_t DROPOUT_MODE_BYTE_MISALIGN = 1, DROPOUT_MODE_BYTE_ALIGN = 2,
+                          DROPOUT_MODE_BIT_ALIGN = 3, DROPOUT_MODE_BIT_MISALIGN = 4;
+
 struct DropOutShapeInfo {
   uint32_t firstAxis = 0;
   uint32_t srcLastAxis = 0;

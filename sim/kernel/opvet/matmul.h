@@ -17,6 +17,17 @@ constexpr MatmulRequest::Format matmul_format(CubeFormat format) {
   }
 }
 
+// The axes B, N, G and D of an operand of IterateBatch.
+struct BatchSpread {
+  // The length of a row that holds a row of several matrices, or 0 if each matrix lies by itself.
+  int64_t row_in(LayoutMode layout) const {
+    const int64_t times = layout == LayoutMode::BSNGD ? 1 : layout == LayoutMode::SBNGD ? batches : 0;
+    return times * heads * groups * width;
+  }
+
+  int64_t batches, heads, groups, width;
+};
+
 // It works on the cores of one kind, `Caller`, and does nothing on the others.
 template <int32_t Caller, typename A, typename B, typename C, typename Bias, const auto& Config,
           typename Callbacks, MatmulPolicy Policy>
@@ -170,17 +181,25 @@ class MatmulObject {
                     uint32_t stride_of_a = 0, uint32_t stride_of_b = 0, uint32_t /*reserved*/ = 0,
                     bool adds = false, uint8_t atomic = 0) {
     if constexpr (g_coreType == Caller) {
-      if (A::layout != LayoutMode::NORMAL || A::format != CubeFormat::ND || B::format != CubeFormat::ND ||
-          C::format != CubeFormat::ND || stride_of_a != 0 || stride_of_b != 0 ||
-          (kIsClient ? adds : first != 0)) {
-        unsupported("IterateBatch, but for plain batches of ND matrices in LayoutMode::NORMAL");
+      if (A::layout == LayoutMode::NONE || C::format == CubeFormat::NZ ||
+          C::format == CubeFormat::COLUMN_MAJOR || (kIsClient ? adds : first != 0)) {
+        unsupported("IterateBatch with no LayoutMode, with partial sums, or into NZ or columns");
       }
       if (kIsClient) SetBatchNum(first, second);
+      if (A::layout != LayoutMode::NORMAL && spreads_.c.groups < ::max(spreads_.a.groups, spreads_.b.groups))
+        unsupported("IterateBatch that sums over G");
       const int64_t batches = ::max(batches_of_a_, batches_of_b_);
+      const int64_t row = C::format == CubeFormat::ND_ALIGN
+                              ? AscendC::AlignUp(request_.n, AscendC::AuxGetC0Size<typename C::T>())
+                              : request_.n;
+      const int64_t interleaved = place_of(to).is_global ? spreads_.c.row_in(C::layout) : 0;
       for (int64_t batch = 0; batch < batches; ++batch) {
+        MatmulRequest one = request_of_batch(batch, batches, stride_of_a, stride_of_b);
+        one.whole_result_n = interleaved != 0 ? interleaved : row;
         cube_work::compute_all(
-            {"IterateBatch"}, request_of_batch(batch, batches),
-            {place_of(to[batch * request_.m * request_.n]), kIsClient ? atomic : second, false, Waits});
+            {"IterateBatch"}, one,
+            {place_of(to[batch * (interleaved != 0 ? spreads_.c.width : request_.m * row)]),
+             kIsClient ? atomic : second, false, Waits});
       }
     }
   }
@@ -241,6 +260,9 @@ class MatmulObject {
     request_.splits_channels = kConfig.isEnableChannelSplit;
     request_.l1_has_whole_shape = kIsAscend950 && kConfig.doMultiDataLoad;
     tiling_has_bias_ = tiling.isBias != 0;
+    spreads_ = {{tiling.ALayoutInfoB, tiling.ALayoutInfoN, tiling.ALayoutInfoG, tiling.ALayoutInfoD},
+                {tiling.BLayoutInfoB, tiling.BLayoutInfoN, tiling.BLayoutInfoG, tiling.BLayoutInfoD},
+                {tiling.CLayoutInfoB, tiling.CLayoutInfoN, tiling.CLayoutInfoG, tiling.CLayoutInfoS2}};
   }
 
   // A tiling that is not valid has one, which reports it.
@@ -251,18 +273,38 @@ class MatmulObject {
            ((request_.n + tiling.base_n - 1) / tiling.base_n);
   }
 
-  MatmulRequest request_of_batch(int64_t batch, int64_t batches) const {
+  // Moves a factor to its matrix of that number, and gives the length of that matrix's rows as it is stored.
+  template <typename Type>
+  static int64_t go_to_matrix(MatmulRequest::Factor& factor, int64_t matrix, int64_t rows, int64_t columns,
+                              const BatchSpread& spread, int64_t stated_stride) {
+    if (factor.is_transposed) std::swap(rows, columns);
+    const int64_t interleaved = spread.row_in(Type::layout);
+    const int64_t stride = stated_stride != 0 ? stated_stride
+                           : interleaved != 0 ? spread.width
+                           : Type::format == CubeFormat::NZ
+                               ? int64_t{AscendC::AlignUp(rows, AscendC::BLOCK_CUBE)} *
+                                     AscendC::AlignUp(columns, AscendC::AuxGetC0Size<typename Type::T>())
+                               : rows * columns;
+    advance(factor.place, bytes_of<typename Type::T>(matrix * stride));
+    return interleaved != 0 ? interleaved : columns;
+  }
+
+  static void advance(Place& place, int64_t bytes) {
+    place.global.address += bytes;
+    place.local = advanced(place.local, bytes);
+  }
+
+  MatmulRequest request_of_batch(int64_t batch, int64_t batches, int64_t stride_of_a,
+                                 int64_t stride_of_b) const {
     MatmulRequest one = request_;
-    const auto advance = [](Place& place, int64_t bytes) {
-      place.global.address += bytes;
-      place.local = advanced(place.local, bytes);
-    };
-    advance(one.a.place, batch * batches_of_a_ / batches * one.m * one.k * sizeof(typename A::T));
-    advance(one.b.place, batch * batches_of_b_ / batches * one.k * one.n * sizeof(typename B::T));
-    if (kConfig.isBiasBatch) advance(one.bias, batch * one.n * sizeof(typename Bias::T));
     one.whole_m = one.m;
     one.whole_n = one.n;
     one.whole_ka = one.whole_kb = one.k;
+    (one.a.is_transposed ? one.whole_m : one.whole_ka) =
+        go_to_matrix<A>(one.a, batch * batches_of_a_ / batches, one.m, one.k, spreads_.a, stride_of_a);
+    (one.b.is_transposed ? one.whole_kb : one.whole_n) =
+        go_to_matrix<B>(one.b, batch * batches_of_b_ / batches, one.k, one.n, spreads_.b, stride_of_b);
+    if (kConfig.isBiasBatch) advance(one.bias, batch * one.n * sizeof(typename Bias::T));
     return one;
   }
 
@@ -274,21 +316,28 @@ class MatmulObject {
   int64_t next_tile_ = 0;
   int64_t batches_of_a_ = 1;
   int64_t batches_of_b_ = 1;
+  struct {
+    BatchSpread a, b, c;
+  } spreads_ = {};
   bool tiling_has_bias_ = false;
   bool are_tiles_queued_ = false;
 };
 
-// Each object may be followed by its tiling. Returns whether they are clients.
 template <typename Object>
-constexpr bool register_matmuls(Object& object) {
+void init_matmuls(Object& object) {
   object.Init(nullptr);
-  return Object::kIsClient;
 }
 template <typename Object, typename... Rest>
-constexpr bool register_matmuls(Object& object, const TCubeTiling* tiling, Rest&&... rest) {
-  static_assert(sizeof...(Rest) <= 6, "a kernel may have at most 4 Matmul objects");
+void init_matmuls(Object& object, const TCubeTiling* tiling, Rest&&... rest) {
   object.Init(tiling);
-  if constexpr (sizeof...(Rest) != 0) register_matmuls(rest...);
+  if constexpr (sizeof...(Rest) != 0) init_matmuls(rest...);
+}
+
+// Each object may be followed by its tiling. Returns whether they are clients.
+template <typename Object, typename... Rest>
+bool register_matmuls(Object& object, Rest&&... rest) {
+  if (Object::kIsClient) cube_work::reserve_flags(sizeof...(Rest) / 2 + 1);
+  init_matmuls(object, rest...);
   return Object::kIsClient;
 }
 
@@ -331,7 +380,7 @@ using namespace AscendC;
 #define REGIST_MATMUL_OBJ(pipe, workspace, ...)                                                  \
   if (OPVET_TRUST_WORKSPACE, opvet::sim::use_system_workspace({"REGIST_MATMUL_OBJ"}, workspace); \
       opvet::sim::register_matmuls(__VA_ARGS__) && g_coreType == AscendC::AIC)                   \
-  return opvet::sim::cube_work::serve_matmul()
+  return
 #endif
 #define REGIST_MATMUL_OBJ_STATIC REGIST_MATMUL_OBJ
 #define REGIST_CUBE_OBJ REGIST_MATMUL_OBJ

@@ -2,9 +2,9 @@
 
 // The types and settings of a Matmul. Most settings only tune the device's speed, and are kept but not read.
 
-#include "chip_cube.h"
+#include "cube_products.h"
 #include "library_tiling_structs.h"
-#include "tensors.h"
+#include "standard.h"
 
 enum class CubeFormat : uint8_t {
   ND,
@@ -247,6 +247,45 @@ constexpr int32_t AuxGetC0Size() {
   return static_cast<int32_t>(opvet::sim::elements_in<T>(ONE_BLK_SIZE));
 }
 
+// Matmul's headers bring these in, and operators use them. The vendor's CeilDiv too has only 16 bits.
+constexpr uint16_t CeilDiv(uint16_t value, uint16_t divisor) { return DivCeil(value, divisor); }
+// Each `unit` is one value, but as a pack it gives way to a kernel's own template of two.
+template <typename T, typename... U,
+          std::enable_if_t<std::is_integral_v<T> && std::is_same_v<Tuple<T>, Tuple<U...>>, int> = 0>
+constexpr T Ceil(T value, U... unit) {
+  return (((value + unit - 1) / unit), ...);
+}
+template <typename T, typename... U, std::enable_if_t<std::is_same_v<Tuple<T>, Tuple<U...>>, int> = 0>
+constexpr T CeilAlign(T value, U... unit) {
+  return ((AscendC::Ceil(value, unit) * unit), ...);
+}
+constexpr uint32_t Align(uint32_t value, uint32_t unit) { return AlignUp(value, unit); }
+
+constexpr bool PhyPosIsGM(TPosition position) { return position == TPosition::GM; }
+constexpr bool PhyPosIsUB(TPosition position) {
+  return !PhyPosIsGM(position) && opvet::sim::space_of(position) == opvet::sim::Space::ub;
+}
+constexpr bool PhyPosIsL1(TPosition position) {
+  return opvet::sim::space_of(position) == opvet::sim::Space::l1;
+}
+constexpr bool PhyPosIsL0C(TPosition position) { return position == TPosition::CO1; }
+
+// The values of dualDstCtl.
+enum class McgShfMode : uint8_t { SINGLE_DST_MODE, DUAL_DST_SPLIT_M, DUAL_DST_SPLIT_N, RESERVED };
+
+namespace Impl {
+inline constexpr FixpipeConfig CFG_ROW_MAJOR_UB = {CO2Layout::ROW_MAJOR, true},
+                               CFG_NZ_UB = {CO2Layout::NZ, true};
+}
+inline constexpr int32_t L0AUF_SIZE = 64 << 10, L0BUF_SIZE = 64 << 10;
+
+template <typename T, bool HasScales>
+struct GetL0DataType {
+  using Type =
+      std::conditional_t<HasScales && std::is_same_v<T, fp8_e4m3fn_t>, mx_fp8_e4m3_t,
+                         std::conditional_t<HasScales && std::is_same_v<T, fp8_e5m2_t>, mx_fp8_e5m2_t, T>>;
+};
+
 constexpr MatmulConfig ToMatmulConfig(const MatmulConfig& config) { return config; }
 constexpr MatmulConfig ToMatmulConfig(const MatmulApiStaticTiling& tiling) { return tiling.cfg; }
 
@@ -299,6 +338,7 @@ inline constexpr MatmulPolicy kMatmulPolicy = MatmulPolicy::unknown;
       opvet::sim::MatmulPolicy::policy;
 // NOLINTEND(bugprone-macro-parentheses)
 OPVET_MATMUL_POLICY(MatmulPolicy, plain)
+OPVET_MATMUL_POLICY(NBuffer33MatmulPolicy, unknown)
 OPVET_MATMUL_POLICY(MatmulWithScalePolicy, with_scales)
 OPVET_MATMUL_POLICY(TrianUpperMatmulPolicy, upper_triangle)
 OPVET_MATMUL_POLICY(TrianLowerMatmulPolicy, lower_triangle)

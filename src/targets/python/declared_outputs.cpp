@@ -32,6 +32,9 @@ void reshape_like(const TensorSpec& spec, Tensor& output) {
     output.dtype = DType::complex32;
     output.shape.pop_back();
   }
+  // NumPy has no 8-bit floats of its own, so a golden may give their bits.
+  if (is_floating(spec.dtype) && info(spec.dtype).packed_bits == 8 && output.dtype == DType::uint8)
+    output.dtype = spec.dtype;
   // A golden packs bits as the device does.
   if (spec.dtype == DType::uint1 && output.dtype == DType::uint8 && is_known(spec.shape) &&
       element_count(spec.shape) > 1 && output.elements() == (element_count(spec.shape) + 7) / 8) {

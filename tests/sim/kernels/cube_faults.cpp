@@ -1,72 +1,6 @@
-// Faults of cube cores and mixed kernels, marked as in faults.cpp. This file is built for both kinds of core.
+// Faults of cube calls, marked as in faults.cpp. This file is built for both kinds of core.
 
-#include "fixture.h"
-#include "opvet/matmul.h"
-
-namespace {
-
-void drain() { PipeBarrier<PIPE_ALL>(); }
-
-// A product of 16 by 8 and 8 by 16 floats, in steps.
-struct Steps {
-  explicit Steps(Fixture& fixture)
-      : x(fixture.x),
-        l1(in<TPosition::A1>(fixture, 1024)),
-        left(in<TPosition::A2>(fixture, 2048)),
-        right(in<TPosition::B2>(fixture, 2048)),
-        sums(in<TPosition::CO1>(fixture, 16384)) {}
-
-  template <TPosition Position>
-  static LocalTensor<float> in(Fixture& fixture, uint32_t bytes) {
-    TBuf<Position> made;
-    fixture.pipe.InitBuffer(made, bytes);
-    return made.template Get<float>();
-  }
-
-  void fetch(uint16_t rows = 16) const { DataCopy(l1, x, Nd2NzParams(1, rows, 8, 0, 8, 16, 1, 0)); }
-  void load() const {
-    drain();
-    LoadData(left, l1, LoadData2DParams(0, 4, 0, 0, 0, false, 0));
-    LoadData(right, l1, LoadData2DParams(0, 4, 0, 0, 0, false, 0));
-    drain();
-  }
-  void prepare() const {
-    fetch();
-    load();
-  }
-  void compute(uint8_t unit_flag = 0) const {
-    prepare();
-    Mmad(sums, left, right, product(unit_flag));
-    if (unit_flag == 0) drain();
-  }
-  static MmadParams product(uint8_t unit_flag = 0) { return {16, 16, 8, unit_flag, false, true}; }
-  static FixpipeParamsV220 rows(uint8_t unit_flag = 0) {
-    return {16, 16, 16, 16, false, NoQuant, 0, 1, 0, 0, unit_flag};
-  }
-
-  GlobalTensor<float> x;
-  LocalTensor<float> l1, left, right, sums;
-};
-
-using Floats = MatmulType<TPosition::GM, CubeFormat::ND, float>;
-
-TCubeTiling small_tiling() {
-  TCubeTiling tiling;
-  tiling.M = tiling.N = tiling.Ka = tiling.Kb = tiling.singleCoreM = tiling.singleCoreN = tiling.singleCoreK =
-      16;
-  tiling.baseM = tiling.baseN = tiling.baseK = 16;
-  return tiling;
-}
-
-template <typename Product>
-void begin_product(Product& product, const GlobalTensor<float>& x,
-                   const TCubeTiling& tiling = small_tiling()) {
-  product.Init(&tiling);
-  product.SetTensorA(x);
-  product.SetTensorB(x);
-}
-
-}  // namespace
+#include "cube_fixture.h"
 
 KERNEL(cube_allocates_too_much) {
   TBuf<TPosition::A2> made;
@@ -184,111 +118,6 @@ KERNEL(cube_waits_for_empty_sums) {
   Mmad(steps.sums, steps.left, steps.right, Steps::product(2));  // here
 }
 
-KERNEL(mixed_flag_on_wrong_pipe) {
-  const Steps steps(*this);
-  steps.compute();
-  Fixpipe(workspace, steps.sums, Steps::rows());
-  if ASCEND_IS_AIC {
-    faulty ? CrossCoreSetFlag<2, PIPE_M>(3) : CrossCoreSetFlag<2, PIPE_FIX>(3);
-  } else {
-    CrossCoreWaitFlag(3);
-  }
-  if (core == 0) DataCopy(a, workspace, 8);  // here
-}
-
-KERNEL(mixed_barrier_of_one_kind) {
-  const Steps steps(*this);
-  steps.compute();
-  Fixpipe(workspace, steps.sums, Steps::rows());
-  faulty ? SyncAll() : SyncAll<false>();
-  if (core == 0) DataCopy(a, workspace, 8);  // here
-}
-
-KERNEL(mixed_flag_of_one_vector) {
-  if ASCEND_IS_AIC
-    CrossCoreWaitFlag(3);  // here
-  if (g_coreType == AIV && (core == 0 || !faulty)) CrossCoreSetFlag<2, PIPE_MTE3>(3);
-}
-
-KERNEL(mixed_flag_has_other_id) {
-  if ASCEND_IS_AIV
-    CrossCoreWaitFlag(3);  // here
-  if ASCEND_IS_AIC
-    CrossCoreSetFlag<2, PIPE_FIX>(faulty ? 4 : 3);
-}
-
-KERNEL(mixed_flag_may_overflow) {
-  for (int time = 0; time < (faulty ? 16 : 15); ++time) {
-    if ASCEND_IS_AIC
-      CrossCoreSetFlag<2, PIPE_FIX>(3);  // here
-    if ASCEND_IS_AIV
-      CrossCoreWaitFlag(3);
-  }
-}
-
-KERNEL(mixed_flag_has_no_such_mode) {
-  if (g_coreType == AIC && faulty) CrossCoreSetFlag<4, PIPE_FIX>(3);  // here
-}
-
-KERNEL(mixed_vectors_skip_flag) {
-  if ASCEND_IS_AIC
-    return;
-  load(a);
-  if (core == 1) DataCopy(workspace, a, 8);
-  faulty ? CrossCoreSetFlag<1, PIPE_V>(3) : CrossCoreSetFlag<1, PIPE_MTE3>(3);
-  CrossCoreWaitFlag(3);
-  if (core == 0) DataCopy(b, workspace, 8);  // here
-}
-
-KERNEL(mixed_flag_tells_of_own_store) {
-  if ASCEND_IS_AIC
-    return;
-  load(a);
-  DataCopy(workspace[8 * core], a, 8);
-  faulty&& core == 0 ? CrossCoreSetFlag<1, PIPE_V>(3) : CrossCoreSetFlag<1, PIPE_MTE3>(3);
-  CrossCoreWaitFlag(3);
-  DataCopy(b, workspace[8 * core], 8);  // here
-}
-
-KERNEL(mixed_vectors_both_fill_l1) {
-  const Steps steps(*this);
-  load(a);
-  DataCopy(steps.l1[faulty ? 0 : 8 * core], a[8 * core], 8);  // here
-}
-
-KERNEL(mixed_vectors_fill_l1_alike) {
-  const Steps steps(*this);
-  load(a);
-  DataCopy(steps.l1[faulty ? 0 : 8 * core], a, 8);  // here
-}
-
-KERNEL(mixed_wait_stops_other_pipe) {
-  const Steps steps(*this);
-  steps.compute();
-  Fixpipe(a, steps.sums, FixpipeParamsArch3510<>(16, 16, 16, 16));
-  if ASCEND_IS_AIC
-    CrossCoreSetFlag<4, PIPE_FIX>(3);
-  if (g_coreType == AIC || core == 1) return;
-  faulty ? CrossCoreWaitFlag<4, PIPE_V>(3) : CrossCoreWaitFlag<4, PIPE_MTE3>(3);
-  DataCopy(y, a, kCount);  // here
-}
-
-KERNEL(mixed_overwrites_ub_in_use) {
-  const Steps steps(*this);
-  steps.compute();
-  if (core == 0) DataCopy(a, x, 8);
-  if (g_coreType == AIV && core == 0)
-    faulty ? CrossCoreSetFlag<4, PIPE_V>(3) : CrossCoreSetFlag<4, PIPE_MTE2>(3);
-  if ASCEND_IS_AIC
-    CrossCoreWaitFlag<4, PIPE_FIX>(3);
-  Fixpipe(a, steps.sums, FixpipeParamsArch3510<>(16, 16, 16, 16));  // here
-}
-
-KERNEL(mixed_waits_in_a_circle) {
-  CrossCoreWaitFlag<2, PIPE_MTE2>(3);
-  CrossCoreSetFlag<2, PIPE_MTE3>(3);
-}
-
 KERNEL(cube_overruns_a_stated_size) {
   const LocalTensor<half> tile(TPosition::A2, 0, faulty ? 256 : 512);
   Fill(tile, InitConstValueParams<half>(1, 2, 0, 1));  // here
@@ -335,168 +164,29 @@ KERNEL(cube_lacks_scales) {
   Fixpipe(y, steps.sums, Steps::rows());  // here
 }
 
-KERNEL(matmul_has_wrong_depth_for_scales) {
-  using Factor = MatmulTypeWithScale<TPosition::GM, TPosition::GM, CubeFormat::ND, fp8_e5m2_t>;
-  MatmulImpl<Factor, Factor, Floats, Floats, CFG_NORM, MatmulCallBackFunc<>,
-             Impl::Detail::MatmulWithScalePolicy>
-      product;
-  TCubeTiling tiling = small_tiling();
-  tiling.baseK = faulty ? 32 : 64;
-  product.Init(&tiling);
-  product.SetTensorA(x.ReinterpretCast<fp8_e5m2_t>());
-  product.SetTensorB(x.ReinterpretCast<fp8_e5m2_t>());
-  product.SetTensorScaleA(x.ReinterpretCast<fp8_e8m0_t>());
-  product.SetTensorScaleB(x.ReinterpretCast<fp8_e8m0_t>());
-  product.IterateAll(y);  // here
-}
-
-KERNEL(matmul_result_is_not_awaited) {
-  Matmul<Floats, Floats, Floats> product;
-  begin_product(product, x);
-  if (core != 0) return;
-  product.IterateAll<false>(workspace, 0, false, true);
-  faulty ? drain() : product.WaitIterateAll();
-  DataCopy(a, workspace, 8);  // here
-}
-
-KERNEL(matmul_lacks_tail) {
-  MatmulImpl<Floats, Floats, Floats> product;
-  begin_product(product, x);
-  product.SetTensorA(x[16]);
-  if (!faulty) product.SetTail(15);
-  product.IterateAll(y);  // here
-}
-
-KERNEL(matmul_tile_overfills_l0c) {
-  MatmulImpl<Floats, Floats, Floats> product;
-  TCubeTiling tiling = small_tiling();
-  tiling.baseM = 128;
-  tiling.baseN = 256;
-  tiling.dbL0C = faulty ? 2 : 1;
-  begin_product(product, x, tiling);
-  product.IterateAll(y);  // here
-}
-
-KERNEL(matmul_tiles_overfill_l1) {
-  MatmulImpl<Floats, Floats, Floats> product;
-  TCubeTiling tiling = small_tiling();
-  tiling.depthA1 = faulty ? 513 : 512;
-  begin_product(product, x, tiling);
-  product.IterateAll(y);  // here
-}
-
-KERNEL(matmul_finds_l1_taken) {
-  MatmulImpl<Floats, Floats, Floats> product;
-  TCubeTiling tiling = small_tiling();
-  tiling.depthA1 = 256;
-  begin_product(product, x, tiling);
-  Steps::in<TPosition::A1>(*this, (256 << 10) + 32 * faulty);
-  product.IterateAll(y);  // here
-}
-
-KERNEL(matmul_finds_l0c_taken) {
-  MatmulImpl<Floats, Floats, Floats> product;
-  Steps::in<TPosition::CO1>(*this, (127 << 10) + 32 * faulty);
-  begin_product(product, x);
-  product.IterateAll(y);  // here
-}
-
-KERNEL(matmul_overwrites_l0a) {
+// The load is of two fractals, and the tensor has one. Only the first is multiplied, unless it is faulty.
+KERNEL(cube_reads_a_neighbour) {
   const Steps steps(*this);
-  MatmulImpl<Floats, Floats, Floats> product;
-  begin_product(product, x);
+  const LocalTensor<float> tile(TPosition::A1, 4096, 128), neighbour(TPosition::A1, 4608, 128);
   steps.prepare();
-  product.IterateAll(workspace);
-  faulty ? LoadData(steps.right, steps.l1, LoadData2DParams(0, 4, 0, 0, 0, false, 0)) : steps.load();
+  DataCopy(tile, x, 128);
+  DataCopy(neighbour, x, 128);
   drain();
-  Mmad(steps.sums, steps.left, steps.right, Steps::product());  // here
-}
-
-KERNEL(matmul_overwrites_a_fixed_address) {
-  const LocalTensor<float> kept(TPosition::A1, faulty ? 1024 : 2048, 128);
-  MatmulImpl<Floats, Floats, Floats> product;
-  TCubeTiling tiling = small_tiling();
-  tiling.depthA1 = tiling.depthB1 = 1;
-  begin_product(product, x, tiling);
-  DataCopy(kept, x, 128);
-  product.IterateAll(workspace);
+  LoadData(steps.left, tile, LoadData2DParams(0, 2, 1, 0, 0, false, 0));
   drain();
-  const LocalTensor<float> left(TPosition::A2, 0, 128);
-  LoadData(left, kept, LoadData2DParams(0, 1, 0, 0, 0, false, 0));  // here
+  Mmad(steps.sums, steps.left[faulty ? 128 : 0], steps.right, Steps::product());
+  drain();
+  Fixpipe(y, steps.sums, Steps::rows());
 }
 
-KERNEL(matmul_has_no_bias_in_its_tiling) {
-  MatmulImpl<Floats, Floats, Floats> product;
-  begin_product(product, x);
-  product.SetBias(faulty ? x : GlobalTensor<float>());  // here
-  product.IterateAll(y);
+KERNEL(cube_takes_the_events_of_its_pipe) {
+  for (int id = 0; id < 3; ++id) WaitFlag<HardEvent::M_MTE1>(id);
+  if (faulty) WaitFlag<HardEvent::M_MTE1>(0);  // here
+  for (int id = 0; id < 3; ++id) SetFlag<HardEvent::M_MTE1>(id);
 }
 
-KERNEL(matmul_is_not_given_its_bias) {
-  Matmul<Floats, Floats, Floats> product;
-  TCubeTiling tiling = small_tiling();
-  tiling.isBias = 1;
-  begin_product(product, x, tiling);
-  if (!faulty && core == 1) product.SetBias(x);
-  product.IterateAll(core == 0 ? y : workspace);  // here
-}
-
-KERNEL(matmul_transposes_unasked) {
-  MatmulImpl<MatmulType<TPosition::GM, CubeFormat::ND, float, true>, Floats, Floats> product;
-  begin_product(product, x);
-  product.SetTensorA(x, true);
-  product.SetTensorB(x, faulty);
-  product.IterateAll(y);  // here
-}
-
-KERNEL(matmul_tile_splits_a_fractal) {
-  MatmulImpl<Floats, Floats, Floats> product;
-  TCubeTiling tiling = small_tiling();
-  tiling.baseM = faulty ? 24 : 32;
-  begin_product(product, x, tiling);
-  product.IterateAll(y);  // here
-}
-
-KERNEL(matmul_takes_tile_too_soon) {
-  MatmulImpl<Floats, Floats, Floats> product;
-  begin_product(product, x);
-  if (!faulty) product.Iterate();
-  product.GetTensorC(y);  // here
-}
-
-KERNEL(matmul_adds_to_no_tile) {
-  MatmulImpl<Floats, Floats, Floats> product;
-  begin_product(product, x);
-  product.Iterate(faulty);  // here
-}
-
-KERNEL(matmul_has_no_init) {
-  MatmulImpl<Floats, Floats, Floats> product;
-  if (!faulty) begin_product(product, x);
-  product.IterateAll(y);  // here
-}
-
-KERNEL(matmul_has_outer_schedule) {
-  static constexpr MatmulConfig kConfig = {.doMultiDataLoad = true,
-                                           .scheduleType = ScheduleType::OUTER_PRODUCT};
-  MatmulImpl<Floats, Floats, Floats, Floats, kConfig> product;
-  TCubeTiling tiling = small_tiling();
-  tiling.baseK = faulty ? 8 : 16;
-  begin_product(product, x, tiling);
-  product.IterateAll(y);
-}
-
-KERNEL(matmul_has_partial_output) {
-  static constexpr MatmulConfig kConfig = {.isPartialOutput = true};
-  MatmulImpl<Floats, Floats, Floats, Floats, kConfig> product;
-  begin_product(product, x);
-}
-
-KERNEL(mixed_cores_tell_their_numbers) {
-  const int64_t slot = g_coreType == AIC ? 2 * GetBlockNum() + core : core;
-  y.SetValue(16 * slot, static_cast<float>(1000 * GetBlockNum() + 100 * get_block_idx() +
-                                           10 * GetSubBlockIdx() + GetTaskRatio()));
-  // A vector call does nothing on a cube core, so it has no fault there.
-  if ASCEND_IS_AIC
-    Adds(a[1], b, 1.0F, 2 * kCount);
+KERNEL(cube_waits_after_its_pipe_has_ended) {
+  if (faulty) pipe.Destroy();
+  WaitFlag<HardEvent::M_MTE1>(0);  // here
+  SetFlag<HardEvent::M_MTE1>(0);
 }

@@ -21,7 +21,7 @@ bool is_macro_name(std::string_view token) {
 struct Registrations {
   Registrations(const fs::path& file, const std::string& type) {
     const std::string text = read_file(file);
-    if (text.find(type) == std::string::npos) return;
+    if (text.find(type) == std::string::npos || only_serves_graphs(text)) return;
     const std::vector<std::string_view> tokens = tokenize(text);
     int depth = 0;
     for (std::size_t index = 0; index + 3 < tokens.size(); ++index) {

@@ -7,6 +7,7 @@
 #include "host/build_cache.h"
 #include "targets/ascendc/compile/launch_rewrite.h"
 #include "targets/ascendc/compile/source_rewrite.h"
+#include "targets/ascendc/compile/stack_arrays.h"
 #include "targets/ascendc/source/source_text.h"
 
 namespace opvet::ascendc {
@@ -92,7 +93,7 @@ KernelRewrites::KernelRewrites(const Includes& includes, bool drops_device_bodie
     const std::string original = read_file(file);
     std::string text = rewritten_for_simulator(original).value_or(original);
     if (includes.side == Side::direct) {
-      text = with_launches_as_calls(text, file);
+      text = with_launches_as_calls(with_stack_arrays_marked(text), file);
       if (drops_device_bodies) text = without_device_bodies(text, qualifiers);
       text = with_kernel_prologues(text, qualifiers);
       if (has_unread_workspace_mark(text)) flags = {"-DOPVET_HAS_WORKSPACE"};

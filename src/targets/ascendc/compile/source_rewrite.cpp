@@ -44,6 +44,10 @@ class Rewriter {
         share_arrays(at);
       } else if (is_any_of(tokens_[at], {"LAUNCH_BOUND", "__launch_bounds__"})) {
         check_launch_bound(at);
+      } else if (tokens_[at] == "[" && tokens_[at - 1].ends_with("aicore__") &&
+                 token(after_brackets(at) - 2) == "aicore") {
+        // As in `#define __aicore__ [aicore]`, the vendor's own spelling of the qualifier.
+        replace(at, after_brackets(at) - 1, "");
       }
     }
     if (copied_ == 0) return std::nullopt;
@@ -134,7 +138,8 @@ class Rewriter {
 
 std::optional<std::string> rewritten_for_simulator(std::string_view source) {
   const auto mentions = [&](std::string_view word) { return source.find(word) != std::string_view::npos; };
-  if (!mentions("__ubuf__") && !mentions("LAUNCH_BOUND") && !mentions("__launch_bounds__"))
+  if (!mentions("__ubuf__") && !mentions("LAUNCH_BOUND") && !mentions("__launch_bounds__") &&
+      !mentions("aicore]"))
     return std::nullopt;
   return Rewriter(source).run();
 }

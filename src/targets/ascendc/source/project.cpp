@@ -91,6 +91,7 @@ bool may_register(const fs::path& file) {
   const auto has = [](const std::string& whole, const char* part) {
     return whole.find(part) != std::string::npos;
   };
+  if (only_serves_graphs(text)) return false;
   return has(name, "tiling") || has(name, "infershape") || has(text, "OP_ADD") || has(text, "IMPL_OP") ||
          has(text, "REGISTER_");
 }
@@ -115,6 +116,11 @@ Paths host_files(const fs::path& folder, const std::string& tiling_folder, const
 }
 
 }  // namespace
+
+bool only_serves_graphs(const std::string& text) {
+  const auto has = [&](const char* part) { return text.find(part) != std::string::npos; };
+  return has(".OpExecuteFunc(") && !has(".Infer") && !has(".Tiling");
+}
 
 bool is_for_another_chip(const fs::path& file, const ChipModel& chip, const fs::path& root) {
   return std::ranges::any_of(file.lexically_relative(root.empty() ? home_of(file) : root).parent_path(),

@@ -23,6 +23,9 @@ struct Project {
 
 Project read_project(const OperatorSource& source, const ChipModel& chip, const TargetSettings& settings);
 
+// Whether all that this host file registers is a way for a graph to call the operator's aclnn function.
+bool only_serves_graphs(const std::string& text);
+
 // Whether the file lies in a folder such as "arch22" that is not this chip's.
 bool is_for_another_chip(const std::filesystem::path& file, const ChipModel& chip,
                          const std::filesystem::path& root = {});

@@ -27,6 +27,11 @@ static bool tile_product(matmul_tiling::MatmulApiTilingBase& tiler, const std::s
   tiler.SetShape(30, 64, 60);
   tiler.SetOrgShape(30, 64, 60);
   tiler.EnableBias(call == "matmul_on_all_cores");
+  if (call == "matmul_batches_by_heads") {
+    tiler.SetALayout(1, 30, 2, 2, 60);
+    tiler.SetBLayout(1, 64, 2, 1, 60);
+    tiler.SetCLayout(1, 30, 2, 2, 64);
+  }
   return tiler.GetTiling(tiling) == 0;
 }
 

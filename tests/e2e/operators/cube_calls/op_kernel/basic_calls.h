@@ -133,6 +133,20 @@ struct BasicCalls {
       store(product(transposed_as_picture<TPosition::A2, float>(a, kM),
                     transposed_as_picture<TPosition::B2, float>(b, kN)));
     }
+    if (is("packed_convolution")) {
+      const auto picture = buffer<half, TPosition::A2>(), filter = buffer<half, TPosition::B2>();
+      const uint8_t border[] = {1, 0, 1, 0};
+      SetFmatrix(11, 6, border, FmatrixMode::FMATRIX_LEFT);
+      SetLoadDataPaddingValue(half(3));
+      SetLoadDataRepeatWithStride({0, 1, 0, 2});
+      Load3DBitModeParam windows;
+      windows.SetConfig0(64 | kM << 16);
+      windows.SetConfig1(1 | 2 << 6 | 2 << 12 | 2 << 20 | 1 << 28 | 2ULL << 36 | 16ULL << 48);
+      LoadData<TPosition::A2, TPosition::A1>(picture, strips<half>(a, 66, 16), windows);
+      LoadData<TPosition::B2, TPosition::B1>(
+          filter, strips<half>(b, 64, kN), Load2DBitModeParam(LoadData2DParamsV2(0, 0, 4, 4, 4, 4, true, 0)));
+      store(product(picture, filter, kM, 64));
+    }
     if (is("convolution")) {
       // A picture of 11 by 6 with 16 channels, a filter of 2 by 2, and a border of 3 at the left and the top.
       const auto l0 = buffer<half, TPosition::A2>();

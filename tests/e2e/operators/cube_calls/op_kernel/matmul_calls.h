@@ -145,6 +145,18 @@ struct MatmulCalls : BasicCalls {
       using Batches = InGlobal<half, CubeFormat::ND, LayoutMode::NORMAL>;
       with_client<Batches, Batches>([&](auto& product) { product.IterateBatch(result, 4, 2, false); });
     }
+    if (is("matmul_batches_apart")) {
+      using Batches = InGlobal<half, CubeFormat::ND, LayoutMode::NORMAL>;
+      with_client<Batches, InGlobal<half, CubeFormat::NZ, LayoutMode::NORMAL>>(
+          [&](auto& product) { product.IterateBatch(result, 2, 2, false, 2 * kM * kK); });
+    }
+    if (is("matmul_batches_by_heads")) {
+      using Heads = InGlobal<half, CubeFormat::ND, LayoutMode::BSNGD>;
+      with_client<Heads, Heads, InGlobal<float, CubeFormat::ND, LayoutMode::BSNGD>>([&](auto& product) {
+        product.SetTensorB(global<half>(b), true);
+        product.IterateBatch(result, 4, 2, false);
+      });
+    }
     if (is("matmul_on_cube_core")) {
       MatmulImpl<Halves, Halves, InGlobal<half>, Floats, kStaticTiling> product;
       product.Init(static_cast<const TCubeTiling*>(nullptr), &pipe);

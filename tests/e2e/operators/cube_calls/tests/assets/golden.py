@@ -21,6 +21,7 @@ SCALES, OFFSETS = np.arange(1, 65, dtype=np.float32) / 64, np.arange(-32, 32)
 WORDS = SCALES.view(np.uint32) | (OFFSETS & 511) << 37 | 1 << 46
 ONLY_ON_950 = {"whole_bytes", "whole_floats", "by_columns", "from_vector_cores", "small_floats", "to_columns"}
 ONLY_ON_950 |= {"to_vector_cores", "scaled", "scaled_nibbles", "matmul_scaled", "matmul_scaled_turned"}
+ONLY_ON_950 |= {"packed_convolution"}
 ONLY_ON_910B = {"nibbles"}
 f2, f4, i1, i4 = np.float16, np.float32, np.int8, np.int32
 
@@ -81,6 +82,7 @@ def basic():
         "whole_floats": case(C.astype(f4), f4, b=B),
         "pictures_of_floats": case(C.astype(f4), f4, a=A.T, b=B),
         "convolution": case((windows() @ FILTER).astype(f4), a=PICTURE, b=FILTER.T),
+        "packed_convolution": case((windows() @ FILTER).astype(f4), a=PICTURE, b=FILTER),
         "by_columns": case(C.astype(f4), a=A.T),
         "fractals_from_global": case(C.astype(f4), a=strips(A, rows=32).reshape(8, -1)[::-1]),
         "filled": case((filled @ B).astype(f4)),
@@ -144,6 +146,14 @@ def matmuls():
         "matmul_upper_triangle": case((C + C * tiles_of(np.triu)).astype(f4), b=B),
         "matmul_lower_triangle": case((C + C * tiles_of(np.tril)).astype(f4), b=B),
         "matmul_batches": case(batches.astype(f4), a=BATCHES_OF_A, b=BATCHES_OF_B),
+        "matmul_batches_apart": case(
+            batches[::2].astype(f4), a=BATCHES_OF_A, b=np.array([strips(b, rows=64) for b in BATCHES_OF_B])
+        ),
+        "matmul_batches_by_heads": case(
+            batches.swapaxes(0, 1).astype(f4),
+            a=BATCHES_OF_A.swapaxes(0, 1),
+            b=BATCHES_OF_B.transpose(2, 0, 1),
+        ),
         "matmul_on_cube_core": case((C + BIAS).astype(f2), b=B, extra=BIAS.astype(f4)),
     }
 

@@ -1,0 +1,211 @@
+// Faults in the use of Matmul, marked as in faults.cpp. This file is built for both kinds of core.
+
+#include "cube_fixture.h"
+#include "opvet/matmul.h"
+
+namespace {
+
+using Floats = MatmulType<TPosition::GM, CubeFormat::ND, float>;
+
+TCubeTiling small_tiling() {
+  TCubeTiling tiling;
+  tiling.M = tiling.N = tiling.Ka = tiling.Kb = tiling.singleCoreM = tiling.singleCoreN = tiling.singleCoreK =
+      16;
+  tiling.baseM = tiling.baseN = tiling.baseK = 16;
+  return tiling;
+}
+
+template <typename Product>
+void begin_product(Product& product, const GlobalTensor<float>& x,
+                   const TCubeTiling& tiling = small_tiling()) {
+  product.Init(&tiling);
+  product.SetTensorA(x);
+  product.SetTensorB(x);
+}
+
+}  // namespace
+
+KERNEL(matmul_has_wrong_depth_for_scales) {
+  using Factor = MatmulTypeWithScale<TPosition::GM, TPosition::GM, CubeFormat::ND, fp8_e5m2_t>;
+  MatmulImpl<Factor, Factor, Floats, Floats, CFG_NORM, MatmulCallBackFunc<>,
+             Impl::Detail::MatmulWithScalePolicy>
+      product;
+  TCubeTiling tiling = small_tiling();
+  tiling.baseK = faulty ? 32 : 64;
+  product.Init(&tiling);
+  product.SetTensorA(x.ReinterpretCast<fp8_e5m2_t>());
+  product.SetTensorB(x.ReinterpretCast<fp8_e5m2_t>());
+  product.SetTensorScaleA(x.ReinterpretCast<fp8_e8m0_t>());
+  product.SetTensorScaleB(x.ReinterpretCast<fp8_e8m0_t>());
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_result_is_not_awaited) {
+  Matmul<Floats, Floats, Floats> product;
+  begin_product(product, x);
+  if (core != 0) return;
+  product.IterateAll<false>(workspace, 0, false, true);
+  faulty ? drain() : product.WaitIterateAll();
+  DataCopy(a, workspace, 8);  // here
+}
+
+KERNEL(matmul_lacks_tail) {
+  MatmulImpl<Floats, Floats, Floats> product;
+  begin_product(product, x);
+  product.SetTensorA(x[16]);
+  if (!faulty) product.SetTail(15);
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_tile_overfills_l0c) {
+  MatmulImpl<Floats, Floats, Floats> product;
+  TCubeTiling tiling = small_tiling();
+  tiling.baseM = 128;
+  tiling.baseN = 256;
+  tiling.dbL0C = faulty ? 2 : 1;
+  begin_product(product, x, tiling);
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_tiles_overfill_l1) {
+  MatmulImpl<Floats, Floats, Floats> product;
+  TCubeTiling tiling = small_tiling();
+  tiling.depthA1 = faulty ? 513 : 512;
+  begin_product(product, x, tiling);
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_finds_l1_taken) {
+  MatmulImpl<Floats, Floats, Floats> product;
+  TCubeTiling tiling = small_tiling();
+  tiling.depthA1 = 256;
+  begin_product(product, x, tiling);
+  Steps::in<TPosition::A1>(*this, (256 << 10) + 32 * faulty);
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_finds_l0c_taken) {
+  MatmulImpl<Floats, Floats, Floats> product;
+  Steps::in<TPosition::CO1>(*this, (127 << 10) + 32 * faulty);
+  begin_product(product, x);
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_overwrites_l0a) {
+  const Steps steps(*this);
+  MatmulImpl<Floats, Floats, Floats> product;
+  begin_product(product, x);
+  steps.prepare();
+  product.IterateAll(workspace);
+  faulty ? LoadData(steps.right, steps.l1, LoadData2DParams(0, 4, 0, 0, 0, false, 0)) : steps.load();
+  drain();
+  Mmad(steps.sums, steps.left, steps.right, Steps::product());  // here
+}
+
+KERNEL(matmul_overwrites_a_fixed_address) {
+  const LocalTensor<float> kept(TPosition::A1, faulty ? 1024 : 2048, 128);
+  MatmulImpl<Floats, Floats, Floats> product;
+  TCubeTiling tiling = small_tiling();
+  tiling.depthA1 = tiling.depthB1 = 1;
+  begin_product(product, x, tiling);
+  DataCopy(kept, x, 128);
+  product.IterateAll(workspace);
+  drain();
+  const LocalTensor<float> left(TPosition::A2, 0, 128);
+  LoadData(left, kept, LoadData2DParams(0, 1, 0, 0, 0, false, 0));  // here
+}
+
+KERNEL(matmul_has_no_bias_in_its_tiling) {
+  MatmulImpl<Floats, Floats, Floats> product;
+  begin_product(product, x);
+  product.SetBias(faulty ? x : GlobalTensor<float>());  // here
+  product.IterateAll(y);
+}
+
+KERNEL(matmul_is_not_given_its_bias) {
+  Matmul<Floats, Floats, Floats> product;
+  TCubeTiling tiling = small_tiling();
+  tiling.isBias = 1;
+  begin_product(product, x, tiling);
+  if (!faulty && core == 1) product.SetBias(x);
+  product.IterateAll(core == 0 ? y : workspace);  // here
+}
+
+KERNEL(matmul_transposes_unasked) {
+  MatmulImpl<MatmulType<TPosition::GM, CubeFormat::ND, float, true>, Floats, Floats> product;
+  begin_product(product, x);
+  product.SetTensorA(x, true);
+  product.SetTensorB(x, faulty);
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_tile_splits_a_fractal) {
+  MatmulImpl<Floats, Floats, Floats> product;
+  TCubeTiling tiling = small_tiling();
+  tiling.baseM = faulty ? 24 : 32;
+  begin_product(product, x, tiling);
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_takes_tile_too_soon) {
+  MatmulImpl<Floats, Floats, Floats> product;
+  begin_product(product, x);
+  if (!faulty) product.Iterate();
+  product.GetTensorC(y);  // here
+}
+
+KERNEL(matmul_adds_to_no_tile) {
+  MatmulImpl<Floats, Floats, Floats> product;
+  begin_product(product, x);
+  product.Iterate(faulty);  // here
+}
+
+KERNEL(matmul_has_no_init) {
+  MatmulImpl<Floats, Floats, Floats> product;
+  if (!faulty) begin_product(product, x);
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_has_outer_schedule) {
+  static constexpr MatmulConfig kConfig = {.doMultiDataLoad = true,
+                                           .scheduleType = ScheduleType::OUTER_PRODUCT};
+  MatmulImpl<Floats, Floats, Floats, Floats, kConfig> product;
+  TCubeTiling tiling = small_tiling();
+  tiling.baseK = faulty ? 8 : 16;
+  begin_product(product, x, tiling);
+  product.IterateAll(y);
+}
+
+KERNEL(matmul_has_partial_output) {
+  static constexpr MatmulConfig kConfig = {.isPartialOutput = true};
+  MatmulImpl<Floats, Floats, Floats, Floats, kConfig> product;
+  begin_product(product, x);
+}
+
+KERNEL(matmul_owns_the_flag) {
+  Matmul<Floats, Floats, Floats> first, second;
+  const TCubeTiling tiling = small_tiling();
+  if ASCEND_IS_AIV
+    CrossCoreSetFlag<1, PIPE_MTE3>(0), CrossCoreWaitFlag(0);
+  REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), first, &tiling, second, &tiling);
+  const uint16_t id = faulty ? 3 : 4;
+  CrossCoreSetFlag<1, PIPE_MTE3>(id), CrossCoreWaitFlag(id);
+}
+
+KERNEL(matmul_finds_its_flag_set) {
+  Matmul<Floats, Floats, Floats> product;
+  const TCubeTiling tiling = small_tiling();
+  if ASCEND_IS_AIC
+    CrossCoreSetFlag<2, PIPE_FIX>(1);  // here
+  if (g_coreType == AIV && !faulty) CrossCoreWaitFlag(1);
+  REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), product, &tiling);
+}
+
+KERNEL(matmul_tile_is_stored_on_its_way) {
+  Matmul<Floats, Floats, MatmulType<TPosition::VECIN, CubeFormat::ND, float>> product;
+  begin_product(product, x);
+  if (g_coreType == AIC || core != 0) return;
+  product.Iterate<false>();
+  product.GetTensorC<false>(a, 0, true);
+  faulty ? DataCopy(y, a, kCount) : Adds(b, a, 1.0F, kCount);  // here
+}
