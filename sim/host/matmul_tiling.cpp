@@ -146,7 +146,8 @@ void MatmulApiTilingBase::SetMatmulConfigParams(const MatmulConfigParams& params
 }
 
 // The cut that gives a core the least work, and then the least to load. One without tails comes first, since
-// kernels that are written for one shape often count on that.
+// kernels that are written for one shape often count on that. They also count on a factor in L1 being whole,
+// and on one column of fixed tiles for each core.
 void MatmulApiTilingBase::choose_singles() {
   const auto single = [](const Axis& axis, int64_t parts, int64_t unit) {
     if (axis.single > 0) return std::min(axis.single, axis.size);
@@ -157,15 +158,20 @@ void MatmulApiTilingBase::choose_singles() {
   const auto unit_of = [](const Operand& operand) { return std::max(kFractalSide, 256 / operand.bits); };
   const int64_t k = single(k_, splits_k_ && cores_ % 2 == 0 ? 2 : 1, unit_of(a_));
   const int64_t cores = std::max<int64_t>(1, cores_ / parts_in(k_.size, k));
-  std::tuple<bool, int64_t, int64_t, int64_t, int64_t> best = {true, INT64_MAX, 0, 0, 0};
-  for (int64_t down = 1; down <= cores; ++down) {
-    for (int64_t across = 1; across * down <= cores; ++across) {
+  const auto most_parts = [&](const Operand& factor, const Axis& side) {
+    const bool is_kept_whole =
+        factor.position == TPosition::TSCM && side.size * k * factor.bits / 8 <= l1_bytes_ / 2;
+    return is_kept_whole ? 1 : cores;
+  };
+  std::tuple<bool, int64_t, bool, int64_t, int64_t, int64_t> best = {true, INT64_MAX, true, 0, 0, 0};
+  for (int64_t down = 1; down <= most_parts(a_, m_); ++down) {
+    for (int64_t across = 1; across * down <= cores && across <= most_parts(b_, n_); ++across) {
       const int64_t m = single(m_, down, unit_of(a_));
       const int64_t n = single(n_, across, unit_of(b_));
-      best = std::min(best, {m_.size % m != 0 || n_.size % n != 0, m * n, m + n, m, n});
+      best = std::min(best, {m_.size % m != 0 || n_.size % n != 0, m * n, n != n_.base, m + n, m, n});
     }
   }
-  const auto [has_tails, work, loads, m, n] = best;
+  const auto [has_tails, work, is_wider_than_a_tile, loads, m, n] = best;
   std::tie(tiling_.singleCoreM, tiling_.singleCoreN, tiling_.singleCoreK) = std::tuple(m, n, k);
   tiling_.usedCoreNum = static_cast<int32_t>(
       std::min(cores_, parts_in(m_.size, m) * parts_in(n_.size, n) * parts_in(k_.size, k)));

@@ -133,10 +133,12 @@ inline constexpr bool is_tensorTrait_v = is_tensorTrait<T>::value;
 
 // Libraries name such tensors in templates. A kernel that makes one stops at a missing name, which is a skip.
 template <typename T, TPosition Position, typename Arrangement>
-class LocalTensor<TensorTrait<T, Position, Arrangement>>
-    : TensorTrait<T, Position, Arrangement>::SetTensorTrait {};
+class LocalTensor<TensorTrait<T, Position, Arrangement>> {
+  using Lacking = typename TensorTrait<T, Position, Arrangement>::SetTensorTrait;
+};
 template <typename T, TPosition Position, typename Arrangement>
-class GlobalTensor<TensorTrait<T, Position, Arrangement>>
-    : TensorTrait<T, Position, Arrangement>::SetTensorTrait {};
+class GlobalTensor<TensorTrait<T, Position, Arrangement>> {
+  using Lacking = typename TensorTrait<T, Position, Arrangement>::SetTensorTrait;
+};
 
 }  // namespace AscendC
