@@ -18,11 +18,11 @@ constexpr size_t kStructAlignment = 8;
 
 TilingDef::TilingDef(const char* name) : name_(name), self_(std::make_shared<TilingDef*>(this)) {}
 
+// A copy shares the memory too, so a function may fill tiling data that it is given by value.
 TilingDef::TilingDef(const TilingDef& other)
-    : name_(other.name_),
-      fields_(other.fields_),
-      buffer_(other.buffer_),
-      self_(std::make_shared<TilingDef*>(this)) {}
+    : name_(other.name_), fields_(other.fields_), self_(std::make_shared<TilingDef*>(this)) {
+  *this = other;
+}
 
 TilingDef& TilingDef::operator=(const TilingDef& other) {
   if (this == &other) return *this;

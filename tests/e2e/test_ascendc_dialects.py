@@ -117,7 +117,7 @@ def test_a_kernel_may_index_by_a_layout_and_spell_its_own_qualifier(opvet):
 def test_a_tensor_with_a_trait_is_a_skip(opvet):
     folder = write_operator(opvet, "twice", body="AscendC::LocalTensor<AscendC::TensorTrait<float>> tile;")
     run = opvet("run", "--op", folder)
-    assert (run.status("twice"), "SetTensorTrait" in run.said("twice")) == ("skip", True)
+    assert (run.status("twice"), "a tensor of a TensorTrait" in run.said("twice")) == ("skip", True)
 
 
 TUNED = """#include <memory>
@@ -157,3 +157,18 @@ def test_a_golden_may_give_the_bits_of_small_floats(opvet, bits, status):
     )
     table = opvet.table("cases.csv", [row("two", "twice", (4,), output_dtypes=("float8_e4m3fn",))])
     assert opvet("run", table, "--op", folder, "--probe", "none").status("two") == status
+
+
+def test_tiling_data_may_be_filled_through_a_copy(opvet):
+    folder = write_operator(
+        opvet,
+        "twice",
+        host_includes="""#include "tiling/tiling_api.h"
+        static void fill(optiling::TCubeTiling copy) {
+          matmul_tiling::MatmulApiTiling tiler;
+          tiler.SetShape(16, 32, 48);
+          tiler.GetTiling(copy);
+        }""",
+        tiling="optiling::TCubeTiling tiling; fill(tiling); if (tiling.get_singleCoreN() != 32) count = 0;",
+    )
+    assert opvet("run", "--op", folder).status("twice") == "pass"

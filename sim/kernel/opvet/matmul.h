@@ -225,7 +225,7 @@ class MatmulObject {
 
   static constexpr const char* what_is_lacking() {
     if (!Callbacks::kIsEmpty) return "Matmul's callbacks";
-    if (Policy == MatmulPolicy::unknown) return "a MatmulPolicy of the kernel's own";
+    if (Policy == MatmulPolicy::unknown) return "NBuffer33MatmulPolicy or a MatmulPolicy of the kernel's own";
     // These two are about how a cube core serves its vector cores.
     if (kIsClient && A::ibShare && B::ibShare)
       return "a Matmul whose factors are both shared by the vector cores";

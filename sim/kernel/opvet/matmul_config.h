@@ -247,8 +247,9 @@ constexpr int32_t AuxGetC0Size() {
   return static_cast<int32_t>(opvet::sim::elements_in<T>(ONE_BLK_SIZE));
 }
 
-// Matmul's headers bring these in, and operators use them. The vendor's CeilDiv too has only 16 bits.
+// Matmul's headers bring these in, and operators use them. The vendor's first two also have only 16 bits.
 constexpr uint16_t CeilDiv(uint16_t value, uint16_t divisor) { return DivCeil(value, divisor); }
+constexpr uint16_t CeilAlign(uint16_t value, uint16_t unit) { return AlignUp(value, unit); }
 // Each `unit` is one value, but as a pack it gives way to a kernel's own template of two.
 template <typename T, typename... U,
           std::enable_if_t<std::is_integral_v<T> && std::is_same_v<Tuple<T>, Tuple<U...>>, int> = 0>

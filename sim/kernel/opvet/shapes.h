@@ -131,14 +131,20 @@ struct is_tensorTrait<TensorTrait<T, Position, Arrangement>> : std::true_type {}
 template <typename T>
 inline constexpr bool is_tensorTrait_v = is_tensorTrait<T>::value;
 
-// Libraries name such tensors in templates. A kernel that makes one stops at a missing name, which is a skip.
-template <typename T, TPosition Position, typename Arrangement>
-class LocalTensor<TensorTrait<T, Position, Arrangement>> {
-  using Lacking = typename TensorTrait<T, Position, Arrangement>::SetTensorTrait;
-};
-template <typename T, TPosition Position, typename Arrangement>
-class GlobalTensor<TensorTrait<T, Position, Arrangement>> {
-  using Lacking = typename TensorTrait<T, Position, Arrangement>::SetTensorTrait;
-};
+// Libraries name such tensors in templates. A kernel that makes one is skipped.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
+#define OPVET_TENSOR_WITH_TRAIT(Tensor)                                    \
+  template <typename T, TPosition Position, typename Arrangement>          \
+  class Tensor<TensorTrait<T, Position, Arrangement>> : public Tensor<T> { \
+   public:                                                                 \
+    template <typename... Arguments>                                       \
+    Tensor(const Arguments&... /*arguments*/) {                            \
+      opvet::sim::unsupported("a tensor of a TensorTrait");                \
+    }                                                                      \
+  };
+// NOLINTEND(bugprone-macro-parentheses)
+OPVET_TENSOR_WITH_TRAIT(LocalTensor)
+OPVET_TENSOR_WITH_TRAIT(GlobalTensor)
+#undef OPVET_TENSOR_WITH_TRAIT
 
 }  // namespace AscendC
