@@ -48,6 +48,10 @@ class Rewriter {
         check_launch_bound(at);
       } else if (tokens_[at] == "ext_vector_type") {
         reuse_short_vector(at);
+      } else if (tokens_[at] == "[" && tokens_[at - 1].ends_with("aicore__") &&
+                 token(after_brackets(at) - 2) == "aicore") {
+        // As in `#define __aicore__ [aicore]`, the vendor's own spelling of the qualifier.
+        replace(at, after_brackets(at) - 1, "");
       }
     }
     if (copied_ == 0) return std::nullopt;
@@ -148,8 +152,9 @@ class Rewriter {
 
 std::optional<std::string> rewritten_for_simulator(std::string_view source) {
   const auto mentions = [&](std::string_view word) { return source.find(word) != std::string_view::npos; };
-  if (std::ranges::none_of(std::array{"__ubuf__", "LAUNCH_BOUND", "__launch_bounds__", "ext_vector_type"},
-                           mentions))
+  if (std::ranges::none_of(
+          std::array{"__ubuf__", "LAUNCH_BOUND", "__launch_bounds__", "ext_vector_type", "aicore]"},
+          mentions))
     return std::nullopt;
   return Rewriter(source).run();
 }
