@@ -73,8 +73,10 @@ std::vector<std::string> doubts_about(const Finding& finding, const Record& reco
   if (guess.has_indices) doubts.emplace_back("the values of integer inputs");
   // Pipes are ordered, or not, whatever the tensors are.
   if (finding.kind == FindingKind::race) return doubts;
-  // A kernel may assert what its data must be like.
-  if (finding.kind == FindingKind::crash && record.details.contains("kernel_name") && !guess.has_indices)
+  // A kernel may assert what its data must be like, and tiling may refuse a variant of a guess.
+  const bool ran = record.details.contains("kernel_name");
+  const bool is_refusal = finding.kind == FindingKind::status && !record.details.contains("tiling_key");
+  if (((finding.kind == FindingKind::crash && ran) || is_refusal) && !guess.has_indices)
     doubts.emplace_back("the inputs' values");
   if (finding.kind == FindingKind::input_changed) doubts.emplace_back("that no input is updated by design");
   if (may_be_switched_off(finding, record, guess.c)) doubts.emplace_back("that every output is in use");

@@ -81,8 +81,11 @@ def test_a_kernel_that_never_ends_is_stopped_at_its_line(opvet, count, timeout, 
     assert f"twice.cpp:{number}: core 0: " in run.said("loop") and said in run.said("loop")
 
 
-@pytest.mark.parametrize(("place", "status"), [("i", "skip"), ("0", "fail")])
-def test_a_kernel_that_runs_out_of_time_is_only_slow_while_it_writes_new_results(opvet, place, status):
+@pytest.mark.parametrize(
+    ("place", "status", "kinds"),
+    [("i", "skip", set()), ("0", "fail", {"timeout"}), ("i - 1", "fail", {"out_of_bounds"})],
+)
+def test_a_kernel_that_runs_out_of_time_is_only_slow_while_it_writes_new_results(opvet, place, status, kinds):
     body = f"""for (long i = 0; i < count; ++i) {{
       for (long wait = 0; wait < 3'000'000; ++wait) {{}}
       out.SetValue({place}, 1);
@@ -90,8 +93,8 @@ def test_a_kernel_that_runs_out_of_time_is_only_slow_while_it_writes_new_results
     folder = write_operator(opvet, "twice", body=body)
     table = opvet.table("cases.csv", [row("slow", "twice", (1 << 20,))])
     run = opvet("run", table, "--op", folder, "--timeout", 8)
-    assert run.status("slow") == status, run.said("slow")
-    assert ("raise --timeout" in run.said("slow")) == (status == "skip")
+    assert (run.status("slow"), run.kinds("slow")) == (status, kinds), run.said("slow")
+    assert ("raise --timeout" in run.said("slow")) == ("timeout" not in kinds)
 
 
 def test_a_long_loop_that_ends_is_left_alone(opvet):

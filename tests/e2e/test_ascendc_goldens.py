@@ -98,6 +98,21 @@ def test_a_guessed_coefficient_is_positive_and_templates_are_left_out(opvet):
         assert {case: run.status(case) for case in run.records} == {"rooted": "pass"}
 
 
+def test_a_guess_that_tiling_refuses_is_no_failure(opvet):
+    folder = write_operator(
+        opvet,
+        "scaled",
+        None,
+        parameters=PARAMETERS + 'Input("lr").DataType({ge::DT_FLOAT});',
+        arguments="GM_ADDR x, GM_ADDR lr, GM_ADDR y",
+        tiling="if (context->GetInputShape(1)->GetShape() != gert::Shape({1})) return ge::GRAPH_FAILED;",
+        body="AscendC::MmadWithSparse();",
+    )
+    infer(opvet, folder, "shape = *context->GetInputShape(0);")
+    run = opvet("run", "--op", folder)
+    assert run.status("scaled") == "skip" and "MmadWithSparse" in run.said("scaled"), run.said("scaled")
+
+
 def test_a_placeholder_excuses_only_an_optional_output(opvet):
     def with_spare(kind, placeholder):
         folder = write_operator(

@@ -64,7 +64,9 @@ void elementwise(const Call& call, Operation operation, const Extent& extent, co
     core.reporter.report(Kind::status, "{} is given a shift that is not from 0 to {}", 8 * element.bytes);
   }
   const std::int64_t width = std::max(element.bytes, first.tensor.element.bytes);
-  run(core, operation, issue_vector(core, extent, width), to, {&first, &second, &third});
+  const bool is_copy = operation == Operation::copy && !first.is_scalar;
+  const Lanes lanes = is_copy ? issue_copy(core, extent, width) : issue_vector(core, extent, width);
+  run(core, operation, lanes, to, {&first, &second, &third});
 }
 
 void multiply_long(const Call& call, const Extent& extent, const Local& low, const Local& high,

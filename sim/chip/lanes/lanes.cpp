@@ -142,6 +142,16 @@ Lanes issue_vector(Core& core, const Extent& extent, std::int64_t width, std::in
   return lanes;
 }
 
+Lanes issue_copy(Core& core, const Extent& extent, std::int64_t width) {
+  Lanes one = issue_vector(core, extent, width);
+  if (extent.form == Extent::Form::count || !core.vector.mask_counts || one.count == 0) return one;
+  core.reporter.require("repeatTime", extent.repeats, 0, kMostRepeats);
+  Lanes all = {round_up(one.count * width, kBlock) / width};
+  for (std::int64_t first = 0; first < extent.repeats * all.per_repeat; first += all.per_repeat)
+    all.add({first, first + one.count});
+  return all;
+}
+
 void require_on_910b(Core& core, Type type, std::initializer_list<Type> listed) {
   if (core.is_950() || std::find(listed.begin(), listed.end(), type) != listed.end()) return;
   core.reporter.report(Kind::warning, "{} is not documented for {} on Ascend910B", name(type));

@@ -40,6 +40,8 @@ inline constexpr std::int64_t kMostRepeats = 255;
 // Starts a vector instruction whose widest element has `width` bytes.
 Lanes issue_vector(Core& core, const Extent& extent, std::int64_t width,
                    std::int64_t most_repeats = kMostRepeats);
+// The same for `Copy`. Its mask, as a counter, gives the lanes of each repeat and not of the whole call.
+Lanes issue_copy(Core& core, const Extent& extent, std::int64_t width);
 
 // Warns if Ascend910B's documents do not list the type for this call.
 void require_on_910b(Core& core, Type type, std::initializer_list<Type> listed);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "language.h"
+#include "simt.h"
 
 // The linker puts these around the variables that are marked __BLOCK_LOCAL__.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
@@ -13,7 +14,14 @@ extern "C" [[gnu::weak, gnu::visibility("hidden")]] unsigned char __start_opvet_
 
 namespace opvet::sim {
 
-inline void own_core_data() { give_core_a_copy(__start_opvet_core_data, __stop_opvet_core_data); }
+inline void own_core_data() {
+  give_core_a_copy(__start_opvet_core_data, __stop_opvet_core_data);
+#if __NPU_ARCH__ == 3510
+  // Kernels read these outside their threads too.
+  blockIdx = {static_cast<unsigned>(block_index()), 0, 0};
+  gridDim = static_cast<unsigned>(block_count());
+#endif
+}
 
 template <typename T>
 T tiling_copy(const volatile void* from) {

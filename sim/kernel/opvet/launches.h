@@ -50,11 +50,6 @@ void enter_directly(unsigned char* const* /*arguments*/, unsigned /*count*/) {
   if constexpr (HasThreads) {
     start_grid(Received<Grid>(2).value, run);
   } else {
-#if __NPU_ARCH__ == 3510
-    // Kernels read these outside their threads too.
-    blockIdx = {static_cast<unsigned>(block_index()), 0, 0};
-    gridDim = static_cast<unsigned>(block_count());
-#endif
     run();
   }
 }

@@ -112,8 +112,11 @@ KERNEL(masks_and_repeats) {
   SetMaskCount();
   SetVectorMask<float, MaskMode::COUNTER>(70);
   Adds<float, false>(b, a, 1.0F, MASK_PLACEHOLDER, 1, {});
+  results.add(b[69], 2);
+  Copy<float, false>(b, a, MASK_PLACEHOLDER, 2, {1, 1, 10, 0});
   SetMaskNorm();
   results.add(b[69], 2);
+  results.add(b[149], 1);
 }
 
 KERNEL(rounding_to_integers) {

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "chip/launch.h"
@@ -55,6 +56,17 @@ std::span<std::uint64_t> coverage_counters(const json& request) {
   return counters;
 }
 
+// Throws Skip unless the launch found something else.
+void excuse_slowness(sim::Outcome& outcome) {
+  const auto late = std::ranges::find(outcome.findings, std::string("timeout"), &sim::Finding::kind);
+  if (late == outcome.findings.end()) return;
+  const std::string advice = fmt::format(
+      "raise --timeout: the kernel was still writing new results when it was stopped, at {}", late->site);
+  outcome.findings.erase(late);
+  if (outcome.findings.empty()) throw Skip("{}", advice);
+  outcome.warnings.push_back(advice);
+}
+
 json launch(const json& request) {
   sim::Launch launch;
   if (request.contains("vector")) {
@@ -81,12 +93,9 @@ json launch(const json& request) {
   for (const json& argument : request.at("arguments"))
     launch.arguments.push_back(read_argument(launch, argument));
 
-  const sim::Outcome outcome = sim::launch(launch);
+  sim::Outcome outcome = sim::launch(launch);
   if (!outcome.unsupported.empty()) throw Skip("it needs {}, which is not simulated", outcome.unsupported);
-  if (outcome.was_getting_on && outcome.findings.size() == 1 && launch.planted.empty()) {
-    throw Skip("raise --timeout: the kernel was still writing new results when it was stopped, at {}",
-               outcome.findings[0].site);
-  }
+  if (outcome.was_getting_on && launch.planted.empty()) excuse_slowness(outcome);
   json reply = {{"findings", json::array()},          {"warnings", outcome.warnings},
                 {"completed", outcome.completed},     {"printed", outcome.printed},
                 {"vector_counters", launch.counters}, {"cube_counters", launch.cube_counters},
