@@ -85,10 +85,10 @@ void DataCopy(const LocalTensor<T>& to, const LocalTensor<U>& from, const DataCo
   opvet::sim::copy({"DataCopy"}, to.view, from.view, opvet::sim::bursts_of(params, false));
 }
 template <typename T, typename U,
-          std::enable_if_t<sizeof(T) == 4 && sizeof(U) == 4 && !std::is_same_v<T, U>, int> = 0>
+          std::enable_if_t<sizeof(T) == 4 && sizeof(U) != 2 && !std::is_same_v<T, U>, int> = 0>
 void DataCopy(const LocalTensor<T>& /*to*/, const LocalTensor<U>& /*from*/,
               const DataCopyParams& /*params*/) {
-  opvet::sim::unsupported("DataCopy between two types of 32 bits");
+  opvet::sim::unsupported("DataCopy that converts from a type that is not of 16 bits");
 }
 template <typename T>
 void DataCopyPad(const LocalTensor<T>& /*to*/, const LocalTensor<T>& /*from*/,
