@@ -101,6 +101,10 @@ TEST(MixedLaunch, GivesEachCoreItsOwnBlockLocalVariables) {
   }
 }
 
+TEST(MixedLaunch, TakesTheOlderFlagsAndTheCompilersOwnStore) {
+  EXPECT_THAT(first_values("mixed_uses_older_names", 4, Soc::ascend950), testing::ElementsAre(0, 1, 16, 17));
+}
+
 TEST(MixedLaunch, NumbersEachKindOfCore) {
   KernelRun run("mixed_cores_tell_their_numbers");
   run.request.block_dim = 2;

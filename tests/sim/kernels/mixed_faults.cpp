@@ -125,3 +125,14 @@ KERNEL(mixed_cores_keep_their_own_variables) {
   SyncAll();
   y.SetValue(16 * core, static_cast<float>(own_number));
 }
+
+KERNEL(mixed_uses_older_names) {
+  if ASCEND_IS_AIC
+    return NotifyEvent<PIPE_FIX>(SYNC_AIC_FLAG);
+  WaitEvent(SYNC_AIC_FLAG);
+  if (core != 0) return;
+  load(a);
+#if __NPU_ARCH__ == 3510
+  copy_ubuf_to_gm_align_v2(y.GetPhyAddr(), reinterpret_cast<void*>(a.GetPhyAddr()), 0, 2, 8, 0, 8, 64);
+#endif
+}
