@@ -97,11 +97,12 @@ struct Task : Core {
   }
 
   // Between turns, the image has the first values of these variables, and the core keeps its own.
-  void swap_own_data() { std::swap_ranges(own_data.begin(), own_data.end(), own_data_in_image); }
+  void swap_own_data() {
+    for (auto& [in_image, own] : own_data) std::swap_ranges(own.begin(), own.end(), in_image);
+  }
 
   std::unique_ptr<Room> room;
-  std::vector<unsigned char> own_data;
-  unsigned char* own_data_in_image = nullptr;
+  std::vector<std::pair<unsigned char*, std::vector<unsigned char>>> own_data;
   const std::function<bool()>* is_over = nullptr;  // Of its wait.
   const std::function<std::string()>* obstacle = nullptr;
   bool stops_one_pipe = false;
@@ -253,10 +254,10 @@ void wait_until(const std::function<bool()>& is_over, const std::function<std::s
   task.fiber.pause();
 }
 
-void give_core_a_copy(unsigned char* start, unsigned char* end) {
-  Task& task = *static_cast<Task*>(running_core);
-  task.own_data.assign(start, end);
-  task.own_data_in_image = start;
+void give_core_a_copy(void* start, void* end) {
+  auto* const first = static_cast<unsigned char*>(start);
+  static_cast<Task*>(running_core)
+      ->own_data.emplace_back(first, std::vector(first, static_cast<unsigned char*>(end)));
 }
 
 Outcome launch(const Launch& request) {

@@ -93,13 +93,14 @@ def test_a_kernel_may_declare_a_short_vector_again(opvet, chip):
 def test_each_core_reads_its_own_block_index_outside_threads(opvet):
     body = """const unsigned before = blockIdx.x;
     AscendC::SyncAll();
-    for (long i = 0; i < 16; ++i) out.SetValue(16 * AscendC::GetBlockIdx() + i, before + blockIdx.x + gridDim.x);"""
+    for (long i = 0; i < 16; ++i)
+      out.SetValue(16 * AscendC::GetBlockIdx() + i, before + blockIdx.x + gridDim.x);"""
     run = run_row(
         opvet,
         "np.arange(64) // 16 * 2.0 + 4",
         body=body,
         parameters=PARAMETERS + 'AICore().AddConfig("ascend950");',
-        tiling="return context->SetBlockDim(4);",
+        tiling="*context->GetTilingData<long>() = count; return context->SetBlockDim(4);",
     )
     assert run.status("one") == "pass", run.said("one")
 

@@ -103,7 +103,7 @@ def test_a_guess_that_tiling_refuses_is_no_failure(opvet):
         opvet,
         "scaled",
         None,
-        parameters=PARAMETERS + 'Input("lr").DataType({ge::DT_FLOAT});',
+        parameters=PARAMETERS + 'Input("lr").ValueDepend(OPTIONAL).DataType({ge::DT_FLOAT});',
         arguments="GM_ADDR x, GM_ADDR lr, GM_ADDR y",
         tiling="if (context->GetInputShape(1)->GetShape() != gert::Shape({1})) return ge::GRAPH_FAILED;",
         body="AscendC::MmadWithSparse();",

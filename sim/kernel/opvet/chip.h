@@ -70,7 +70,7 @@ void load_tiling(const Call& call, void* to, const volatile void* from, std::uin
 unsigned char* const* launch_arguments();
 void load_argument(unsigned position, void* to, std::uint64_t bytes);
 // From now on the running core has a copy of its own of this static data.
-void give_core_a_copy(unsigned char* start, unsigned char* end);
+void give_core_a_copy(void* start, void* end);
 unsigned char* user_workspace(unsigned char* whole);
 unsigned char* system_workspace();
 // A program that launches directly provides the room in which Matmul's cores pass their messages.

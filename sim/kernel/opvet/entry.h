@@ -17,7 +17,9 @@ namespace opvet::sim {
 inline void own_core_data() {
   give_core_a_copy(__start_opvet_core_data, __stop_opvet_core_data);
 #if __NPU_ARCH__ == 3510
-  // Kernels read these outside their threads too.
+  // Kernels read these outside their threads too. In a precompiled header, clang would make a variable of
+  // that section read-only.
+  give_core_a_copy(&blockIdx, &blockIdx + 1);
   blockIdx = {static_cast<unsigned>(block_index()), 0, 0};
   gridDim = static_cast<unsigned>(block_count());
 #endif

@@ -42,8 +42,7 @@ struct dim3 {
 using cce::dim3;
 
 // Kernels give their own variables these names too, so they cannot be macros.
-inline dim3 threadIdx, blockDim;
-__BLOCK_LOCAL__ inline dim3 blockIdx, gridDim;
+inline dim3 threadIdx, blockDim, blockIdx, gridDim;
 
 namespace opvet::sim {
 
