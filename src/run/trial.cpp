@@ -231,14 +231,16 @@ void Trial::reconsider_in_own_dtypes(const Tensors& inputs, const Execution& exe
   const auto is_single = [](const Tensor& input) {
     return input.present() && real_part(input.dtype) == DType::float32;
   };
-  const auto by_auto = [](const OutputMetrics& output) { return output.standard == "auto"; };
+  const auto fails_auto = [](const OutputMetrics& output) {
+    return output.standard == "auto" && !output.pass;
+  };
   std::map<std::string, std::string> columns = column_details;
   try {
     const Expected own = golden(Precision::declared);
     const Expected single = std::ranges::any_of(inputs, is_single) ? own : golden(Precision::promoted);
     const bool another_function = depends_on_dtype(single, widest);
     // Only the author's own tolerance can say that agreeing with a narrow golden is enough.
-    if (std::ranges::any_of(failure.metrics, by_auto)) {
+    if (std::ranges::any_of(failure.metrics, fails_auto)) {
       if (another_function)
         failure.warnings.emplace_back(
             "the golden gives quite other results in float32 than in float64; if what it computes depends on "

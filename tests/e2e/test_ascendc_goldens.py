@@ -34,6 +34,25 @@ def test_a_golden_may_branch_on_the_dtype_or_ask_for_its_limits(opvet):
     assert verdict(opvet, write_operator(opvet, "top", golden, body=lowered))[0] == "fail"
 
 
+@pytest.mark.parametrize(
+    ("golden", "wanted"),
+    [("x * factor, x", "pass"), ("x * 2, x * factor / 2", "fail")],
+    ids=["stated", "auto"],
+)
+def test_only_an_output_with_a_tolerance_may_pass_in_its_own_dtype(opvet, golden, wanted):
+    folder = write_operator(
+        opvet,
+        "twice",
+        golden.replace("factor", "(2 if x.dtype == np.float32 else 5)"),
+        parameters=PARAMETERS + 'Output("copy").DataType({ge::DT_FLOAT});',
+        arguments="GM_ADDR x, GM_ADDR y, GM_ADDR copy",
+        body="for (long i = 0; i < count; ++i) out.SetValue(i, 2 * (((float*)copy)[i] = in.GetValue(i)));",
+    )
+    outputs = {"output_shapes": ((64,), (64,)), "output_dtypes": ("float32", "float32")}
+    status, said = verdict(opvet, folder, precision_tolerances=((0.001, 0.001), None), **outputs)
+    assert status == wanted, said
+
+
 def test_a_goldens_own_rounding_counts_only_when_it_is_small_and_a_tolerance_is_stated(opvet):
     def rounding_at(offset):
         body = f"for (long i = 0; i < count; ++i) out.SetValue(i, in.GetValue(i) + {offset}.F - {offset}.F);"
