@@ -98,7 +98,9 @@ class RowExplorer {
     if (first.record.status == Status::error && budget_.example != nullptr && bound && !bound->c.has_maker())
       first.record.reason +=
           "; if these made-up values are not valid, build them with inputs= or a plugin's make_inputs";
-    if (first.rejected()) return report_(std::move(first));
+    if (first.rejected() ||
+        (alone && budget_.steering != nullptr && budget_.steering->repeats_failure(first)))
+      return report_(std::move(first));
     // Small inputs can have a vast result, as a column times a row has.
     const double need = bound ? memory_need(bound->c).likely : 0;
     worker.workspace.memory.case_limit = std::max(kLeastCaseLimitBytes, kMostGrowth * need);
@@ -142,7 +144,10 @@ class RowExplorer {
     const Scope& scope = budget_.scope;
     family_.may_be_empty = scope.varies(Aspect::empty);
     own_reference_ = space.own_reference;
-    if (scope.varies(Aspect::sizes)) find_free_sizes(laboratory_, space, family_, declined_);
+    if (scope.varies(Aspect::sizes)) {
+      find_free_sizes(laboratory_, space, family_, declined_);
+      find_size_edges(laboratory_, family_);
+    }
     family_.knobs = knobs_of(laboratory_, space, scope);
     for (const std::string& held : scope.held) hold(held);
   }

@@ -23,7 +23,8 @@ struct RowBudget {
 std::optional<Attempt> settle_blank_row(Worker& worker, Case& row, Guess& doubts);
 
 // Runs a row and the cases made from it. `report` gets each one that is no failure, and the row when it
-// cannot be used. Returns the distinct failures; after an interrupt, those so far.
+// cannot be used or fails as an earlier row of a covering search did. Returns the distinct failures; after an
+// interrupt, those so far.
 std::vector<Fault> explore_row(Worker& worker, const Case& row, const RowBudget& budget,
                                const std::function<void(Attempt)>& report);
 

@@ -32,40 +32,6 @@ Places without(Places places, const Places& part) {
   return places;
 }
 
-// The row's dims by value, each with the integer attributes that equal it.
-std::vector<FreeSize> equal_dims(const Case& row) {
-  std::vector<FreeSize> sizes;
-  const auto of_value = [&](std::int64_t value) {
-    return std::ranges::find(sizes, value, &FreeSize::stated);
-  };
-  for (std::size_t i = 0; i < row.tensors.size(); ++i) {
-    const Shape& shape = row.tensors[i].shape;
-    for (int axis = 0; axis < std::ssize(shape) && is_free_input(row, i); ++axis) {
-      const std::optional<Structure>& structure = row.tensors[i].structure;
-      const bool ends_segments = structure && structure->kind == Structure::Kind::offsets &&
-                                 axis + 1 == std::ssize(shape) && shape[axis] > 0;
-      const std::int64_t value = shape[axis] - (ends_segments ? 1 : 0);
-      if (of_value(value) == sizes.end()) sizes.push_back({{}, value, value});
-      of_value(value)->places.push_back({.tensor = i, .position = axis, .plus = shape[axis] - value});
-    }
-  }
-  for (std::size_t i = 0; i < row.attributes.keys().size(); ++i) {
-    const std::string& attribute = row.attributes.keys()[i].as_text();
-    const auto add = [&](const Value& value, int member) {
-      if (value.kind() != Value::Kind::integer || value.as_integer() < 2 || value.as_number() > 0x1p40)
-        return;
-      if (const auto size = of_value(value.as_int64()); size != sizes.end())
-        size->places.push_back({.attribute = attribute, .position = member});
-    };
-    const Value& value = row.attributes.items()[i];
-    if (is_axis_attribute(attribute) || is_ceiling(row, attribute)) continue;
-    add(value, -1);
-    for (int member = 0; value.is_sequence() && member < std::ssize(value.items()); ++member)
-      add(value.items()[member], member);
-  }
-  return sizes;
-}
-
 class SizeSurvey {
  public:
   SizeSurvey(const Laboratory& laboratory, Family& family) : laboratory_(laboratory), family_(family) {}
@@ -341,12 +307,49 @@ class SizeSurvey {
 
 }  // namespace
 
+std::vector<FreeSize> equal_dims(const Case& row) {
+  std::vector<FreeSize> sizes;
+  const auto of_value = [&](std::int64_t value) {
+    return std::ranges::find(sizes, value, &FreeSize::stated);
+  };
+  for (std::size_t i = 0; i < row.tensors.size(); ++i) {
+    const Shape& shape = row.tensors[i].shape;
+    for (int axis = 0; axis < std::ssize(shape) && is_free_input(row, i); ++axis) {
+      const std::optional<Structure>& structure = row.tensors[i].structure;
+      const bool ends_segments = structure && structure->kind == Structure::Kind::offsets &&
+                                 axis + 1 == std::ssize(shape) && shape[axis] > 0;
+      const std::int64_t value = shape[axis] - (ends_segments ? 1 : 0);
+      if (of_value(value) == sizes.end()) sizes.push_back({{}, value, value});
+      of_value(value)->places.push_back({.tensor = i, .position = axis, .plus = shape[axis] - value});
+    }
+  }
+  for (std::size_t i = 0; i < row.attributes.keys().size(); ++i) {
+    const std::string& attribute = row.attributes.keys()[i].as_text();
+    const auto add = [&](const Value& value, int member) {
+      if (value.kind() != Value::Kind::integer || value.as_integer() < 2 || value.as_number() > 0x1p40)
+        return;
+      if (const auto size = of_value(value.as_int64()); size != sizes.end())
+        size->places.push_back({.attribute = attribute, .position = member});
+    };
+    const Value& value = row.attributes.items()[i];
+    if (is_axis_attribute(attribute) || is_ceiling(row, attribute)) continue;
+    add(value, -1);
+    for (int member = 0; value.is_sequence() && member < std::ssize(value.items()); ++member)
+      add(value.items()[member], member);
+  }
+  for (FreeSize& size : sizes) size.degree = most_in_one_tensor(size.places);
+  return sizes;
+}
+
 void find_free_sizes(const Laboratory& laboratory, const Space& space, Family& family,
                      std::vector<std::string>& declined) {
   SizeSurvey survey(laboratory, family);
   if (!space.tensors_follow_parameters) survey.from_dims(declined);
   survey.from_parameters(space);
-  survey.find_edges();
+}
+
+void find_size_edges(const Laboratory& laboratory, Family& family) {
+  SizeSurvey(laboratory, family).find_edges();
 }
 
 }  // namespace opvet

@@ -5,17 +5,11 @@
 #include <fstream>
 
 #include "base/text.h"
+#include "cases/core_count.h"
 #include "run/case_parts.h"
 
 namespace opvet {
 namespace {
-
-// Lanes that are added are seldom used. Any other change that shows nothing has more likely not met its case.
-bool is_equivalent(const std::string& name, const Mutant& mutant) {
-  if (mutant.changes_results()) return false;
-  if (name.ends_with(":longer") || name.ends_with(":rounded_up")) return mutant.made_cases >= 5;
-  return mutant.made_cases >= 20 && mutant.has_met_several_passes;
-}
 
 std::string source_line_of(const MutantSite& site) {
   std::ifstream file(site.path);
@@ -37,14 +31,10 @@ std::string what_would_catch(const Mutant& mutant, const std::string& catching_t
         mutant.made_cases);
   }
   const Case& c = mutant.catcher->c;
-  if (mutant.catcher->has_one_core) {
-    return "It takes a row in which each core makes several passes. With --sim-cores 1 this one catches "
-           "it: " +
-           case_summary(c);
-  }
-  return fmt::format("{} catches it: {}",
+  return fmt::format("{} catches it: {}{}",
                      catching_table.empty() ? "A made case" : fmt::format("{} in {}", c.name, catching_table),
-                     case_summary(c));
+                     case_summary(c),
+                     stated_cores(c) == 0 ? "" : fmt::format(", {}={}", kCoresColumn, stated_cores(c)));
 }
 
 }  // namespace
@@ -65,7 +55,7 @@ Record mutant_record(const std::string& name, const Mutant& mutant, const std::s
         fmt::format("{}: {}", opvet::name(mutant.finding.kind), mutant.finding.message);
     if (!mutant.catcher->is_made) return record;
   }
-  if (is_equivalent(name, mutant)) {
+  if (mutant.is_equivalent()) {
     record.status = Status::skip;
     record.reason =
         "equivalent: in no row and no made case does it change a bit of the results, or break a rule";

@@ -2,7 +2,9 @@
 
 #include <span>
 
+#include "base/progress.h"
 #include "host/process.h"
+#include "run/case_parts.h"
 #include "run/trial.h"
 
 namespace opvet {
@@ -18,9 +20,7 @@ std::string call_of(const Entry& entry) { return entry.first.substr(0, entry.fir
 
 void count_trial(const Witness& witness, Mutant& mutant) {
   ++(witness.is_made ? mutant.made_cases : mutant.rows);
-  const bool is_large = witness.c.tensor_bytes() >= kLargeCaseBytes;
-  mutant.has_met_large_case |= is_large;
-  mutant.has_met_several_passes |= is_large && witness.has_one_core;
+  mutant.has_met_large_case |= witness.c.tensor_bytes() >= kLargeCaseBytes;
 }
 
 // One witness, run again and again. Unless it has probes, its inputs and its reference are computed once.
@@ -31,9 +31,9 @@ class WitnessRuns {
 
   // Only a mutant that was planted alone is ever found to have an effect.
   void try_together(std::span<Entry* const> group) {
-    for (const Entry* entry : group) white_box_.planted.insert(entry->first);
     // A mutant may never end.
-    white_box_.limit_seconds = 10 + 30 * witness_.seconds;
+    white_box_.limit_seconds = 5 + 30 * plain_seconds();
+    for (const Entry* entry : group) white_box_.planted.insert(entry->first);
     const Record record = run(group.size() == 1);
     white_box_.planted.clear();
     white_box_.limit_seconds = 0;
@@ -54,6 +54,17 @@ class WitnessRuns {
   }
 
  private:
+  // The witness's first run may have waited for a build.
+  double plain_seconds() {
+    if (!seconds_ && witness_.seconds > 1 && witness_.c.tensor_bytes() < kLargeCaseBytes &&
+        witness_.c.options.probe.empty()) {
+      const auto start = std::chrono::steady_clock::now();
+      run(false);
+      seconds_ = seconds_since(start);
+    }
+    return seconds_.value_or(witness_.seconds);
+  }
+
   Record run(bool judges_values) {
     if (!witness_.c.options.probe.empty() || !worker_.settings.probes.empty() ||
         worker_.settings.xfail_precision)
@@ -77,6 +88,7 @@ class WitnessRuns {
   Worker& worker_;
   WhiteBox& white_box_;
   const Witness& witness_;
+  std::optional<double> seconds_;
   std::optional<Trial> trial_;
   Tensors inputs_;
   std::optional<Expected> expected_;
@@ -89,6 +101,10 @@ Witness::Witness(Case passing, const WhiteBox::Seen& seen, double run_seconds)
   for (const auto& [name, site] : seen.mutants) reached.insert(name);
 }
 
+bool Witness::can_vary() const {
+  return c.options.probe.empty() && c.expect.empty() && c.golden_files.empty() && !has_input_files(c);
+}
+
 // Most mutants that one case cannot see, no case can. So those are planted together, which nearly always
 // clears them all in one run.
 void try_mutants(Worker& worker, const Witness& witness, Mutants& mutants) {
@@ -98,6 +114,7 @@ void try_mutants(Worker& worker, const Witness& witness, Mutants& mutants) {
   for (Entry& entry : mutants) {
     const Mutant& mutant = entry.second;
     if (mutant.catcher != nullptr || !witness.reached.contains(entry.first)) continue;
+    if (witness.is_made && mutant.only_adds_lanes && !witness.c.options.probe.empty()) continue;
     const bool is_first_large = !mutant.has_met_large_case && witness.c.tensor_bytes() >= kLargeCaseBytes;
     if (!witness.is_telling && !is_first_large && mutant.made_cases >= kMostOrdinaryMadeCases) continue;
     // One whose wrong results keep passing needs another tolerance, not more cases.

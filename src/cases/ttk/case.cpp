@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "cases/core_count.h"
 #include "cases/literal/arithmetic.h"
 #include "cases/literal/literal.h"
 #include "cases/ttk/columns.h"
@@ -72,6 +73,8 @@ void read_options(const Row& row, Case& c) {
   }
   if (row.filled("op_dir")) c.options.op_dir = row.text("op_dir");
   if (row.filled("probe")) c.options.probe = row.text("probe");
+  if (c.traits().node && row.filled(kCoresColumn))
+    c.source.set(kCoresColumn, fmt::format("{}", read_integer(row, kCoresColumn, 1, kMostStatedCores)));
   const bool batched = row.filled("batch_axis");
   if (row.filled("batch_slice_info") != batched || row.filled("batch_seed") != batched) {
     throw RowProblem{"batch_axis", std::string(kAmbiguous),

@@ -24,7 +24,7 @@ constexpr std::string_view kKernelColumns =
     "output_ori_shapes output_formats output_ori_formats output_shape_unknown_indexes manual_input_binaries "
     "dyn_input_shapes graph_ops graph_edges graph_outputs host_only expect_tiling input_shape_ranges "
     "output_shape_ranges other_compilation_params other_runtime_params const_input_indexes "
-    "input_as_list_distribution";
+    "input_as_list_distribution sim_cores";
 constexpr std::string_view kCallColumns =
     "api_name tensor_view_shapes tensor_dtypes tensor_formats tensor_storage_shapes tensor_view_strides "
     "tensor_view_offsets output_tensor_indexes scalar_dtypes scalar_data_ranges my_rank "

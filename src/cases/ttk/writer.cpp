@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "cases/core_count.h"
 #include "cases/ttk/columns.h"
 #include "cases/ttk/details.h"
 #include "cases/ttk/table.h"
@@ -213,6 +214,7 @@ void write_common_columns(const Case& c, SourceRow& row) {
   }
   put_text(row, "op_dir", c.options.op_dir);
   put_text(row, "probe", c.options.probe);
+  if (stated_cores(c) > 0) row.set(kCoresColumn, std::to_string(stated_cores(c)));
   constexpr std::array kHostOnlyCells = {"", "True", "inference", "tiling"};
   if (is_node(c.kind))
     put_text(row, "host_only", kHostOnlyCells.at(static_cast<std::size_t>(c.options.host_only)));

@@ -38,6 +38,16 @@ Features features_of(const Coverage& coverage) {
   return features;
 }
 
+double most_elements(const Case& c) {
+  double most = 0;
+  for (const TensorSpec& spec : c.tensors) {
+    double own = 1;
+    for (const std::int64_t dim : spec.shape) own *= static_cast<double>(dim);
+    most = std::max(most, own);
+  }
+  return most;
+}
+
 CoveredCase::CoveredCase(const Attempt& attempt)
     : c(attempt.c), passed(attempt.record.status == Status::pass) {
   const auto text = attempt.record.details.find(kCoverageDetail);

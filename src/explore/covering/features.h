@@ -13,6 +13,9 @@ using Features = std::set<std::uint64_t>;
 
 Features features_of(const Coverage& coverage);
 
+// Of its largest tensor.
+double most_elements(const Case& c);
+
 // A case that ran, with what it reached.
 struct CoveredCase {
   explicit CoveredCase(const Attempt& attempt);

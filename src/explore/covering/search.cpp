@@ -7,7 +7,10 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "cases/case_file.h"
+#include "cases/core_count.h"
+#include "explore/covering/neighbours.h"
 #include "explore/covering/whitebox_writer.h"
+#include "explore/extremes.h"
 #include "explore/results.h"
 #include "host/process.h"
 #include "run/case_parts.h"
@@ -19,6 +22,7 @@ namespace {
 
 constexpr std::size_t kMostStartingRows = 4;
 constexpr std::size_t kLeastCasesFromARow = 40;
+constexpr double kStandInWork = 1 << 20;
 
 // Rows differ in ways that no search from another row finds, such as a word that names a mode.
 std::string form_of(const Case& c) {
@@ -57,7 +61,13 @@ class CoveringSearch {
     index_ = index;
     row.name = results_.row_name(index);
     if (auto rejected = settle_blank_row(worker_, row, doubts_)) return report(std::move(*rejected));
-    report_faults(explore_row(worker_, row, {.cases = 1, .scope = budget_.scope},
+    if (budget_.seconds > 0 && row.options.host_only == HostOnly::no &&
+        most_elements(row) > kMostSimulatedWork) {
+      std::optional<Case> copy = stand_in_for(row);
+      if (!copy) return;
+      row = std::move(*copy);
+    }
+    report_faults(explore_row(worker_, row, {.cases = 1, .scope = budget_.scope, .steering = &steering_},
                               [&](Attempt attempt) { report(std::move(attempt)); }));
     steering_.learn();
   }
@@ -87,6 +97,26 @@ class CoveringSearch {
   }
 
  private:
+  // One such row could take many times the whole search. Skips it, and returns a smaller copy if there is
+  // one.
+  std::optional<Case> stand_in_for(const Case& vast) {
+    const Neighbours near(worker_, vast);
+    const Point less = near.reduced(near.family.stated_point(), kStandInWork, stated_cores(vast));
+    std::optional<Case> copy = near.case_at(less, stated_cores(vast));
+    if (copy &&
+        (most_elements(*copy) > kMostSimulatedWork || has_input_files(vast) || !vast.golden_files.empty()))
+      copy.reset();
+    Attempt skipped{vast, blank_record(vast)};
+    skipped.record.status = Status::skip;
+    skipped.record.reason = "with --time, no row of more than 2^23 elements is run";
+    if (copy) {
+      copy->name += "_reduced";
+      skipped.record.reason += "; a smaller copy stands in for it";
+    }
+    report(std::move(skipped));
+    return copy;
+  }
+
   void report(Attempt attempt) {
     if (attempt.rejected()) attempt.record.details.erase(kCoverageDetail);
     reached_.emplace_back(attempt);

@@ -13,7 +13,8 @@ namespace {
 constexpr std::size_t kTurnsPerScheduledCase = 4;
 constexpr double kFirstCredit = 5 << 20;
 constexpr double kLeastCreditOfAFamily = 1 << 21;
-constexpr double kWorkOfSeveralPasses = 600'000;  // For one core.
+constexpr double kElementsThatShowSpeed = 1 << 14;
+constexpr double kMostSecondsOfACase = 10;
 constexpr double kCreditPerCase = 1 << 15;
 constexpr int kMostDraws = 32;
 constexpr std::int64_t kLargestCompared = std::int64_t{1} << 31;
@@ -46,6 +47,19 @@ bool move_attribute(Family& family, Point& point, std::int64_t from, std::int64_
 
 }  // namespace
 
+void change_a_size(Random& random, Point& point) {
+  if (point.sizes.empty()) return;
+  std::int64_t& size = point.sizes[random.below(std::ssize(point.sizes))];
+  switch (random.below(6)) {
+    case 0: size = random.pick(kShortSizes); break;
+    case 1: size += random.below(7) - 3; break;
+    case 2: size = (size / 64 + 1) * 64; break;
+    case 3: size = (size << (1 + random.below(6))) + random.below(8); break;
+    case 4: size = std::int64_t{3} << random.below(20) | random.below(2); break;
+    default: std::swap(size, point.sizes[random.below(std::ssize(point.sizes))]);
+  }
+}
+
 Steering::Steering(Worker& worker)
     : seen_(worker.workspace.white_box.seen), random_(worker.settings.targets.seed), credit_(kFirstCredit) {}
 
@@ -66,6 +80,10 @@ bool Steering::learn() {
 bool Steering::is_worth_shrinking(const Attempt& failure) {
   const std::string& site = failure.record.findings.front().site;
   return wants_faults && (site.empty() || failed_sites_.emplace(failure.kind(), site).second);
+}
+
+bool Steering::repeats_failure(const Attempt& row) {
+  return row.failed() && !failed_rows_.emplace(row.kind(), row.record.findings.front().site).second;
 }
 
 // Mostly one that has reached something that few cases do.
@@ -89,9 +107,13 @@ void Steering::leave_family() {
 void Steering::note(const Point& point, const Attempt& attempt) {
   if (attempt.rejected()) return;
   const bool is_new = learn();
-  const auto is_reached = [&](const std::string& target) { return seen_.mutants.contains(target); };
-  const bool is_kept = targets.empty() ? is_new : std::ranges::any_of(targets, is_reached);
-  if (!attempt.failed() && (is_kept || kept_.empty()))
+  if (const double elements = most_elements(attempt.c); elements >= kElementsThatShowSpeed &&
+                                                        attempt.c.options.host_only == HostOnly::no &&
+                                                        !attempt.failed()) {
+    const double pace = attempt.seconds / elements;
+    if (seconds_per_element_ == 0 || pace < seconds_per_element_) seconds_per_element_ = pace;
+  }
+  if (!attempt.failed() && (is_new || kept_.empty()))
     kept_.push_back({point, seen_features(), seen_.comparisons});
   if (observer) observer(attempt, is_new);
 }
@@ -100,13 +122,6 @@ void Steering::note(const Point& point, const Attempt& attempt) {
 void Steering::plan_first_points(const Family& family) {
   const Point usual = family.usual_point();
   due_.push_back(family.stated_point());
-  if (!targets.empty()) {
-    const Point stated = due_.back();
-    const auto growth = static_cast<std::int64_t>(kWorkOfSeveralPasses / family.work(stated));
-    for (std::size_t size = 0; size < stated.sizes.size() && growth > 1; ++size)
-      due_.emplace_back(stated).sizes[size] *= growth;
-    return;
-  }
   if (usual.sizes != due_.back().sizes) due_.push_back(usual);
   for (std::size_t knob = 0; knob < family.knobs.size(); ++knob) {
     for (std::size_t option = 1; option < family.knobs[knob].options.size(); ++option) {
@@ -144,19 +159,6 @@ void Steering::aim_at_comparison(Family& family, const Kept& parent, Point& poin
   size = random_.chance(0.2) ? 2 * size + 1 : size + random_.below(3) - 1;
 }
 
-void Steering::change_size(Point& point) {
-  if (point.sizes.empty()) return;
-  std::int64_t& size = point.sizes[random_.below(std::ssize(point.sizes))];
-  switch (random_.below(6)) {
-    case 0: size = random_.pick(kShortSizes); break;
-    case 1: size += random_.below(7) - 3; break;
-    case 2: size = (size / 64 + 1) * 64; break;
-    case 3: size = (size << (1 + random_.below(6))) + random_.below(8); break;
-    case 4: size = std::int64_t{3} << random_.below(20) | random_.below(2); break;
-    default: std::swap(size, point.sizes[random_.below(std::ssize(point.sizes))]);
-  }
-}
-
 Point Steering::varied(Family& family, const std::vector<std::string>& steps) {
   const Kept& parent = draw_parent();
   Point point = parent.point;
@@ -165,7 +167,7 @@ Point Steering::varied(Family& family, const std::vector<std::string>& steps) {
   if (aims) aim_at_comparison(family, parent, point);
   for (bool more = !aims || random_.chance(0.25); more; more = random_.chance(0.4)) {
     if (family.knobs.empty() || random_.chance(0.6)) {
-      change_size(point);
+      change_a_size(random_, point);
       continue;
     }
     const std::size_t knob = random_.below(std::ssize(family.knobs));
@@ -184,13 +186,10 @@ Point Steering::varied(Family& family, const std::vector<std::string>& steps) {
 bool Steering::can_afford(const Family& family, const Point& point) {
   double elements = family.work(point);
   if (elements > kMostSimulatedWork) return false;
-  for (const TensorSpec& spec : family.make_case(point).tensors) {
-    double own = 1;
-    for (const std::int64_t dim : spec.shape) own *= static_cast<double>(dim);
-    elements = std::max(elements, own);
-  }
+  elements = std::max(elements, most_elements(family.make_case(point)));
   const double cost = elements * static_cast<double>(1 + 2 * point.steps.size());
-  if (cost > credit_ || elements > kMostSimulatedWork) return false;
+  if (cost > credit_ || elements > kMostSimulatedWork || cost * seconds_per_element_ > kMostSecondsOfACase)
+    return false;
   credit_ -= cost;
   return true;
 }
@@ -198,7 +197,7 @@ bool Steering::can_afford(const Family& family, const Point& point) {
 std::optional<Point> Steering::next(Family& family, const std::vector<std::string>& steps) {
   if (!std::exchange(has_planned_, true)) plan_first_points(family);
   credit_ += kCreditPerCase;
-  if (++turn_ % kTurnsPerScheduledCase == 0 && targets.empty()) return std::nullopt;
+  if (++turn_ % kTurnsPerScheduledCase == 0) return std::nullopt;
   for (int draw = 0; draw < kMostDraws && !(due_.empty() && kept_.empty()); ++draw) {
     Point point = due_.empty() ? varied(family, steps) : due_.front();
     if (!due_.empty()) due_.pop_front();

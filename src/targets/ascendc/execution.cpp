@@ -227,7 +227,7 @@ bool launch_kernel(Operator& op, Node& node, const Tiling& tiling, const std::st
   outcome.details["kernel_name"] = op.kernels().entry(node, tiling.key);
   const std::string trace = trace_file(op.workspace.settings, run_name);
   if (!trace.empty()) outcome.details["trace"] = trace;
-  const sim::Chip chip = configured_chip(op.chip, op.workspace.settings);
+  const sim::Chip chip = op.part();
   WhiteBox& white_box = op.workspace.white_box;
   if (white_box.debugger != Debugger::none && !op.debug_session)
     op.debug_session.emplace(kernel_host(op), white_box.debugger, outcome.details["kernel_name"]);

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "cases/core_count.h"
 #include "targets/ascendc/compile/diagnostics.h"
 #include "targets/ascendc/compile/host_builder.h"
 
@@ -69,7 +70,7 @@ json Operator::ask(json request, const char* call, std::string_view step) {
 }
 
 json Operator::run_step(const Node& node, const char* call, std::string_view step) {
-  const sim::Chip configured = configured_chip(chip, workspace.settings);
+  const sim::Chip configured = part();
   json request = node_request(definition, node, workspace.native(compiler_.host_process()));
   request.update({{"architecture", chip.architecture},
                   {"cores", configured.vector_cores},
@@ -131,6 +132,12 @@ Tiling Operator::tile(const Node& node) {
 
 void Operator::forget_steps() { workspace.native(compiler_.host_process()).restart(); }
 
+sim::Chip Operator::part() const {
+  sim::Chip configured = configured_chip(chip, workspace.settings);
+  if (case_cores > 0) configured.vector_cores = case_cores;
+  return configured;
+}
+
 KernelBuilder& Operator::kernels() {
   if (!kernels_) kernels_ = std::make_unique<KernelBuilder>(compiler_, source, project, definition, chip);
   return *kernels_;
@@ -147,6 +154,7 @@ Operator& Operators::build(const OperatorSource& source, const Case& c) {
     failure = std::current_exception();
     throw;
   }
+  built->case_cores = stated_cores(c);
   return *built;
 }
 

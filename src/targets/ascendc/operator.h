@@ -43,6 +43,8 @@ class Operator {
   void forget_steps();
 
   KernelBuilder& kernels();
+  // The chip as the run and the case set it up.
+  sim::Chip part() const;
 
   Workspace& workspace;
   const OperatorSource& source;
@@ -51,6 +53,7 @@ class Operator {
   Definition definition;
   std::optional<CoverageMeter> meter;
   std::optional<DebugSession> debug_session;
+  int case_cores = 0;   // Those that the last case to be bound states.
   std::string printed;  // By the last step of its host code.
 
  private:

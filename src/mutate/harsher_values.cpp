@@ -1,0 +1,93 @@
+#include "mutate/harsher_values.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "run/probes/probes.h"
+
+namespace opvet {
+namespace {
+
+constexpr double kBytesThatShowABias = 1 << 14;
+constexpr double kMostBytesForSpecialValues = 1 << 20;
+
+// Few cases of a handy size that together reach the survivors which are due.
+std::vector<Case> cases_reaching(const Witnesses& witnesses,
+                                 const std::function<bool(const Mutant&)>& is_due) {
+  std::set<std::string> due;
+  for (const auto& [name, mutant] : witnesses.mutants) {
+    if (mutant.catcher == nullptr && is_due(mutant)) due.insert(name);
+  }
+  const auto promise = [&](const Witness& one) {
+    const auto reached =
+        std::ranges::count_if(due, [&](const auto& name) { return one.reached.contains(name); });
+    const double excess = std::log((one.c.tensor_bytes() + 1) / kBytesThatShowABias);
+    return one.can_vary() ? static_cast<double>(reached) / (1 + excess * excess) : 0;
+  };
+  std::vector<Case> cases;
+  while (!due.empty()) {
+    const Witness& best = *std::ranges::max_element(witnesses.all, {}, promise);
+    if (promise(best) == 0) break;
+    std::erase_if(due, [&](const std::string& name) { return best.reached.contains(name); });
+    cases.push_back(best.c);
+  }
+  return cases;
+}
+
+// Integers keep theirs, since they may be indices. Returns whether there was any.
+bool drop_ranges(Case& c) {
+  bool had_range = false;
+  for (TensorSpec& spec : c.tensors) {
+    if (is_floating(spec.dtype)) had_range |= std::exchange(spec.data, {}).stated;
+  }
+  return had_range;
+}
+
+// Many an operator is wrong on some special values with no fault planted. The others can still judge.
+void try_special_values(Witnesses& witnesses, Case c) {
+  const auto run_with = [&](const std::vector<std::string>& steps) {
+    c.options.probe = fmt::format("{}", fmt::join(steps, " "));
+    return witnesses.run(c);
+  };
+  Attempt attempt = run_with({"special"});
+  std::vector<std::string> passing;
+  for (std::vector<std::string> left = probe_steps({"special"}); attempt.failed();) {
+    const auto failed = std::ranges::find(left, attempt.step());
+    if (failed == left.end()) return;
+    passing.insert(passing.end(), left.begin(), failed);
+    left.erase(left.begin(), failed + 1);
+    attempt = run_with(left);
+    if (attempt.failed()) continue;
+    passing.insert(passing.end(), left.begin(), left.end());
+    attempt = run_with(passing);
+    break;
+  }
+  witnesses.try_mutants_on(attempt);
+}
+
+}  // namespace
+
+void try_stricter_standard(Witnesses& witnesses) {
+  for (const Case& c : cases_reaching(witnesses, &Mutant::changes_results)) witnesses.try_strictly(c);
+}
+
+void try_harsher_values(Witnesses& witnesses) {
+  for (Case& c : cases_reaching(witnesses, std::not_fn(&Mutant::only_adds_lanes))) {
+    // In its row's ranges the operator may do next to nothing.
+    Case free = c;
+    const Witness* plain = drop_ranges(free) ? witnesses.try_strictly(free) : nullptr;
+    if (plain == nullptr) plain = witnesses.try_strictly(c);
+    const auto is_open = [&](const Mutants::value_type& entry) {
+      return entry.second.catcher == nullptr && !entry.second.only_adds_lanes &&
+             plain->reached.contains(entry.first);
+    };
+    // A clamp or a test for NaN does nothing on ordinary values.
+    if (plain != nullptr && c.tensor_bytes() <= kMostBytesForSpecialValues &&
+        std::ranges::any_of(witnesses.mutants, is_open))
+      try_special_values(witnesses, plain->c);
+  }
+}
+
+}  // namespace opvet

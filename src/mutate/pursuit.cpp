@@ -1,0 +1,263 @@
+#include "mutate/pursuit.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "base/progress.h"
+#include "cases/core_count.h"
+#include "explore/covering/neighbours.h"
+#include "explore/covering/steering.h"
+
+namespace opvet {
+namespace {
+
+constexpr std::size_t kMostPursuits = 3;  // Of one mutant.
+constexpr double kMostSecondsOfAPursuit = 30;
+constexpr double kSlowCaseSeconds = 2;
+constexpr double kHandyBytes = 1 << 17;
+constexpr double kMostGrownBytes = 1 << 23;
+constexpr std::size_t kMostSizesAlone = 4;
+constexpr std::size_t kMostOptionsAlone = 12;
+constexpr int kMostRandomDraws = 200;
+// A block of 16-bit elements, and a register of 8-bit ones.
+constexpr std::array<std::int64_t, 2> kWholeLengths = {16, 256};
+// Some kernels are chosen only when there are several cores to share the work. 0 is all of the chip's.
+constexpr std::array kCoresToGrowOn = {1, 4, 0};
+
+using Names = std::set<std::string>;
+
+// The cases near one witness.
+class Pursuit {
+ public:
+  Pursuit(Witnesses& witnesses, const Witness& start, Names targets, double seconds)
+      : witnesses_(witnesses),
+        start_(&start),
+        targets_(std::move(targets)),
+        seconds_(seconds),
+        random_(hash64(start.c.name, witnesses.worker.settings.targets.seed)) {}
+
+  void run() {
+    reduce_start();
+    near_.emplace(witnesses_.worker, start_->c);
+    near_->survey(seconds_);
+    origin_ = near_->family.stated_point();
+    try_whole_lengths();
+    for (const int cores : kCoresToGrowOn) grow_on(cores);
+    try_options();
+    try_random_points();
+    for (const std::string& name : targets_) witnesses_.mutants[name].pursued_in.push_back(start_->kernel);
+  }
+
+ private:
+  bool has_open(const std::function<bool(const Mutant&)>& condition) const {
+    return std::ranges::any_of(targets_, [&](const std::string& name) {
+      const Mutant& mutant = witnesses_.mutants[name];
+      return mutant.catcher == nullptr && condition(mutant);
+    });
+  }
+  bool is_over() const {
+    return seconds_since(began_) > seconds_ || !has_open([](const Mutant&) { return true; });
+  }
+
+  Names reached_by(const Witness& witness) const {
+    Names reached = targets_;
+    std::erase_if(reached, [&](const std::string& name) { return !witness.reached.contains(name); });
+    return reached;
+  }
+
+  // The neighbours of a large case are large too.
+  void reduce_start() {
+    for (const int cores : {stated_cores(start_->c), 1}) {
+      while (start_->c.tensor_bytes() > kHandyBytes && !is_over()) {
+        const Neighbours near(witnesses_.worker, start_->c);
+        const Point own = near.family.stated_point();
+        const Point less = near.reduced(own, near.family.work(own) / 8, cores);
+        const std::optional<Case> c = less.sizes == own.sizes ? std::nullopt : near.case_at(less, cores);
+        const Witness* smaller = c ? witnesses_.try_strictly(*c) : nullptr;
+        if (smaller == nullptr || 2 * reached_by(*smaller).size() <= targets_.size()) break;
+        targets_ = reached_by(*smaller);
+        start_ = smaller;
+      }
+    }
+  }
+
+  void try_near(Point point) {
+    if (is_over() || !tried_.emplace(point.sizes, point.options).second) return;
+    point.data_seed = random_.below(1'000'000'000);
+    const std::optional<Case> c = near_->case_at(point, stated_cores(start_->c));
+    if (c && c->tensor_bytes() <= std::max(2 * kHandyBytes, 2 * start_->c.tensor_bytes()))
+      witnesses_.try_strictly(*c);
+  }
+
+  // Each size alone, and then all together.
+  std::vector<std::vector<std::size_t>> directions() const {
+    std::vector<std::size_t> all(origin_.sizes.size());
+    std::iota(all.rbegin(), all.rend(), 0);
+    std::vector<std::vector<std::size_t>> result;
+    for (std::size_t i = 0; i < std::min(all.size(), kMostSizesAlone); ++i) result.push_back({all[i]});
+    if (all.size() > 1) result.push_back(all);
+    return result;
+  }
+
+  // A length that the kernel pads hides a fault in its last element, unless there is nothing to pad.
+  void try_whole_lengths() {
+    for (const std::int64_t whole : kWholeLengths) {
+      for (const std::vector<std::size_t>& sizes : directions()) {
+        Point point = origin_;
+        for (const std::size_t i : sizes)
+          point.sizes[i] = (std::max<std::int64_t>(point.sizes[i], 1) + whole - 1) / whole * whole;
+        try_near(point);
+      }
+    }
+  }
+
+  // The last point on the way from `inside` to `outside` that has the kernel, where its buffers are fullest.
+  Point edge_between(Point inside, Point outside, int cores) const {
+    for (;;) {
+      Point middle = inside;
+      std::ranges::transform(inside.sizes, outside.sizes, middle.sizes.begin(),
+                             [](std::int64_t low, std::int64_t high) { return std::midpoint(low, high); });
+      if (middle.sizes == inside.sizes) return inside;
+      (near_->case_at(middle, cores) ? inside : outside) = middle;
+    }
+  }
+
+  // Makes the case larger step by step. Adds to `large` the targets that were met with several passes on
+  // each core. Returns false if it had to give up while a larger case might still have reached a target.
+  bool grow(const std::vector<std::size_t>& sizes, int cores, Names& large) {
+    int degree = 0;
+    for (const std::size_t i : sizes) degree += near_->family.sizes[i].degree;
+    const std::int64_t factor = degree == 1 ? 8 : degree == 2 ? 3 : 2;
+    for (Point point = origin_; !is_over();) {
+      Point next = point;
+      for (const std::size_t i : sizes) next.sizes[i] = std::max<std::int64_t>(next.sizes[i], 1) * factor;
+      std::optional<Case> c = near_->case_at(next, cores);
+      const bool is_last = !c;
+      if (is_last) c = near_->case_at(edge_between(point, next, cores), cores);
+      const double goal = cores == 0 ? INFINITY : cores * kLargeCaseBytes;
+      if (c && !is_last && c->tensor_bytes() > 1.5 * goal && degree == 1) {
+        // It need not be larger than this, and an odd length gives the last pass a tail.
+        std::int64_t& size = next.sizes[sizes[0]];
+        size = std::llround(static_cast<double>(size) * 1.25 * goal / c->tensor_bytes() + 1) | 1;
+        c = near_->case_at(next, cores);
+      }
+      if (!c || c->tensor_bytes() > kMostGrownBytes) return false;
+      const Witness* grown = witnesses_.try_strictly(*c);
+      if (grown == nullptr) return false;
+      const Names reached = reached_by(*grown);
+      if (c->tensor_bytes() >= goal) large.insert(reached.begin(), reached.end());
+      if (is_last || reached.empty() || c->tensor_bytes() >= goal) return true;
+      if (grown->seconds > kSlowCaseSeconds) return false;
+      point = next;
+    }
+    return false;
+  }
+
+  // On a whole chip, it would take a vast case for each core to use each of its buffers twice.
+  void grow_on(int cores) {
+    const bool is_needed = cores == kCoresToGrowOn[0] || has_open(std::not_fn(&Mutant::has_met_largest_case));
+    if (!is_needed || origin_.sizes.empty() || is_over()) return;
+    const std::optional<Case> c = near_->case_at(origin_, cores);
+    const Witness* first = c ? witnesses_.try_strictly(*c) : nullptr;
+    if (first == nullptr || reached_by(*first).empty()) return;
+    Names large;
+    bool is_exhausted = true;
+    for (const std::vector<std::size_t>& sizes : directions()) is_exhausted &= grow(sizes, cores, large);
+    for (const std::string& name : is_exhausted ? reached_by(*first) : large)
+      witnesses_.mutants[name].has_met_largest_case = true;
+  }
+
+  void try_options() {
+    std::vector<Point> points;
+    for (std::size_t knob = 0; knob < near_->family.knobs.size(); ++knob) {
+      for (std::size_t option = 1; option < near_->family.knobs[knob].options.size(); ++option)
+        points.emplace_back(origin_).options[knob] = option;
+    }
+    random_.shuffle(points);
+    points.resize(std::min(points.size(), kMostOptionsAlone));
+    for (const Point& point : points) {
+      if (has_open(std::not_fn(&Mutant::only_adds_lanes))) try_near(point);
+    }
+  }
+
+  void try_random_points() {
+    const std::size_t known = witnesses_.all.size();
+    const auto wants_more = [&](const Mutant& mutant) {
+      return mutant.made_cases < mutant.cases_needed() ||
+             (!mutant.only_adds_lanes && witnesses_.all.size() < known + kCasesToShow / 4);
+    };
+    for (int draw = 0;
+         draw < kMostRandomDraws && witnesses_.all.size() < known + 2 * kCasesToShow && has_open(wants_more);
+         ++draw) {
+      Point point = origin_;
+      do {
+        change_a_size(random_, point);
+      } while (random_.chance(0.4));
+      for (std::int64_t& size : point.sizes) size = std::max<std::int64_t>(size, 1);
+      // Where few sizes are left to the kernel, the rest are those sizes with other values.
+      if (draw > kMostRandomDraws / 2) tried_.clear();
+      try_near(std::move(point));
+    }
+  }
+
+  Witnesses& witnesses_;
+  const Witness* start_;
+  Names targets_;
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  double seconds_;
+  Random random_;
+  std::optional<Neighbours> near_;
+  Point origin_;
+  std::set<std::pair<std::vector<std::int64_t>, std::vector<std::size_t>>> tried_;
+};
+
+// One that looks equivalent still gets a second pursuit, if another kernel shares its line.
+bool is_due(const Mutant& mutant, const Witness& start, std::size_t round) {
+  if (mutant.catcher != nullptr || mutant.pursued_in.size() > round) return false;
+  return !mutant.is_equivalent() ||
+         (round == 1 && !mutant.only_adds_lanes && std::ranges::count(mutant.pursued_in, start.kernel) == 0);
+}
+
+// A small case with several unlike dims has the most neighbours for their cost.
+double promise_of(const Witness& start, std::size_t targets) {
+  std::set<std::int64_t> dims;
+  for (const TensorSpec& spec : start.c.tensors) dims.insert(spec.shape.begin(), spec.shape.end());
+  const bool is_empty = dims.contains(0);
+  std::erase_if(dims, [](std::int64_t dim) { return dim < 2; });
+  const double variety =
+      is_empty ? 0.5 : 1 + 0.25 * static_cast<double>(std::min<std::size_t>(dims.size(), 2));
+  return static_cast<double>(targets) * variety / std::log(start.c.tensor_bytes() + 1024);
+}
+
+}  // namespace
+
+void pursue_survivors(Witnesses& witnesses, double seconds) {
+  const auto began = std::chrono::steady_clock::now();
+  const auto seconds_left = [&] { return seconds > 0 ? seconds - seconds_since(began) : INFINITY; };
+  std::set<std::pair<const Witness*, std::string>> tried;
+  for (std::size_t round = 0; round < kMostPursuits && seconds_left() > 0;) {
+    const Witness* best = nullptr;
+    Names best_targets;
+    for (const Witness& start : witnesses.all) {
+      if (!start.can_vary()) continue;
+      Names targets;
+      for (const auto& [name, mutant] : witnesses.mutants) {
+        if (is_due(mutant, start, round) && start.reached.contains(name) && !tried.contains({&start, name}))
+          targets.insert(name);
+      }
+      if (promise_of(start, targets.size()) > (best != nullptr ? promise_of(*best, best_targets.size()) : 0))
+        std::tie(best, best_targets) = std::tuple(&start, std::move(targets));
+    }
+    if (best == nullptr) {
+      ++round;
+      continue;
+    }
+    for (const std::string& name : best_targets) tried.emplace(best, name);
+    Pursuit(witnesses, *best, std::move(best_targets), std::min(seconds_left(), kMostSecondsOfAPursuit))
+        .run();
+  }
+}
+
+}  // namespace opvet
