@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "run/probes/probes.h"
@@ -11,11 +12,16 @@ namespace opvet {
 namespace {
 
 constexpr double kBytesThatShowABias = 1 << 14;
+constexpr double kBytesForSpecialValues = 1 << 12;
 constexpr double kMostBytesForSpecialValues = 1 << 20;
+// One step for each kind of value that a kernel may treat apart. Each costs a run for every input and group.
+constexpr std::array kSpecialSteps = {"negative", "ties",     "zeros",         "halfway",       "sweep",
+                                      "huge_all", "tiny",     "limit",         "subnormal_all", "nan_rows",
+                                      "inf_rows", "integers", "wide_integers", "integer_limits"};
 
-// Few cases of a handy size that together reach the survivors which are due.
-std::vector<Case> cases_reaching(const Witnesses& witnesses,
-                                 const std::function<bool(const Mutant&)>& is_due) {
+// Few cases of about this size that together reach the survivors which are due.
+std::vector<Case> cases_reaching(const Witnesses& witnesses, const std::function<bool(const Mutant&)>& is_due,
+                                 double bytes) {
   std::set<std::string> due;
   for (const auto& [name, mutant] : witnesses.mutants) {
     if (mutant.catcher == nullptr && is_due(mutant)) due.insert(name);
@@ -23,7 +29,7 @@ std::vector<Case> cases_reaching(const Witnesses& witnesses,
   const auto promise = [&](const Witness& one) {
     const auto reached =
         std::ranges::count_if(due, [&](const auto& name) { return one.reached.contains(name); });
-    const double excess = std::log((one.c.tensor_bytes() + 1) / kBytesThatShowABias);
+    const double excess = std::log((one.c.tensor_bytes() + 1) / bytes);
     return one.can_vary() ? static_cast<double>(reached) / (1 + excess * excess) : 0;
   };
   std::vector<Case> cases;
@@ -51,9 +57,12 @@ void try_special_values(Witnesses& witnesses, Case c) {
     c.options.probe = fmt::format("{}", fmt::join(steps, " "));
     return witnesses.run(c);
   };
-  Attempt attempt = run_with({"special"});
+  std::vector<std::string> left;
+  for (const char* step : kSpecialSteps) left.push_back(fmt::format("special:{}", step));
+  left = probe_steps(left);
+  Attempt attempt = run_with(left);
   std::vector<std::string> passing;
-  for (std::vector<std::string> left = probe_steps({"special"}); attempt.failed();) {
+  while (attempt.failed()) {
     const auto failed = std::ranges::find(left, attempt.step());
     if (failed == left.end()) return;
     passing.insert(passing.end(), left.begin(), failed);
@@ -70,17 +79,18 @@ void try_special_values(Witnesses& witnesses, Case c) {
 }  // namespace
 
 void try_stricter_standard(Witnesses& witnesses) {
-  for (const Case& c : cases_reaching(witnesses, &Mutant::changes_results)) witnesses.try_strictly(c);
+  for (const Case& c : cases_reaching(witnesses, &Mutant::changes_results, kBytesThatShowABias))
+    witnesses.try_strictly(c);
 }
 
 void try_harsher_values(Witnesses& witnesses) {
-  for (Case& c : cases_reaching(witnesses, std::not_fn(&Mutant::only_adds_lanes))) {
+  for (Case& c : cases_reaching(witnesses, &Mutant::depends_on_values, kBytesForSpecialValues)) {
     // In its row's ranges the operator may do next to nothing.
     Case free = c;
     const Witness* plain = drop_ranges(free) ? witnesses.try_strictly(free) : nullptr;
     if (plain == nullptr) plain = witnesses.try_strictly(c);
     const auto is_open = [&](const Mutants::value_type& entry) {
-      return entry.second.catcher == nullptr && !entry.second.only_adds_lanes &&
+      return entry.second.catcher == nullptr && entry.second.depends_on_values &&
              plain->reached.contains(entry.first);
     };
     // A clamp or a test for NaN does nothing on ordinary values.

@@ -114,7 +114,7 @@ void try_mutants(Worker& worker, const Witness& witness, Mutants& mutants) {
   for (Entry& entry : mutants) {
     const Mutant& mutant = entry.second;
     if (mutant.catcher != nullptr || !witness.reached.contains(entry.first)) continue;
-    if (witness.is_made && mutant.only_adds_lanes && !witness.c.options.probe.empty()) continue;
+    if (witness.is_made && !mutant.depends_on_values && !witness.c.options.probe.empty()) continue;
     const bool is_first_large = !mutant.has_met_large_case && witness.c.tensor_bytes() >= kLargeCaseBytes;
     if (!witness.is_telling && !is_first_large && mutant.made_cases >= kMostOrdinaryMadeCases) continue;
     // One whose wrong results keep passing needs another tolerance, not more cases.

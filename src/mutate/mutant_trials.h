@@ -32,8 +32,8 @@ inline constexpr double kLargeCaseBytes = 1 << 20;
 
 struct Mutant {
   MutantSite site;
-  // A length that grows. No values can show what it does to lanes that nothing reads.
-  bool only_adds_lanes = false;
+  bool only_adds_lanes = false;   // A length grows.
+  bool depends_on_values = true;  // The simulator finds a missing wait, or lanes too many, on any values.
   const Witness* catcher = nullptr;
   Finding finding;       // The catcher's.
   std::size_t rows = 0;  // Of the table, that reach it.

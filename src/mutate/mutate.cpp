@@ -14,6 +14,15 @@
 namespace opvet {
 namespace {
 
+Mutant untried_mutant(const std::string& name, const MutantSite& site) {
+  const auto is_one_of = [&](std::initializer_list<std::string_view> endings) {
+    return std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
+  };
+  const bool adds_lanes = is_one_of({":longer", ":rounded_up"});
+  const bool drops_a_wait = is_one_of({":no_event", "Barrier:dropped", "MemBar:dropped", "SyncAll:dropped"});
+  return {.site = site, .only_adds_lanes = adds_lanes, .depends_on_values = !adds_lanes && !drops_a_wait};
+}
+
 // The mutants of one operator.
 class OperatorMutation {
  public:
@@ -76,8 +85,7 @@ class OperatorMutation {
  private:
   Witness& add_witness(const Attempt& attempt, bool is_made) {
     for (const auto& [name, site] : worker_.workspace.white_box.seen.mutants)
-      witnesses_.mutants.try_emplace(
-          name, Mutant{site, name.ends_with(":longer") || name.ends_with(":rounded_up")});
+      witnesses_.mutants.try_emplace(name, untried_mutant(name, site));
     return witnesses_.add(attempt, is_made);
   }
 
