@@ -39,6 +39,7 @@ struct Mutant {
   std::size_t rows = 0;  // Of the table, that reach it.
   std::size_t made_cases = 0;
   std::vector<std::string> pursued_in;  // The kernel of each pursuit.
+  bool has_had_whole_pursuit = false;   // One that did not run out of time.
   bool has_met_large_case = false;
   // One with several passes on each core, or else the largest that reaches it.
   bool has_met_largest_case = false;
@@ -51,8 +52,8 @@ struct Mutant {
   // case.
   std::size_t cases_needed() const { return only_adds_lanes ? kCasesToShow / 4 : kCasesToShow; }
   bool is_equivalent() const {
-    return catcher == nullptr && !changes_results() && made_cases >= cases_needed() && !pursued_in.empty() &&
-           (only_adds_lanes || has_met_largest_case);
+    return catcher == nullptr && !changes_results() && made_cases >= cases_needed() &&
+           has_had_whole_pursuit && (only_adds_lanes || has_met_largest_case);
   }
 };
 

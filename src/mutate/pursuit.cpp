@@ -19,7 +19,6 @@ constexpr double kSlowCaseSeconds = 2;
 constexpr double kHandyBytes = 1 << 17;
 constexpr double kMostGrownBytes = 1 << 23;
 constexpr std::size_t kMostSizesAlone = 4;
-constexpr std::size_t kMostOptionsAlone = 12;
 constexpr int kMostRandomDraws = 200;
 // A block of 16-bit elements, and a register of 8-bit ones.
 constexpr std::array<std::int64_t, 2> kWholeLengths = {16, 256};
@@ -47,7 +46,10 @@ class Pursuit {
     for (const int cores : kCoresToGrowOn) grow_on(cores);
     try_options();
     try_random_points();
-    for (const std::string& name : targets_) witnesses_.mutants[name].pursued_in.push_back(start_->kernel);
+    for (const std::string& name : targets_) {
+      witnesses_.mutants[name].pursued_in.push_back(start_->kernel);
+      witnesses_.mutants[name].has_had_whole_pursuit |= !is_over();
+    }
   }
 
  private:
@@ -101,15 +103,17 @@ class Pursuit {
     return result;
   }
 
+  Point rounded_up(const std::vector<std::size_t>& sizes, std::int64_t whole) const {
+    Point point = origin_;
+    for (const std::size_t i : sizes)
+      point.sizes[i] = (std::max<std::int64_t>(point.sizes[i], 1) + whole - 1) / whole * whole;
+    return point;
+  }
+
   // A length that the kernel pads hides a fault in its last element, unless there is nothing to pad.
   void try_whole_lengths() {
     for (const std::int64_t whole : kWholeLengths) {
-      for (const std::vector<std::size_t>& sizes : directions()) {
-        Point point = origin_;
-        for (const std::size_t i : sizes)
-          point.sizes[i] = (std::max<std::int64_t>(point.sizes[i], 1) + whole - 1) / whole * whole;
-        try_near(point);
-      }
+      for (const std::vector<std::size_t>& sizes : directions()) try_near(rounded_up(sizes, whole));
     }
   }
 
@@ -137,11 +141,13 @@ class Pursuit {
       const bool is_last = !c;
       if (is_last) c = near_->case_at(edge_between(point, next, cores), cores);
       const double goal = cores == 0 ? INFINITY : cores * kLargeCaseBytes;
-      if (c && !is_last && c->tensor_bytes() > 1.5 * goal && degree == 1) {
-        // It need not be larger than this, and an odd length gives the last pass a tail.
-        std::int64_t& size = next.sizes[sizes[0]];
-        size = std::llround(static_cast<double>(size) * 1.25 * goal / c->tensor_bytes() + 1) | 1;
-        c = near_->case_at(next, cores);
+      if (c && !is_last && c->tensor_bytes() > 1.5 * goal) {
+        // It need not be that large, and an odd length gives the last pass a tail.
+        const double share = std::pow(1.25 * goal / c->tensor_bytes(), 1.0 / degree);
+        for (const std::size_t i : sizes)
+          next.sizes[i] = std::llround(std::ceil(static_cast<double>(next.sizes[i]) * share)) | 1;
+        if (next.sizes == point.sizes) return false;
+        if (std::optional<Case> less = near_->case_at(next, cores)) c = std::move(less);
       }
       if (!c || c->tensor_bytes() > kMostGrownBytes) return false;
       const Witness* grown = witnesses_.try_strictly(*c);
@@ -157,28 +163,40 @@ class Pursuit {
 
   // On a whole chip, it would take a vast case for each core to use each of its buffers twice.
   void grow_on(int cores) {
-    const bool is_needed = cores == kCoresToGrowOn[0] || has_open(std::not_fn(&Mutant::has_met_largest_case));
-    if (!is_needed || origin_.sizes.empty() || is_over()) return;
+    Names large;
+    const auto is_wanting = [&](const std::string& name) {
+      const Mutant& mutant = witnesses_.mutants[name];
+      return mutant.catcher == nullptr && !mutant.only_adds_lanes && !mutant.has_met_largest_case &&
+             !large.contains(name);
+    };
+    // Each size may have a loop of its own. On one core it is cheap to try them all.
+    const auto is_needed = [&] { return cores == 1 || std::ranges::any_of(targets_, is_wanting); };
+    if (!is_needed() || origin_.sizes.empty() || is_over()) return;
     const std::optional<Case> c = near_->case_at(origin_, cores);
     const Witness* first = c ? witnesses_.try_strictly(*c) : nullptr;
     if (first == nullptr || reached_by(*first).empty()) return;
-    Names large;
     bool is_exhausted = true;
-    for (const std::vector<std::size_t>& sizes : directions()) is_exhausted &= grow(sizes, cores, large);
+    for (const std::vector<std::size_t>& sizes : directions())
+      is_exhausted &= is_needed() && grow(sizes, cores, large);
     for (const std::string& name : is_exhausted ? reached_by(*first) : large)
       witnesses_.mutants[name].has_met_largest_case = true;
   }
 
   void try_options() {
-    std::vector<Point> points;
+    std::vector<std::pair<std::size_t, std::size_t>> options;
     for (std::size_t knob = 0; knob < near_->family.knobs.size(); ++knob) {
       for (std::size_t option = 1; option < near_->family.knobs[knob].options.size(); ++option)
-        points.emplace_back(origin_).options[knob] = option;
+        options.emplace_back(knob, option);
     }
-    random_.shuffle(points);
-    points.resize(std::min(points.size(), kMostOptionsAlone));
-    for (const Point& point : points) {
-      if (has_open(std::not_fn(&Mutant::only_adds_lanes))) try_near(point);
+    random_.shuffle(options);
+    const std::size_t known = witnesses_.all.size();
+    for (const auto& [knob, option] : options) {
+      for (Point point :
+           {origin_, origin_.sizes.empty() ? origin_ : rounded_up(directions()[0], kWholeLengths[0])}) {
+        point.options[knob] = option;
+        if (witnesses_.all.size() < known + kCasesToShow && has_open(std::not_fn(&Mutant::only_adds_lanes)))
+          try_near(point);
+      }
     }
   }
 

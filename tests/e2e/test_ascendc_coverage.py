@@ -135,6 +135,22 @@ def test_explore_finds_the_sizes_that_the_code_compares(opvet, twice):
     assert lines["kernel's secret"] > 0 and lines["tiling's secret"] > 0
 
 
+def test_a_timed_search_puts_a_smaller_copy_in_place_of_a_vast_row(opvet, twice):
+    table = opvet.table("cases.csv", [row("vast", "twice", (3, 1 << 28)), row("small", "twice", (3,))])
+    flags = ("--coverage", "--probe", "none", "--cases", "2", "--time", "60")
+    records = opvet("explore", table, "--op", twice, *flags).records
+    assert [records[name]["status"] for name in ("vast", "vast_reduced", "small")] == ["skip", "pass", "pass"]
+    assert records["vast_reduced"]["metrics"][0]["shape"] == [3, 1 << 18]
+
+
+def test_rows_that_fail_alike_are_all_reported_and_one_is_shrunk(opvet):
+    folder = write_operator(opvet, "twice", golden="x * 3")
+    table = opvet.table("cases.csv", [row(name, "twice", (5,)) for name in ("a", "b")])
+    records = opvet("explore", table, "--op", folder, "--coverage", "--probe", "none", "--cases", "1").records
+    assert records["a"]["status"] == records["b"]["status"] == "fail"
+    assert "shrunk" in records["a"] and "shrunk" not in records["b"] and "cases.csv" in records["b"]["replay"]
+
+
 @pytest.mark.parametrize(("name", "one"), [("row_softmax", "float32"), ("tile_with_axis", "default_axis")])
 def test_the_covering_table_reaches_what_the_search_did(opvet, name, one):
     folder = shutil.copytree(EXAMPLES / name, opvet.folder / name)

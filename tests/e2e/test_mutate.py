@@ -1,5 +1,6 @@
 """opvet mutate tells the faults that a table catches from those it misses and those that change nothing."""
 
+import csv
 from pathlib import Path
 
 import pytest
@@ -92,6 +93,74 @@ def test_a_mutant_that_only_the_rows_range_hides_is_not_skipped(opvet):
     run = opvet("mutate", table, "--op", folder, "--cases", "40", "--mutant", "*:Abs:dropped")
     (record,) = run.records.values()
     assert record["status"] == "fail" and "caught_by_made_case" in record["details"]
+
+
+def catching_rows(opvet):
+    with (opvet.folder / "opvet-out/catching.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def written_row_catches(opvet, folder, table, mutant):
+    run = opvet("mutate", table, "--op", folder, "--explore", "--cases", "2", "--mutant", mutant)
+    assert [record["status"] for record in run.records.values()] == ["fail"], run.text
+    flags = ("--op", folder, "--cases", "0", "--mutant", mutant, "--out", "again")
+    again = opvet("mutate", "opvet-out/catching.csv", *flags, out="again")
+    return [record["status"] for record in again.records.values()] == ["pass"]
+
+
+def test_a_fault_that_padding_hides_gets_a_row_of_whole_blocks(opvet):
+    body = BODY.replace("2.0f, length);", "2.0f, (length + 15) / 16 * 16);")
+    folder = write_operator(opvet, "twice", body=body)
+    table = opvet.table("cases.csv", [row("ragged", "twice", (21,))])
+    assert written_row_catches(opvet, folder, table, "*:Muls:shorter")
+    assert "sim_cores" not in catching_rows(opvet)[0]
+
+
+def test_a_wait_between_passes_gets_a_row_with_few_cores(opvet):
+    body = BODY.replace(
+        "start = 0; start < count; start += 4096", "start = GetBlockIdx() * 4096; start < count; start += GetBlockNum() * 4096"
+    )
+    folder = write_operator(
+        opvet,
+        "twice",
+        body=body,
+        host_includes='#include "tiling/platform/platform_ascendc.h"',
+        tiling="*context->GetTilingData<long>() = count; return context->SetBlockDim("
+        "platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAiv());",
+    )
+    table = opvet.table("cases.csv", [row("short", "twice", (64,))])
+    line = (folder / "op_kernel/twice.cpp").read_text().partition("// between passes")[0].count("\n") + 1
+    assert written_row_catches(opvet, folder, table, f"twice.cpp:{line}:WaitFlag:no_event")
+    assert [cells["sim_cores"] for cells in catching_rows(opvet)] == ["1"]
+
+    rows = [row(name, "twice", (64,), sim_cores=cores) for name, cores in (("three", 3), ("all", None), ("none", 0))]
+    records = opvet("run", opvet.table("cores.csv", rows), "--op", folder).records
+    assert [records[name]["details"]["block_dim"] for name in ("three", "all")] == ["3", "40"]
+    assert "sim_cores" in records["none"]["reason"]
+
+
+def test_a_plugins_loose_tolerance_gives_way_in_the_written_row(opvet):
+    folder = write_operator(opvet, "twice", body=BODY)
+    golden = folder / "tests/assets/golden.py"
+    golden.write_text(golden.read_text() + "golden.tolerance = {'float32': {'standard': 'isclose', 'atol': 1e30}}\n")
+    table = opvet.table("cases.csv", [row("a", "twice", (64,))])
+    assert written_row_catches(opvet, folder, table, "*:Muls:constant")
+    assert catching_rows(opvet)[0]["standard"] == "auto"
+
+
+def test_special_values_judge_though_the_operator_is_wrong_on_some(opvet):
+    body = BODY.replace("Adds(local, local, 0.0f, length);  // idle", "Mins(local, local, 100.0f, length);")
+    golden = "np.where(x == 0, 1, np.minimum(x, 100) * 2)"
+    folder = write_operator(opvet, "twice", body=body, golden=golden)
+    table = opvet.table("cases.csv", [row("a", "twice", (64,))])
+    assert written_row_catches(opvet, folder, table, "*:Mins:dropped")
+    steps = catching_rows(opvet)[0]["probe"].split()
+    assert "special:sweep" in steps and "special:zeros" not in steps
+
+
+def test_a_mutant_whose_pursuit_ran_out_of_time_is_not_skipped(opvet, aligned):
+    run = opvet("mutate", *aligned, "--time", "1e-6", "--mutant", "*:PipeBarrier:*")
+    assert [record["status"] for record in run.records.values()] == ["fail"]
 
 
 def test_a_row_that_fails_by_itself_catches_nothing(opvet):
