@@ -221,6 +221,23 @@ class SizeSurvey {
     }
   }
 
+  // Where every input has one element, the last few may be scalars, as an optimiser's rates are.
+  std::optional<FreeSize> leading_part(std::size_t index) {
+    const FreeSize whole = family_.sizes[index];
+    if (!family_.row.traits().from_source || family_.sizes.size() != 1 || whole.stated != 1)
+      return std::nullopt;
+    std::optional<FreeSize> found;
+    Places& places = family_.sizes[index].places;
+    while (!found && places.front().tensor != places.back().tensor && !laboratory_.out_of_time()) {
+      std::erase_if(places,
+                    [last = places.back().tensor](const SizePlace& one) { return one.tensor == last; });
+      const Record record = laboratory_.run(with_size(index, unlike_any_size())).record;
+      if (record.status == Status::pass && record.values_checked) found = family_.sizes[index];
+    }
+    family_.sizes[index] = whole;
+    return found;
+  }
+
   void keep_movable(std::vector<std::string>& declined) {
     const std::vector<FreeSize> all = family_.sizes;
     std::vector<FreeSize> movable;
@@ -233,6 +250,8 @@ class SizeSurvey {
       } else if (all[i].stated > 1) {
         stuck.push_back(all[i]);
         refusals[all[i].stated] = refusal_;
+      } else if (std::optional<FreeSize> leading = leading_part(i)) {
+        movable.push_back(std::move(*leading));
       } else if (!refusal_.empty()) {
         declined.push_back(fmt::format("another size than {} ({})", all[i].stated, refusal_));
       }

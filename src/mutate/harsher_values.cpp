@@ -51,6 +51,26 @@ bool drop_ranges(Case& c) {
   return had_range;
 }
 
+// A kernel compares its inputs with its attributes, and random values seldom equal one. Returns whether any
+// was planted.
+bool plant_attributes(Case& c) {
+  bool planted = false;
+  for (const std::size_t input : free_inputs(c)) {
+    TensorSpec& spec = c.tensors[input];
+    for (const Value& value : c.attributes.items()) {
+      const bool is_whole = value.kind() == Value::Kind::integer;
+      if (spec.structure || !(is_whole || (value.kind() == Value::Kind::real && is_floating(spec.dtype))))
+        continue;
+      for (const long double near : {value.as_number(), value.as_number() - (is_whole ? 1 : 0)}) {
+        if (!is_floating(spec.dtype) && (near < spec.data.low || near > spec.data.high)) continue;
+        spec.data.extras.push_back(near);
+        spec.data.stated = planted = true;
+      }
+    }
+  }
+  return planted;
+}
+
 // Many an operator is wrong on some special values with no fault planted. The others can still judge.
 void try_special_values(Witnesses& witnesses, Case c) {
   const auto run_with = [&](const std::vector<std::string>& steps) {
@@ -85,6 +105,7 @@ void try_stricter_standard(Witnesses& witnesses) {
 
 void try_harsher_values(Witnesses& witnesses) {
   for (Case& c : cases_reaching(witnesses, &Mutant::depends_on_values, kBytesForSpecialValues)) {
+    if (Case equal = c; plant_attributes(equal)) witnesses.try_strictly(equal);
     // In its row's ranges the operator may do next to nothing.
     Case free = c;
     const Witness* plain = drop_ranges(free) ? witnesses.try_strictly(free) : nullptr;

@@ -39,7 +39,7 @@ struct Mutant {
   std::size_t rows = 0;  // Of the table, that reach it.
   std::size_t made_cases = 0;
   std::vector<std::string> pursued_in;  // The kernel of each pursuit.
-  bool has_had_whole_pursuit = false;   // One that did not run out of time.
+  bool has_had_whole_pursuit = false;   // One that had sizes to vary, and time enough.
   bool has_met_large_case = false;
   // One with several passes on each core, or else the largest that reaches it.
   bool has_met_largest_case = false;

@@ -48,7 +48,7 @@ class Pursuit {
     try_random_points();
     for (const std::string& name : targets_) {
       witnesses_.mutants[name].pursued_in.push_back(start_->kernel);
-      witnesses_.mutants[name].has_had_whole_pursuit |= !is_over();
+      witnesses_.mutants[name].has_had_whole_pursuit |= !is_over() && !origin_.sizes.empty();
     }
   }
 

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from ascend_operators import row, write_operator
+from ascend_operators import PARTS, row, write_operator
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -140,7 +140,39 @@ def test_a_timed_search_puts_a_smaller_copy_in_place_of_a_vast_row(opvet, twice)
     flags = ("--coverage", "--probe", "none", "--cases", "2", "--time", "60")
     records = opvet("explore", table, "--op", twice, *flags).records
     assert [records[name]["status"] for name in ("vast", "vast_reduced", "small")] == ["skip", "pass", "pass"]
-    assert records["vast_reduced"]["metrics"][0]["shape"] == [3, 1 << 18]
+    assert records["vast_reduced"]["metrics"][0]["shape"] == [3, 1 << 14]
+
+
+def test_a_large_row_stays_in_the_covering_table_only_for_what_needs_its_size(opvet):
+    def covering(body):
+        folder = write_operator(opvet, "twice", body=body)
+        table = opvet.table("cases.csv", [row("large", "twice", (1 << 19,))])
+        opvet("explore", table, "--op", folder, "--coverage", "--probe", "none", "--cases", "1")
+        with (opvet.folder / "opvet-out/covering.csv").open() as file:
+            return sorted(cells["testcase_name"] for cells in csv.DictReader(file))
+
+    assert covering(PARTS["body"]) == ["large_reduced"]
+    assert covering(PARTS["body"] + "\nif (count > 100000) out.SetValue(0, in.GetValue(0) * FACTOR);") == [
+        "large",
+        "large_reduced",
+    ]
+
+
+def test_a_row_of_single_elements_grows_in_all_but_its_scalars(opvet):
+    folder = write_operator(
+        opvet,
+        "twice",
+        parameters=PARTS["parameters"].replace("Output", 'Input("rate").DataType({ge::DT_FLOAT}); Output'),
+        arguments="GM_ADDR x, GM_ADDR rate, GM_ADDR y",
+        tiling="if (context->GetInputShape(1)->GetStorageShape().GetShapeSize() != 1) return ge::GRAPH_FAILED;",
+    )
+    table = opvet.table(
+        "cases.csv", [row("a", "twice", (1,), input_shapes=((1,), (1,)), input_dtypes=("float32",) * 2)]
+    )
+    run = opvet("explore", table, "--op", folder, "--coverage", "--probe", "none", "--cases", "20")
+    assert [331] in [
+        record["metrics"][0]["shape"] for record in run.records.values() if record.get("metrics")
+    ]
 
 
 def test_rows_that_fail_alike_are_all_reported_and_one_is_shrunk(opvet):

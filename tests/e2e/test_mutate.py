@@ -4,7 +4,7 @@ import csv
 from pathlib import Path
 
 import pytest
-from ascend_operators import row, write_operator
+from ascend_operators import PARTS, row, write_operator
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -118,7 +118,8 @@ def test_a_fault_that_padding_hides_gets_a_row_of_whole_blocks(opvet):
 
 def test_a_wait_between_passes_gets_a_row_with_few_cores(opvet):
     body = BODY.replace(
-        "start = 0; start < count; start += 4096", "start = GetBlockIdx() * 4096; start < count; start += GetBlockNum() * 4096"
+        "start = 0; start < count; start += 4096",
+        "start = GetBlockIdx() * 4096; start < count; start += GetBlockNum() * 4096",
     )
     folder = write_operator(
         opvet,
@@ -133,7 +134,10 @@ def test_a_wait_between_passes_gets_a_row_with_few_cores(opvet):
     assert written_row_catches(opvet, folder, table, f"twice.cpp:{line}:WaitFlag:no_event")
     assert [cells["sim_cores"] for cells in catching_rows(opvet)] == ["1"]
 
-    rows = [row(name, "twice", (64,), sim_cores=cores) for name, cores in (("three", 3), ("all", None), ("none", 0))]
+    rows = [
+        row(name, "twice", (64,), sim_cores=cores)
+        for name, cores in (("three", 3), ("all", None), ("none", 0))
+    ]
     records = opvet("run", opvet.table("cores.csv", rows), "--op", folder).records
     assert [records[name]["details"]["block_dim"] for name in ("three", "all")] == ["3", "40"]
     assert "sim_cores" in records["none"]["reason"]
@@ -141,8 +145,14 @@ def test_a_wait_between_passes_gets_a_row_with_few_cores(opvet):
 
 def test_a_plugins_loose_tolerance_gives_way_in_the_written_row(opvet):
     folder = write_operator(opvet, "twice", body=BODY)
-    golden = folder / "tests/assets/golden.py"
-    golden.write_text(golden.read_text() + "golden.tolerance = {'float32': {'standard': 'isclose', 'atol': 1e30}}\n")
+    (folder / "tests/assets/golden.py").write_text(
+        "__spec__ = {'twice': 'Twice'}\n"
+        "class Twice:\n"
+        "    tolerance = {'float32': {'standard': 'isclose', 'atol': 1e30}}\n"
+        "    @staticmethod\n"
+        "    def golden(x, **others):\n"
+        "        return x * 2\n"
+    )
     table = opvet.table("cases.csv", [row("a", "twice", (64,))])
     assert written_row_catches(opvet, folder, table, "*:Muls:constant")
     assert catching_rows(opvet)[0]["standard"] == "auto"
@@ -156,6 +166,22 @@ def test_special_values_judge_though_the_operator_is_wrong_on_some(opvet):
     assert written_row_catches(opvet, folder, table, "*:Mins:dropped")
     steps = catching_rows(opvet)[0]["probe"].split()
     assert "special:sweep" in steps and "special:zeros" not in steps
+
+
+def test_an_attributes_value_is_planted_among_the_inputs(opvet):
+    body = """
+      AscendC::TPipe pipe;
+      AscendC::TBuf<> buffer;
+      pipe.InitBuffer(buffer, 32);
+      auto fallback = buffer.Get<float>();
+      fallback.SetValue(0, 5);  // only for 777
+      for (long i = 0; i < count; ++i) out.SetValue(i, in.GetValue(i) == 777 ? fallback.GetValue(0) : 0);"""
+    parameters = PARTS["parameters"] + 'Attr("marker").Int();'
+    folder = write_operator(opvet, "twice", body=body, parameters=parameters, golden="(x == 777) * x / 155.4")
+    table = opvet.table("cases.csv", [row("a", "twice", (64,), attributes={"marker": 777})])
+    line = (folder / "op_kernel/twice.cpp").read_text().partition("// only for")[0].count("\n") + 1
+    assert written_row_catches(opvet, folder, table, f"twice.cpp:{line}:SetValue:dropped")
+    assert "777" in catching_rows(opvet)[0]["input_data_ranges"]
 
 
 def test_a_mutant_whose_pursuit_ran_out_of_time_is_not_skipped(opvet, aligned):

@@ -10,6 +10,7 @@ namespace opvet {
 namespace {
 
 constexpr double kSmallCaseBytes = 1 << 16;
+constexpr double kLeastLargeBytes = 1 << 21;
 
 // Of two cases that reach about as much, the smaller is better, and one that passes with no probe.
 double price_of(const CoveredCase& reach) {
@@ -54,6 +55,10 @@ CoveredCase::CoveredCase(const Attempt& attempt)
   if (text != attempt.record.details.end()) features = features_of(read_coverage(text->second));
 }
 
+bool CoveredCase::is_large() const {
+  return c.options.host_only == HostOnly::no && c.tensor_bytes() >= kLeastLargeBytes;
+}
+
 std::vector<const CoveredCase*> covering_subset(const std::vector<CoveredCase>& cases) {
   std::vector<const CoveredCase*> chosen;
   std::map<std::uint64_t, int> reachers;  // Among the chosen.
@@ -71,12 +76,19 @@ std::vector<const CoveredCase*> covering_subset(const std::vector<CoveredCase>& 
     chosen.push_back(&cases[best - worths.begin()]);
     for (const std::uint64_t one : chosen.back()->features) ++reachers[one];
   }
-  // Later choices may have made an early one needless.
-  std::erase_if(chosen, [&](const CoveredCase* reach) {
-    if (count_with(*reach, 1) > 0) return false;
-    for (const std::uint64_t one : reach->features) --reachers[one];
-    return true;
-  });
+  // Later choices may have made an early one needless. A small case does not give way to a large one.
+  const auto drop_needless = [&](bool large) {
+    std::erase_if(chosen, [&](const CoveredCase* reach) {
+      if (reach->is_large() != large || count_with(*reach, 1) > 0) return false;
+      for (const std::uint64_t one : reach->features) --reachers[one];
+      return true;
+    });
+  };
+  drop_needless(true);
+  for (const CoveredCase* reach : chosen) {
+    for (const std::uint64_t one : reach->features) reachers[one] -= reach->is_large() ? 1 : 0;
+  }
+  drop_needless(false);
   return chosen;
 }
 

@@ -19,6 +19,7 @@ double most_elements(const Case& c);
 // A case that ran, with what it reached.
 struct CoveredCase {
   explicit CoveredCase(const Attempt& attempt);
+  bool is_large() const;
 
   Case c;
   bool passed = false;

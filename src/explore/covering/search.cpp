@@ -22,7 +22,7 @@ namespace {
 
 constexpr std::size_t kMostStartingRows = 4;
 constexpr std::size_t kLeastCasesFromARow = 40;
-constexpr double kStandInWork = 1 << 20;
+constexpr double kWorkOfACopy = 1 << 16;
 
 // Rows differ in ways that no search from another row finds, such as a word that names a mode.
 std::string form_of(const Case& c) {
@@ -63,9 +63,13 @@ class CoveringSearch {
     if (auto rejected = settle_blank_row(worker_, row, doubts_)) return report(std::move(*rejected));
     if (budget_.seconds > 0 && row.options.host_only == HostOnly::no &&
         most_elements(row) > kMostSimulatedWork) {
-      std::optional<Case> copy = stand_in_for(row);
-      if (!copy) return;
-      row = std::move(*copy);
+      // One such row could take many times the whole search.
+      const bool has_copy = run_smaller_copy(row, kWorkOfACopy);
+      Attempt skipped{row, blank_record(row)};
+      skipped.record.status = Status::skip;
+      skipped.record.reason = "with --time, no row of more than 2^23 elements is run";
+      if (has_copy) skipped.record.reason += "; a smaller copy stands in for it";
+      return report(std::move(skipped));
     }
     report_faults(explore_row(worker_, row, {.cases = 1, .scope = budget_.scope, .steering = &steering_},
                               [&](Attempt attempt) { report(std::move(attempt)); }));
@@ -83,6 +87,17 @@ class CoveringSearch {
     report_faults(std::move(faults));
   }
 
+  // Most of what a large case reaches takes no such size, and small rows are quick to run and to debug.
+  void copy_large_cases() {
+    std::vector<Case> large;
+    for (const CoveredCase* reach : covering_subset(reached_)) {
+      if (reach->passed && reach->is_large()) large.push_back(reach->c);
+    }
+    for (const Case& c : large) {
+      if (!interrupted()) run_smaller_copy(c, kWorkOfACopy);
+    }
+  }
+
   // As they are bound, with their parameters' names.
   std::vector<Case> covering_cases() {
     std::vector<Case> cases;
@@ -97,24 +112,23 @@ class CoveringSearch {
   }
 
  private:
-  // One such row could take many times the whole search. Skips it, and returns a smaller copy if there is
-  // one.
-  std::optional<Case> stand_in_for(const Case& vast) {
-    const Neighbours near(worker_, vast);
-    const Point less = near.reduced(near.family.stated_point(), kStandInWork, stated_cores(vast));
-    std::optional<Case> copy = near.case_at(less, stated_cores(vast));
-    if (copy &&
-        (most_elements(*copy) > kMostSimulatedWork || has_input_files(vast) || !vast.golden_files.empty()))
-      copy.reset();
-    Attempt skipped{vast, blank_record(vast)};
-    skipped.record.status = Status::skip;
-    skipped.record.reason = "with --time, no row of more than 2^23 elements is run";
-    if (copy) {
-      copy->name += "_reduced";
-      skipped.record.reason += "; a smaller copy stands in for it";
-    }
-    report(std::move(skipped));
-    return copy;
+  // Returns whether the copy has a record.
+  bool run_smaller_copy(const Case& large, double work) {
+    if (has_input_files(large) || !large.golden_files.empty() || !large.expect.empty()) return false;
+    worker_.workspace.memory.case_limit = INFINITY;
+    const Neighbours near(worker_, large);
+    const Point own = near.family.stated_point();
+    const Point less = near.reduced(own, work, stated_cores(large));
+    std::optional<Case> copy = near.case_at(less, stated_cores(large));
+    if (!copy || less.sizes == own.sizes || most_elements(*copy) > kMostSimulatedWork) return false;
+    copy->name += "_reduced";
+    const std::size_t known = reached_.size();
+    report_faults(explore_row(worker_, *copy, {.cases = 1, .scope = budget_.scope, .steering = &steering_},
+                              [&](Attempt attempt) {
+                                if (attempt.record.status == Status::pass) report(std::move(attempt));
+                              }));
+    steering_.learn();
+    return reached_.size() > known;
   }
 
   void report(Attempt attempt) {
@@ -217,6 +231,7 @@ void explore_for_coverage(const std::vector<Case>& rows, RunSettings settings, c
       if (!interrupted()) search.run_row(rows[row], row);
     }
     search.search();
+    search.copy_large_cases();
     if (!interrupted()) covering[i] = search.covering_cases();
   });
   std::map<CaseKind, std::vector<Case>> tables;
