@@ -78,6 +78,7 @@ void try_special_values(Witnesses& witnesses, Case c) {
     return witnesses.run(c);
   };
   std::vector<std::string> left;
+  left.reserve(kSpecialSteps.size());
   for (const char* step : kSpecialSteps) left.push_back(fmt::format("special:{}", step));
   left = probe_steps(left);
   Attempt attempt = run_with(left);

@@ -164,7 +164,8 @@ def test_a_row_of_single_elements_grows_in_all_but_its_scalars(opvet):
         "twice",
         parameters=PARTS["parameters"].replace("Output", 'Input("rate").DataType({ge::DT_FLOAT}); Output'),
         arguments="GM_ADDR x, GM_ADDR rate, GM_ADDR y",
-        tiling="if (context->GetInputShape(1)->GetStorageShape().GetShapeSize() != 1) return ge::GRAPH_FAILED;",
+        tiling="if (context->GetInputShape(1)->GetStorageShape().GetShapeSize() != 1) "
+        "return ge::GRAPH_FAILED;",
     )
     table = opvet.table(
         "cases.csv", [row("a", "twice", (1,), input_shapes=((1,), (1,)), input_dtypes=("float32",) * 2)]
