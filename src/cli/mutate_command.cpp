@@ -19,7 +19,8 @@ class MutateCommand : public Subcommand {
     flags.value("--sample", "N", request_.sample, "Only N of each operator's mutants, at random");
     flags.value("--cases", "N", cases_,
                 "Made cases for each operator, which tell survivors from equivalents (200)");
-    flags.value("--time", "SECONDS", request_.search.seconds, "The most to spend on making them, and again on pursuing survivors");
+    flags.value("--time", "SECONDS", request_.search.seconds,
+                "The most to spend on making them, and again on pursuing survivors");
     shared_.declare_reading(flags);
     shared_.declare_running(flags);
   }
