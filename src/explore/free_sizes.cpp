@@ -33,42 +33,6 @@ Places without(Places places, const Places& part) {
   return places;
 }
 
-// The row's dims by value, each with the integer attributes that equal it.
-std::vector<FreeSize> equal_dims(const Case& row) {
-  std::vector<FreeSize> sizes;
-  const auto of_value = [&](std::int64_t value) {
-    return std::ranges::find(sizes, value, &FreeSize::stated);
-  };
-  const std::vector<AxisTie> ties = axis_ties(row);
-  for (std::size_t i = 0; i < row.tensors.size(); ++i) {
-    const Shape& shape = row.tensors[i].shape;
-    for (int axis = 0; axis < std::ssize(shape) && is_free_input(row, i); ++axis) {
-      if (shape[axis] == 1 && std::ranges::count(ties, i, &AxisTie::input) > 0) continue;
-      const std::optional<Structure>& structure = row.tensors[i].structure;
-      const bool ends_segments = structure && structure->kind == Structure::Kind::offsets &&
-                                 axis + 1 == std::ssize(shape) && shape[axis] > 0;
-      const std::int64_t value = shape[axis] - (ends_segments ? 1 : 0);
-      if (of_value(value) == sizes.end()) sizes.push_back({{}, value, value});
-      of_value(value)->places.push_back({.tensor = i, .position = axis, .plus = shape[axis] - value});
-    }
-  }
-  for (std::size_t i = 0; i < row.attributes.keys().size(); ++i) {
-    const std::string& attribute = row.attributes.keys()[i].as_text();
-    const auto add = [&](const Value& value, int member) {
-      if (value.kind() != Value::Kind::integer || value.as_integer() < 2 || value.as_number() > 0x1p40)
-        return;
-      if (const auto size = of_value(value.as_int64()); size != sizes.end())
-        size->places.push_back({.attribute = attribute, .position = member});
-    };
-    const Value& value = row.attributes.items()[i];
-    if (is_axis_attribute(attribute) || is_ceiling(row, attribute)) continue;
-    add(value, -1);
-    for (int member = 0; value.is_sequence() && member < std::ssize(value.items()); ++member)
-      add(value.items()[member], member);
-  }
-  return sizes;
-}
-
 class SizeSurvey {
  public:
   SizeSurvey(const Laboratory& laboratory, Family& family) : laboratory_(laboratory), family_(family) {}
@@ -258,6 +222,23 @@ class SizeSurvey {
     }
   }
 
+  // Where every input has one element, the last few may be scalars, as an optimiser's rates are.
+  std::optional<FreeSize> leading_part(std::size_t index) {
+    const FreeSize whole = family_.sizes[index];
+    if (!family_.row.traits().from_source || family_.sizes.size() != 1 || whole.stated != 1)
+      return std::nullopt;
+    std::optional<FreeSize> found;
+    Places& places = family_.sizes[index].places;
+    while (!found && places.front().tensor != places.back().tensor && !laboratory_.out_of_time()) {
+      std::erase_if(places,
+                    [last = places.back().tensor](const SizePlace& one) { return one.tensor == last; });
+      const Record record = laboratory_.run(with_size(index, unlike_any_size())).record;
+      if (record.status == Status::pass && record.values_checked) found = family_.sizes[index];
+    }
+    family_.sizes[index] = whole;
+    return found;
+  }
+
   void keep_movable(std::vector<std::string>& declined) {
     const std::vector<FreeSize> all = family_.sizes;
     std::vector<FreeSize> movable;
@@ -270,6 +251,8 @@ class SizeSurvey {
       } else if (all[i].stated > 1) {
         stuck.push_back(all[i]);
         refusals[all[i].stated] = refusal_;
+      } else if (std::optional<FreeSize> leading = leading_part(i)) {
+        movable.push_back(std::move(*leading));
       } else if (!refusal_.empty()) {
         declined.push_back(fmt::format("another size than {} ({})", all[i].stated, refusal_));
       }
@@ -344,12 +327,51 @@ class SizeSurvey {
 
 }  // namespace
 
+std::vector<FreeSize> equal_dims(const Case& row) {
+  std::vector<FreeSize> sizes;
+  const auto of_value = [&](std::int64_t value) {
+    return std::ranges::find(sizes, value, &FreeSize::stated);
+  };
+  const std::vector<AxisTie> ties = axis_ties(row);
+  for (std::size_t i = 0; i < row.tensors.size(); ++i) {
+    const Shape& shape = row.tensors[i].shape;
+    for (int axis = 0; axis < std::ssize(shape) && is_free_input(row, i); ++axis) {
+      if (shape[axis] == 1 && std::ranges::count(ties, i, &AxisTie::input) > 0) continue;
+      const std::optional<Structure>& structure = row.tensors[i].structure;
+      const bool ends_segments = structure && structure->kind == Structure::Kind::offsets &&
+                                 axis + 1 == std::ssize(shape) && shape[axis] > 0;
+      const std::int64_t value = shape[axis] - (ends_segments ? 1 : 0);
+      if (of_value(value) == sizes.end()) sizes.push_back({{}, value, value});
+      of_value(value)->places.push_back({.tensor = i, .position = axis, .plus = shape[axis] - value});
+    }
+  }
+  for (std::size_t i = 0; i < row.attributes.keys().size(); ++i) {
+    const std::string& attribute = row.attributes.keys()[i].as_text();
+    const auto add = [&](const Value& value, int member) {
+      if (value.kind() != Value::Kind::integer || value.as_integer() < 2 || value.as_number() > 0x1p40)
+        return;
+      if (const auto size = of_value(value.as_int64()); size != sizes.end())
+        size->places.push_back({.attribute = attribute, .position = member});
+    };
+    const Value& value = row.attributes.items()[i];
+    if (is_axis_attribute(attribute) || is_ceiling(row, attribute)) continue;
+    add(value, -1);
+    for (int member = 0; value.is_sequence() && member < std::ssize(value.items()); ++member)
+      add(value.items()[member], member);
+  }
+  for (FreeSize& size : sizes) size.degree = most_in_one_tensor(size.places);
+  return sizes;
+}
+
 void find_free_sizes(const Laboratory& laboratory, const Space& space, Family& family,
                      std::vector<std::string>& declined) {
   SizeSurvey survey(laboratory, family);
   if (!space.tensors_follow_parameters) survey.from_dims(declined);
   survey.from_parameters(space);
-  survey.find_edges();
+}
+
+void find_size_edges(const Laboratory& laboratory, Family& family) {
+  SizeSurvey(laboratory, family).find_edges();
 }
 
 }  // namespace opvet

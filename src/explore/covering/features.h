@@ -13,9 +13,13 @@ using Features = std::set<std::uint64_t>;
 
 Features features_of(const Coverage& coverage);
 
+// Of its largest tensor.
+double most_elements(const Case& c);
+
 // A case that ran, with what it reached.
 struct CoveredCase {
   explicit CoveredCase(const Attempt& attempt);
+  bool is_large() const;
 
   Case c;
   bool passed = false;
