@@ -48,7 +48,7 @@ std::string with_widened_choices(std::string source, const std::set<LineAndColum
   std::set<std::size_t> sides;
   for (std::size_t mark = 0; mark < tokens.size(); ++mark) {
     if (tokens[mark] != "?") continue;
-    const std::string_view earlier(source.data(), tokens[mark].data());
+    const std::string_view earlier(source.data(), tokens[mark].data() - source.data());
     const LineAndColumn place(std::ranges::count(earlier, '\n') + 1, earlier.size() - earlier.rfind('\n'));
     const std::size_t colon = colon_of(tokens, mark);
     if (!places.contains(place) || colon == tokens.size()) continue;
