@@ -45,7 +45,7 @@ struct Finding {
 
   // These serve one run, and are not stored.
   std::string declaration;       // The contract's word that the message suggests.
-  std::string untouched;         // The kernel's argument of which no byte was written, such as "output y".
+  std::string untouched;         // The kernel's argument that got no defined byte, such as "output y".
   bool overruns_buffer = false;  // It is a write past a buffer on the chip, which spoils its neighbours.
   bool lacks_event = false;      // It is a race on the chip between a read and another pipe's write.
 };

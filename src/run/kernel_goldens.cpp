@@ -30,7 +30,7 @@ std::optional<double> distance(const Expected& narrow, const Expected& wide) {
   return largest;
 }
 
-// Whether the finding is that the kernel wrote nothing at all to this tensor of the case.
+// Whether the finding is that the kernel wrote nothing defined to this tensor of the case.
 bool finds_untouched(const Finding& finding, const Case& c, std::size_t tensor) {
   const std::string& name = c.slots[c.tensors[tensor].slot].name;
   return finding.untouched == "output " + name || finding.untouched == "optional output " + name;

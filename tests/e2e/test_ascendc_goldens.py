@@ -12,6 +12,17 @@ def verdict(opvet, folder, **cells):
     return run.status("case"), run.said("case")
 
 
+def write_with_spare_output(opvet, golden, further_code):
+    return write_operator(
+        opvet,
+        "twice",
+        golden,
+        parameters=PARAMETERS + 'Output("spare").DataType({ge::DT_FLOAT});',
+        arguments="GM_ADDR x, GM_ADDR y, GM_ADDR spare",
+        body="for (long i = 0; i < count; ++i) out.SetValue(i, in.GetValue(i) * 2);" + further_code,
+    )
+
+
 def test_a_golden_may_branch_on_the_dtype_or_ask_for_its_limits(opvet):
     def stated(folder):
         return verdict(opvet, folder, precision_tolerances=((1e-3, 0),))
@@ -68,14 +79,7 @@ def test_a_goldens_own_rounding_counts_only_when_it_is_small_and_a_tolerance_is_
 
 def test_an_output_is_unused_only_when_kernel_and_golden_both_leave_it_out(opvet):
     def with_spare(golden, spare=""):
-        folder = write_operator(
-            opvet,
-            "twice",
-            golden,
-            parameters=PARAMETERS + 'Output("spare").DataType({ge::DT_FLOAT});',
-            arguments="GM_ADDR x, GM_ADDR y, GM_ADDR spare",
-            body="for (long i = 0; i < count; ++i) out.SetValue(i, in.GetValue(i) * 2);" + spare,
-        )
+        folder = write_with_spare_output(opvet, golden, spare)
         return verdict(opvet, folder, output_shapes=((64,), (64,)), output_dtypes=("float32", "float32"))
 
     for golden in ("x * 2, None", "x * 2"):
@@ -121,7 +125,7 @@ def test_a_guess_that_tiling_refuses_is_no_failure(opvet):
     folder = write_operator(
         opvet,
         "scaled",
-        None,
+        "x * 2",
         parameters=PARAMETERS + 'Input("lr").ValueDepend(OPTIONAL).DataType({ge::DT_FLOAT});',
         arguments="GM_ADDR x, GM_ADDR lr, GM_ADDR y",
         tiling="if (context->GetInputShape(1)->GetShape() != gert::Shape({1})) return ge::GRAPH_FAILED;",
@@ -228,14 +232,7 @@ SPARE_FROM_UB = """AscendC::TPipe pipe;
     ids=["unwritten", "undefined", "half defined", "wanted", "wanted and undefined"],
 )
 def test_an_unused_output_may_have_any_shape_and_hold_nothing_defined(opvet, golden, spare, wanted):
-    folder = write_operator(
-        opvet,
-        "twice",
-        golden,
-        parameters=PARAMETERS + 'Output("spare").DataType({ge::DT_FLOAT});',
-        arguments="GM_ADDR x, GM_ADDR y, GM_ADDR spare",
-        body="for (long i = 0; i < count; ++i) out.SetValue(i, in.GetValue(i) * 2);" + spare,
-    )
+    folder = write_with_spare_output(opvet, golden, spare)
     infer(opvet, folder, "*context->GetOutputShape(1) = shape = *context->GetInputShape(0);")
     status, said = verdict(opvet, folder, output_shapes=((64,), (2,)), output_dtypes=("float32", "float32"))
     assert status == wanted and "output spare: shape inference gives [64], not [2]" in said, said
