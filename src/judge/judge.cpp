@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/error.h"
 #include "judge/auto/automatic.h"
@@ -16,6 +17,15 @@
 
 namespace opvet {
 namespace {
+
+struct Explained {
+  Finding finding;
+  std::string advice;
+};
+
+void add_sentence(std::string& text, const std::string& sentence) {
+  if (!sentence.empty()) text += (text.empty() ? "" : ". ") + sentence;
+}
 
 // Whether no computation gives this fill: a signalling NaN, or a boolean that is neither 0 nor 1.
 bool unmistakable(DType dtype, Fill fill) {
@@ -57,14 +67,15 @@ class OutputJudge {
       if (std::optional<Ruling> blank = condemn_blank(subject_)) {
         record(ruling);
         metrics_.precision = ruling.precision == "PASS" ? "FAIL" : blank->precision;
-        return fail(explain(*blank, "auto", &metrics_));
+        return fail_with(explain(*blank, "auto", &metrics_));
       }
     }
     record(ruling);
-    if (!ruling.pass) return fail(explain(ruling, metrics_.standard, &metrics_));
+    if (!ruling.pass) return fail_with(explain(ruling, metrics_.standard, &metrics_));
     if (second_opinion && !second_opinion->pass) {
-      warn(fmt::format("it passes {}, but auto would fail it: {}", standard_.name,
-                       explain(*second_opinion, "auto", nullptr).message));
+      Explained other = explain(*second_opinion, "auto", nullptr);
+      add_sentence(other.finding.message, other.advice);
+      warn(fmt::format("it passes {}, but auto would fail it: {}", standard_.name, other.finding.message));
     }
     const bool one_sign_errs = (standard_.name == "auto" || metrics_.standard == "auto") &&
                                sum_of_one_sign_errs(subject_, ruling.measures);
@@ -218,7 +229,7 @@ class OutputJudge {
     if (verdict_.zero_sign_warning.empty()) verdict_.zero_sign_warning = verdict_.warnings.back();
   }
 
-  Finding explain(const Ruling& ruling, std::string_view standard, OutputMetrics* metrics) const {
+  Explained explain(const Ruling& ruling, std::string_view standard, OutputMetrics* metrics) const {
     Diagnosis diagnosis =
         ruling.allowed ? diagnose(subject_.pairs(), ruling.allowed, output_.fill) : Diagnosis{};
     // A wrong integer, or a narrow float, can equal the fill by chance.
@@ -228,22 +239,25 @@ class OutputJudge {
                                                   : diagnosis.nonfinite > 0 ? FindingKind::nonfinite
                                                                             : FindingKind::value);
     std::string message = diagnosis.wrong > 0 ? summary(diagnosis, subject_.pairs()) : "";
-    const auto append = [&](const std::string& sentence) {
-      if (!sentence.empty()) message += (message.empty() ? "" : ". ") + sentence;
-    };
     if (standard == "auto" && !ruling.reason.empty()) {
       message = ruling.reason + (message.empty() ? "" : ": ") + message;
     } else if (!ruling.reason.empty()) {
-      append(fmt::format("{} {}: {}", message.empty() ? "under" : "Under", standard, ruling.reason));
+      add_sentence(message,
+                   fmt::format("{} {}: {}", message.empty() ? "under" : "Under", standard, ruling.reason));
     }
     const Advice advice =
         ruling.advice && kind != FindingKind::unwritten ? ruling.advice(diagnosis) : Advice{};
-    append(advice.text);
     if (metrics != nullptr && metrics->precision.empty())
       metrics->precision = percent_text(1 - static_cast<double>(diagnosis.wrong) /
                                                 static_cast<double>(output_.actual.elements()));
     if (metrics != nullptr && ruling.allowed) metrics->picture = std::move(diagnosis.picture);
-    return {.kind = kind, .message = std::move(message), .declaration = advice.declaration};
+    return {{.kind = kind, .message = std::move(message), .declaration = advice.declaration}, advice.text};
+  }
+
+  void fail_with(Explained explained) {
+    if (explained.finding.message.empty()) explained.finding.message = std::exchange(explained.advice, {});
+    verdict_.advice[verdict_.findings.size()] = std::move(explained.advice);
+    fail(std::move(explained.finding));
   }
 
   const Subject& subject_;
@@ -315,7 +329,7 @@ void reconsider_ties(const Evidence& evidence, const JudgeSettings& settings, Ve
   if (!explained || declared) return;
   const Advice advice = tie_advice();
   if (std::ranges::count(verdict.findings, advice.declaration, &Finding::declaration) > 0) return;
-  verdict.findings.back().message += ". " + advice.text;
+  add_sentence(verdict.advice[verdict.findings.size() - 1], advice.text);
   verdict.findings.back().declaration = advice.declaration;
 }
 
@@ -325,7 +339,9 @@ Verdict judge(const Evidence& evidence, const JudgeSettings& settings) {
   Verdict verdict =
       judge_outputs(evidence.free_vector_signs ? with_vectors_aligned(evidence) : evidence, settings);
   reconsider_ties(evidence, settings, verdict);
-  withdraw_lone_advice(evidence, verdict.findings);
+  withdraw_lone_advice(evidence, verdict);
+  for (const auto& [place, advice] : std::exchange(verdict.advice, {}))
+    add_sentence(verdict.findings[place].message, advice);
   if (verdict.findings.empty() && only_overflows(evidence))
     verdict.unchecked_reason = "the whole reference overflows on these finite inputs; narrow their range";
   return verdict;

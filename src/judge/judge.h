@@ -67,6 +67,8 @@ struct Verdict {
   std::string zero_sign_warning;  // The first of the warnings about the sign of zeros.
   std::string unchecked_reason;   // Why agreeing with these expected values proves nothing.
   Doubts doubts;
+  // By a finding's place. It may still be withdrawn, so `judge` moves it into the messages last.
+  std::map<std::size_t, std::string> advice;
 };
 
 // Throws Error when a standard or tolerance cannot be applied.

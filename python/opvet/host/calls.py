@@ -53,6 +53,7 @@ def bound_call(
             args[position] = value
         else:
             kwargs[name] = value
+    function = callee.framework.with_outputs(function, request.get("outputs", 0))
     return completed(callee, functools.partial(function, *args, **kwargs), request, tensors)
 
 
@@ -86,17 +87,24 @@ def _ready_call(
     found: Subject, target: Callee, request: Message, tensors: Sequence[Any]
 ) -> Callable[[], Any]:
     device = request.get("device", "cpu")
-    replaced = None
-    if "npu_preprocess" in found.hooks and (device != "cpu" or None in request["tensors"]):
+    places = request.get("places", {})
+    replaced: dict[str, Any] = {}
+    if places:
+        arguments, extras = hooks.read_arguments(request, target.framework.decoder(tensors, device))
+    if "npu_preprocess" in places:
         with failures.blamed_on("NPU_PREPROCESS_FAILURE: npu_preprocess"):
-            arguments, extras = hooks.read_arguments(request, target.framework.decoder(tensors, device))
-            replaced = hooks.call(found.hooks["npu_preprocess"], arguments, extras)
-            if unknown := set(replaced or {}) - {argument.name for argument in arguments}:
+            args, kwargs = hooks.placed(places["npu_preprocess"], arguments, extras)
+            replaced = hooks.call(found.hooks["npu_preprocess"], args, kwargs) or {}
+            if unknown := set(replaced) - {argument.name for argument in arguments}:
                 raise CaseError(f"npu_preprocess returned '{min(unknown)}', which is not a parameter")
     function = target.framework.prepared(target.function, request, found.hooks)
     if "seed" in request:
         hooks.seed_generators(request["seed"])
-    return bound_call(target, function, request, tensors, replaced)
+    if "torch_graph" not in places:
+        return bound_call(target, function, request, tensors, replaced)
+    arguments = [one._replace(value=replaced.get(one.name, one.value)) for one in arguments]
+    args, kwargs = hooks.placed(places["torch_graph"], arguments, extras)
+    return completed(target, functools.partial(function, *args, **kwargs), request, tensors)
 
 
 def on_device(handler: Callable[[Message], Message]) -> Callable[[Message], Message]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opvet.host import CaseError, frameworks, hooks, memory, values
+from opvet.host import CaseError, frameworks, memory, signatures, values
 from opvet.host.channel import Message
 from opvet.host.failures import blamed_on
 from opvet.host.subjects import subject
@@ -54,9 +54,9 @@ def pre_compare(request: Message) -> Message:
 
 def compare(request: Message) -> Message:
     hook = subject(request["subject"]).hooks["compare"]
-    wanted = hooks.declared(hook)
+    wanted = signatures.declared(hook)
     keywords = wanted.accepted(values.decode(request["keywords"]))
-    if "compare_context" in wanted.names:
+    if wanted.has("compare_context"):
         fields = {name: values.decode(value) for name, value in request["context"].items()}
         keywords["compare_context"] = CompareContext(
             input_tensors=tuple(_copies(request["tensors"])), **fields

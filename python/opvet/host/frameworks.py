@@ -41,11 +41,15 @@ class Framework:
     name = "numpy"
     abilities = Abilities(views=True, negative_strides=True, bfloat16=False)
 
-    def as_target(self, function: Any, outputs: int) -> Any:
-        """What `resolve` gave, ready to be tested. `outputs` is how many the case lists, or 0."""
+    def as_target(self, function: Any) -> Any:
+        """What `resolve` gave, ready to be tested."""
         return function
 
-    def as_reference(self, function: Any, outputs: int) -> Any:
+    def as_reference(self, function: Any) -> Any:
+        return function
+
+    def with_outputs(self, function: Any, count: int) -> Any:
+        """For a framework whose operators give as many outputs as are asked of them. 0: the case lists none."""
         return function
 
     def resolve(self, name: str) -> Any:

@@ -3,7 +3,7 @@
 import difflib
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -134,11 +134,14 @@ class Onnx(Framework):
     name = "onnx"
     abilities = Abilities()
 
-    def as_target(self, function: Operator, outputs: int) -> Runner:
-        return Runner(function, outputs, _run_on_runtime)
+    def as_target(self, function: Operator) -> Runner:
+        return Runner(function, 0, _run_on_runtime)
 
-    def as_reference(self, function: Operator, outputs: int) -> Runner:
-        return Runner(function, outputs, _run_on_evaluator)
+    def as_reference(self, function: Operator) -> Runner:
+        return Runner(function, 0, _run_on_evaluator)
+
+    def with_outputs(self, function: Any, count: int) -> Any:
+        return replace(function, outputs=count) if isinstance(function, Runner) else function
 
     def resolve(self, name: str) -> Operator:
         """`onnx.Op` or `onnx.OPSET.Op`."""

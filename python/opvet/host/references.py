@@ -31,15 +31,18 @@ def hook_arguments(
             if isinstance(tensors[index], np.ndarray):
                 tensors[index] = _as_in_ttk(tensors[index], wire["dtype"])
     arguments, extras = hooks.read_arguments(request, owner.decoder(tensors, request.get("device", "cpu")))
-    if found.convention != "kernel" and "testcase_name" in extras:
+    if found.convention != "kernel" and "use_numpy" in extras:
         extras["use_numpy"] = owner.name == "numpy"
     return arguments, extras
 
 
-def _call_hook(found: Subject, hook: Any, arguments: list[hooks.Argument], extras: dict[str, Any]) -> Any:
+def _call_golden(
+    found: Subject, places: Message, arguments: list[hooks.Argument], extras: dict[str, Any]
+) -> Any:
     """Until lately TTK gave a kernel's rank-0 input the shape (1,), and older goldens need that."""
+    hook = found.hooks["golden"]
     try:
-        return hooks.call(hook, arguments, extras)
+        return hooks.call(hook, *hooks.placed(places, arguments, extras))
     except (IndexError, TypeError, ValueError):
         scalars = [isinstance(one.value, np.ndarray) and one.value.ndim == 0 for one in arguments]
         if found.convention == "kernel" and any(scalars):
@@ -48,7 +51,7 @@ def _call_hook(found: Subject, hook: Any, arguments: list[hooks.Argument], extra
                 for one, is_scalar in zip(arguments, scalars, strict=True)
             ]
             with contextlib.suppress(IndexError, TypeError, ValueError):
-                return hooks.call(hook, vectors, extras)
+                return hooks.call(hook, *hooks.placed(places, vectors, extras))
         raise
 
 
@@ -59,13 +62,7 @@ def _golden_call(
     arguments, extras = hook_arguments(found, request, owner, tensors)
     if isinstance(golden, atk.AtkReference):
         return functools.partial(golden, arguments, extras["testcase_name"])
-    for name in request.get("needed", ()):
-        if name in extras and not hooks.takes_keyword(golden, name):
-            raise CaseError(
-                f"the case sets the attribute '{name}', and the golden has no parameter of that name; "
-                "add one, or **kwargs if it does not change the result"
-            )
-    call = functools.partial(_call_hook, found, golden, arguments, extras)
+    call = functools.partial(_call_golden, found, request["places"]["golden"], arguments, extras)
     return calls.completed(callee, call, request, tensors)
 
 
@@ -123,10 +120,8 @@ def customize(request: Message) -> Message:
     changed = []
     with blamed_on("the plugin's input hook"):
         if "customize_inputs" in found.hooks:
-            arguments = [
-                argument._replace(needed=argument.needed and argument.is_tensor) for argument in arguments
-            ]
-            returned = hooks.call(found.hooks["customize_inputs"], arguments, extras)
+            args, kwargs = hooks.placed(request["places"]["customize_inputs"], arguments, extras)
+            returned = hooks.call(found.hooks["customize_inputs"], args, kwargs)
             made = _returned_inputs(found, arguments, returned)
         else:
             reference = found.reference[1]

@@ -81,12 +81,8 @@ def _golden(implementation: Any) -> Callable[..., Any]:
     callee = subjects.library_callee(implementation, "torch")
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        given = [
-            hooks.Argument(name, value, True, bool(name), isinstance(value, torch.Tensor), False)
-            for name, value in [*(("", value) for value in args), *kwargs.items()]
-        ]
         with blamed_on("the plugin's golden"):
-            return callee.function(*args, **kwargs) if callee else hooks.call(implementation, given, {})
+            return callee.function(*args, **kwargs) if callee else hooks.call(implementation, args, kwargs)
 
     return call
 

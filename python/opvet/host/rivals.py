@@ -37,7 +37,10 @@ def locate(request: Message) -> Message:
 def describe(request: Message) -> Message:
     framework, implementation = _choice(subject(request["subject"]))
     callee = library_callee(implementation, framework)
-    return {"function": callee and callee.message()}
+    return {
+        "function": callee and callee.message(),
+        "hook": None if callee else hooks.describe(implementation),
+    }
 
 
 def run(request: Message) -> Message:
@@ -56,9 +59,8 @@ def run(request: Message) -> Message:
                 call = calls.bound_call(callee, callee.function, request, tensors)
             else:
                 arguments, extras = references.hook_arguments(found, request, owner, tensors)
-                call = functools.partial(
-                    hooks.call, implementation, arguments, extras | {"device": device}, by_name=True
-                )
+                args, kwargs = hooks.placed(request["places"]["third_party"], arguments, extras)
+                call = functools.partial(hooks.call, implementation, args, kwargs)
             if request["repeats"]:
                 return {"microseconds": calls.timings(owner, call, request)}
             return {"results": frameworks.export_results(call(), owner, request, tensors)}

@@ -2,9 +2,10 @@
 
 import ast
 import contextlib
+import functools
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -56,6 +57,15 @@ class Signature:
     parameters: list[Parameter] = field(default_factory=list)
     more_positional: bool = False
     more_keywords: bool = False
+
+    def has(self, name: str) -> bool:
+        return any(parameter.name == name for parameter in self.parameters)
+
+    def positional(self) -> list[str]:
+        return [parameter.name for parameter in self.parameters if not parameter.keyword_only]
+
+    def accepted(self, keywords: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in keywords.items() if self.more_keywords or self.has(name)}
 
     def message(self) -> dict[str, Any]:
         names = [
@@ -136,19 +146,28 @@ def from_schema(schema: str) -> Signature:
 
 def from_function(function: Callable[..., Any]) -> Signature | None:
     """None when it does not tell, as with a compiled function or a wrapper of (*args, **kwargs)."""
+    signature = _read(function)
+    return None if signature.more_positional and not signature.parameters else signature
+
+
+def _read(function: Callable[..., Any], skip_self: bool = False) -> Signature:
     try:
-        declared = inspect.signature(function).parameters.values()
+        entries = list(inspect.signature(function).parameters.values())
     except (TypeError, ValueError):
-        return None
+        return Signature(more_positional=True)
     signature = Signature()
-    for entry in declared:
+    for place, entry in enumerate(entries):
         if entry.kind == entry.VAR_POSITIONAL:
             signature.more_positional = True
         elif entry.kind == entry.VAR_KEYWORD:
             signature.more_keywords = True
-        else:
+        elif place or not skip_self:
             signature.parameters.append(_from_python(entry))
-    return None if signature.more_positional and not signature.parameters else signature
+    return signature
+
+
+# Shared, so callers must not change the result.
+declared = functools.cache(_read)
 
 
 def _from_python(entry: inspect.Parameter) -> Parameter:

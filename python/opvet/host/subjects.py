@@ -170,7 +170,7 @@ class Subject:
         target = find_callee(
             self.spec["target"], usual or ("torch" if names.is_installed("torch") else "numpy")
         )
-        target.function = target.framework.as_target(target.function, self.spec["outputs"])
+        target.function = target.framework.as_target(target.function)
         return target
 
     @functools.cached_property
@@ -215,7 +215,7 @@ class Subject:
         callee = find_callee(name, usual)
         if self.target and self.convention == "e2e" and _is_itself(callee, self.target):
             return "same", callee
-        callee.function = callee.framework.as_reference(callee.function, self.spec["outputs"])
+        callee.function = callee.framework.as_reference(callee.function)
         return "function", callee
 
     def _built_in(self) -> str | None:
@@ -297,6 +297,11 @@ def describe(request: Message) -> Message:
             and not _displaces(target, reference)
         ),
         "hooks": sorted(present),
+        "hook_signatures": {
+            name: hooks.describe(hook)
+            for name in ("golden", "customize_inputs", "npu_preprocess", "torch_graph")
+            if (hook := found.hooks.get(name)) and (name != "golden" or kind == "hook")
+        },
         "input_names": input_names,
         "plugin": ", ".join(map(str, found.plugin.files())),
         "tolerance": values.encode(found.hooks.get("tolerance", {})),

@@ -1,7 +1,6 @@
 """Calls an operator through torch.compile."""
 
 import importlib
-import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -9,6 +8,7 @@ import torch
 
 from opvet.host import CaseSkip
 from opvet.host.channel import Message
+from opvet.host.hooks import shared_out
 
 # The one case that is compiled now, and its graph.
 _current: dict[str, Callable[..., Any]] = {}
@@ -42,27 +42,10 @@ def compiled(function: Callable[..., Any], request: Message, hooks: Mapping[str,
 
     def as_module(*args: Any, **kwargs: Any) -> Any:
         module = hooks["torch_graph"]
-        given = dict(zip((argument[0] for argument in request["arguments"]), args, strict=False)) | kwargs
-        settings = {name: given[name] for name in _names(module.__init__) if name in given}
-        # Arguments that neither method names, such as `self`, fill the rest of `forward` in order.
-        others = [
-            value
-            for name, value in given.items()
-            if name not in settings and name not in _names(module.forward)
-        ]
-        inputs = {
-            name: given[name] if name in given else others.pop(0)
-            for name in _names(module.forward)
-            if name in given or others
-        }
-        return compile_once(lambda: module(**settings), key)(**inputs)
+        settings, kwargs = shared_out(module, args, kwargs)
+        return compile_once(lambda: module(**settings), key)(*args, **kwargs)
 
     return as_module if "torch_graph" in hooks else plain
-
-
-def _names(method: Callable[..., Any]) -> list[str]:
-    entries = list(inspect.signature(method).parameters.values())[1:]
-    return [entry.name for entry in entries if entry.kind not in (entry.VAR_POSITIONAL, entry.VAR_KEYWORD)]
 
 
 def _device_backend(device: str, aclgraph: bool) -> Any:

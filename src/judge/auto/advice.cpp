@@ -102,8 +102,6 @@ bool running_sum_loses_as_much(const Subject& subject, const Measures& measures,
          measures.max_rel_error > drift / 2 && measures.max_rel_error < drift * 1.25;
 }
 
-constexpr std::string_view kExplainedBy = "It would be explained by";
-
 bool widens_allowance(const std::string& words) {
   const Contract contract = parse_contract(words);
   return contract.intermediates || contract.accumulator || contract.ulps;
@@ -111,7 +109,7 @@ bool widens_allowance(const std::string& words) {
 
 Advice advice_to_declare(const Declaration& declaration) {
   return {fmt::format(
-              "{} {}; if that is by design, add `{}` to the case's contract{}", kExplainedBy,
+              "It would be explained by {}; if that is by design, add `{}` to the case's contract{}",
               declaration.cause, declaration.words,
               widens_allowance(declaration.words)
                   ? ". Read the kernel first: a small slip in its logic looks the same, and might then pass"
@@ -123,18 +121,18 @@ Advice advice_to_declare(const Declaration& declaration) {
 
 Advice tie_advice() { return advice_to_declare({"any_tie_order", "another choice among equal values"}); }
 
-void withdraw_lone_advice(const Evidence& evidence, std::vector<Finding>& findings) {
+void withdraw_lone_advice(const Evidence& evidence, Verdict& verdict) {
   const auto is_single = [&](const Finding& finding) {
     return finding.output && evidence.outputs[*finding.output].actual.elements() == 1;
   };
   const auto is_unexplained = [&](const Finding& finding) {
     return finding.kind == FindingKind::value && finding.declaration.empty() && !is_single(finding);
   };
-  if (std::ranges::none_of(findings, is_unexplained)) return;
-  for (Finding& finding : findings) {
-    const std::size_t start = finding.message.find(fmt::format(". {}", kExplainedBy));
-    if (start == std::string::npos || !is_single(finding) || !widens_allowance(finding.declaration)) continue;
-    finding.message.erase(start);
+  if (std::ranges::none_of(verdict.findings, is_unexplained)) return;
+  for (auto& [place, advice] : verdict.advice) {
+    Finding& finding = verdict.findings[place];
+    if (!is_single(finding) || !widens_allowance(finding.declaration)) continue;
+    advice.clear();
     finding.declaration.clear();
   }
 }

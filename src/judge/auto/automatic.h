@@ -17,7 +17,7 @@ Advice advise(const Subject& subject, const Measures& measures, const Diagnosis&
 Advice tie_advice();
 // Rounding fits almost any small error of one number, such as a loss. So that advice goes where nothing
 // explains a larger output.
-void withdraw_lone_advice(const Evidence& evidence, std::vector<Finding>& findings);
+void withdraw_lone_advice(const Evidence& evidence, Verdict& verdict);
 
 // A failing ruling for an output that is all zero or all NaN, where the rounded reference is not and neither
 // cancellation nor the contract explains it. It holds whatever the standard.

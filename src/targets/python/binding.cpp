@@ -48,6 +48,7 @@ class Matcher {
   // An attribute named like an untyped parameter is that argument when `values_first`; otherwise the
   // parameter may take a tensor, whose data the attribute then replaces.
   bool match(bool values_first) {
+    if (is_hook()) return match_hook();
     place_inputs_by_name();
     place_outputs_by_name();
     place_values_by_name([&](const Parameter& parameter) {
@@ -64,6 +65,7 @@ class Matcher {
   Binding take() { return std::move(binding_); }
 
  private:
+  bool is_hook() const { return rules_.hook != BindingRules::Hook::no; }
   const Slot* slot_of(const Offer& offer) const { return offer.slot ? &case_.slots[*offer.slot] : nullptr; }
   bool is_output(const Offer& offer) const { return offer.slot && slot_of(offer)->role == Role::output; }
 
@@ -72,6 +74,7 @@ class Matcher {
     for (Argument& argument : binding_.arguments) {
       if (argument.parameter.name == wanted) return &argument;
     }
+    if (is_hook()) return nullptr;
     // A parameter that another offer names exactly is not open to a looser spelling.
     const std::string plain = plain_name(wanted);
     for (Argument& argument : binding_.arguments) {
@@ -86,6 +89,7 @@ class Matcher {
     const Offer& offer = offers_[index];
     used_[index] = true;
     argument.given = true;
+    argument.offer = index;
     if (offer.slot) {
       argument.slots.push_back(*offer.slot);
       return;
@@ -186,7 +190,7 @@ class Matcher {
       return (parameter.is_tensor() || open) && (parameter.required || !optional);
     });
     if (argument == nullptr) {
-      if (optional || slot.form == Slot::Form::absent) return true;
+      if (is_hook() ? !signature_.more_positional : optional || slot.form == Slot::Form::absent) return true;
       if (!signature_.more_positional) return too_many_tensors(slot);
       argument = &add_variadic();
     }
@@ -227,7 +231,8 @@ class Matcher {
 
   void place_value(std::size_t index) {
     const Offer& offer = offers_[index];
-    const bool any_parameter = offer.name.empty() || (rules_.strict_order && !offer.spare);
+    const bool any_parameter =
+        offer.name.empty() || offer.for_tensor || (rules_.strict_order && !offer.spare);
     Argument* argument = first_free([&](const Parameter& parameter) {
       const bool scalar = parameter.type == Type::scalar && offer.scalar_dtype;
       if (parameter.keyword_only && !scalar) return false;
@@ -257,6 +262,60 @@ class Matcher {
         return fail(fmt::format("it has no parameter for '{}'", offer.name));
       }
       binding_.unmatched.push_back(offer);
+    }
+    return true;
+  }
+
+  bool match_hook() {
+    const bool by_name = rules_.hook == BindingRules::Hook::by_name;
+    if (!by_name) place_leading();
+    for (std::size_t i = 0; i < offers_.size(); ++i) {
+      Argument* argument = used_[i] ? nullptr : named(offers_[i].name);
+      if (argument != nullptr && !argument->given) give(i, *argument);
+    }
+    return (!by_name || place_in_order()) && pass_leftovers() && fill_required();
+  }
+
+  // By position, until there is no room or a value would land in another's place. Tensors ignore names.
+  void place_leading() {
+    const auto is_offered = [&](const Parameter& parameter, bool ordered) {
+      return std::ranges::any_of(offers_, [&](const Offer& offer) {
+        return offer.name == parameter.name && offer.ordered == ordered;
+      });
+    };
+    const auto room = std::ranges::count_if(signature_.parameters, [&](const Parameter& parameter) {
+      return !parameter.keyword_only && !is_offered(parameter, false);
+    });
+    // A golden need not have a place for the output.
+    const bool skips_outputs =
+        !signature_.more_positional && room < std::ranges::count_if(offers_, &Offer::ordered);
+    for (std::size_t i = 0; i < offers_.size(); ++i) {
+      const Offer& offer = offers_[i];
+      const Argument* own = named(offer.name);
+      if (!offer.ordered || (skips_outputs && is_output(offer) && own == nullptr)) continue;
+      Argument* next = first_free([](const Parameter& parameter) { return !parameter.keyword_only; });
+      const bool is_anothers =
+          next != nullptr && (is_offered(next->parameter, true) || is_offered(next->parameter, false));
+      if (!offer.slot && (own != nullptr ? own != next : is_anothers)) return;
+      if (next == nullptr && !signature_.more_positional) return;
+      give(i, next != nullptr ? *next : add_variadic());
+    }
+  }
+
+  bool pass_leftovers() {
+    for (std::size_t i = 0; i < offers_.size(); ++i) {
+      const Offer& offer = offers_[i];
+      if (used_[i]) continue;
+      const Argument* taken = named(offer.name);
+      // An attribute that is named like a tensor is in that tensor's data.
+      const bool is_data = taken != nullptr && !taken->slots.empty() && !offer.slot && !offer.ordered;
+      if (taken == nullptr && !offer.name.empty() && signature_.more_keywords) {
+        give(i, binding_.arguments.emplace_back(Argument{{.name = offer.name, .keyword_only = true}}));
+      } else if (!offer.spare && !is_data) {
+        return fail(fmt::format("it has no parameter for '{}'{}",
+                                offer.name.empty() ? "an input" : offer.name,
+                                offer.slot ? "" : "; add one, or **kwargs if it does not change the result"));
+      }
     }
     return true;
   }

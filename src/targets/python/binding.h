@@ -18,7 +18,8 @@ struct Offer {
   std::optional<DType> scalar_dtype;  // Set for a typed scalar, such as an aclScalar.
   // A value whose place in the call is known, so that it can go by position when no parameter has its name.
   bool ordered = false;
-  bool spare = false;  // Nothing is lost when no parameter takes it.
+  bool spare = false;       // Nothing is lost when no parameter takes it.
+  bool for_tensor = false;  // A value in a tensor's place, such as its default of None.
 };
 
 // A parameter and what it gets.
@@ -29,6 +30,7 @@ struct Argument {
   std::vector<std::size_t> slots;  // Several when one `out` gathers them; none for a value.
   Value value;
   std::optional<DType> scalar_dtype;
+  std::size_t offer = 0;  // The last one that it was given.
 };
 
 struct Binding {
@@ -44,6 +46,9 @@ struct BindingRules {
   Outputs outputs = Outputs::always;
   // Ordered values may also fill parameters that have a default, and must all be taken.
   bool strict_order = false;
+  // TTK's rules for a plugin's hook: names are exact, and **kwargs take whatever is left.
+  enum class Hook : std::uint8_t { no, by_position, by_name };
+  Hook hook = Hook::no;
 };
 
 // The case's slots, scalars and attributes, in call order where that is known.

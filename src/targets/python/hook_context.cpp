@@ -101,6 +101,7 @@ Value common_context(const Case& c, const Subject& subject, const Workspace& wor
     add_kernel_columns(c, precision, context);
     return context;
   }
+  context.set("use_numpy", Value::boolean(false));  // The host knows, and corrects it.
   context.set("tensor_dtypes", per_slot(c.slots, c.tensors, Which::all, dtype_at(precision)));
   context.set("tensor_formats", per_slot(c.slots, c.tensors, Which::all, format_of));
   if (subject.convention == Convention::e2e) {

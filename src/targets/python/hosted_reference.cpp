@@ -223,8 +223,9 @@ json HostedReference::reference_request(const Tensors& passed, const Binding& de
   json request = request_for("references:compute", *subject_, host(), passed);
   if (subject_->reference_kind == Kind::hook && !of_target) {
     add_hook_call(request, case_, binding,
-                  golden_context(case_.without_implicit_inputs(), *subject_, workspace_, precision));
-    if (!needed_attributes_.empty()) request["needed"] = needed_attributes_;
+                  golden_context(case_.without_implicit_inputs(), *subject_, workspace_, precision),
+                  subject_->signature_of("golden"),
+                  {.name = "golden", .needed_attributes = needed_attributes_});
   } else {
     add_call(request, case_, binding);
   }

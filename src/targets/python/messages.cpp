@@ -33,6 +33,29 @@ json argument_json(const Case& c, const Argument& argument) {
   return value_to_json(value);
 }
 
+// Sets "args" and "kwargs".
+template <class Encode>
+void lay_out(const Binding& binding, json& call, Encode encode) {
+  json args = json::array();
+  json kwargs = json::object();
+  const bool variadic = std::ranges::any_of(binding.arguments, &Argument::variadic);
+  bool gap = false;
+  for (const Argument& argument : binding.arguments) {
+    const Parameter& parameter = argument.parameter;
+    // PyTorch reads some optional values by position as a deprecated overload, so those go by keyword.
+    const bool plain = argument.given && !gap && (parameter.required || !argument.slots.empty());
+    const bool forced = variadic || (parameter.positional_only && argument.given);
+    if (!parameter.keyword_only && (plain || forced)) {
+      args.push_back(encode(argument));
+      continue;
+    }
+    gap = true;
+    if (argument.given) kwargs[parameter.name] = encode(argument);
+  }
+  call["args"] = std::move(args);
+  call["kwargs"] = std::move(kwargs);
+}
+
 }  // namespace
 
 json slot_json(const Slot& slot) {
@@ -53,36 +76,24 @@ json request_for(const char* function, const Subject& subject, Host& host, const
 }
 
 void add_call(json& request, const Case& c, const Binding& binding) {
-  json args = json::array();
-  json kwargs = json::object();
-  const bool variadic = !binding.arguments.empty() && binding.arguments.back().variadic;
-  bool gap = false;
-  for (const Argument& argument : binding.arguments) {
-    const Parameter& parameter = argument.parameter;
-    // PyTorch reads some optional values by position as a deprecated overload, so those go by keyword.
-    const bool plain = argument.given && !gap && (parameter.required || !argument.slots.empty());
-    const bool forced = variadic || (parameter.positional_only && argument.given);
-    if (!parameter.keyword_only && (plain || forced)) {
-      args.push_back(argument_json(c, argument));
-      continue;
-    }
-    gap = true;
-    if (argument.given) kwargs[parameter.name] = argument_json(c, argument);
+  lay_out(binding, request, [&](const Argument& argument) { return argument_json(c, argument); });
+  request["outputs"] = std::ranges::count(c.slots, Role::output, &Slot::role);
+  if (!binding.more_keywords) return;
+  for (const Offer& offer : binding.unmatched) {
+    if (offer.name.starts_with('_')) continue;
+    const Parameter parameter{.name = offer.name};
+    request["kwargs"][offer.name] =
+        argument_json(c, {parameter, true, false, {}, coerce(offer.value, parameter)});
   }
-  if (binding.more_keywords) {
-    for (const Offer& offer : binding.unmatched) {
-      if (offer.name.starts_with('_')) continue;
-      const Parameter parameter{.name = offer.name};
-      kwargs[offer.name] = argument_json(c, {parameter, true, false, {}, coerce(offer.value, parameter)});
-    }
-  }
-  request["args"] = std::move(args);
-  request["kwargs"] = std::move(kwargs);
 }
 
-void add_hook_call(json& request, const Case& c, const Binding& binding, const Value& context) {
+void add_hook_call(json& request, const Case& c, const Binding& binding, const Value& context,
+                   const Hook* hook, const HookUse& use) {
   const bool scalars_as_tensors = c.traits().convention == Convention::aclnn && c.traits().spells_call;
+  const bool by_name = use.by_name || (hook != nullptr && hook->is_class);
   json arguments = json::array();
+  std::vector<Offer> offers;
+  std::vector<json> sources;  // Per offer, its index among the arguments or its key among the extras.
   for (const Argument& argument : binding.arguments) {
     const Parameter& parameter = argument.parameter;
     if (!argument.given && (parameter.out || !parameter.default_value)) continue;
@@ -92,19 +103,35 @@ void add_hook_call(json& request, const Case& c, const Binding& binding, const V
     }
     const bool tensor = !argument.slots.empty();
     const bool out = tensor && c.slots[argument.slots[0]].role == Role::output;
-    const bool needed =
-        argument.given && !out &&
-        (tensor ? !value.is_null() : !argument.value.is_none() && !is_tuning_argument(parameter.name));
-    arguments.push_back(json::array({parameter.name, std::move(value), needed, parameter.keyword_only,
-                                     tensor || parameter.is_tensor(), out}));
+    const bool is_needed =
+        argument.given && !out && !value.is_null() &&
+        (tensor ? use.needs_tensors : use.needs_values && !is_tuning_argument(parameter.name));
+    if (!by_name || (out ? use.names_outputs : context.find(parameter.name) == nullptr)) {
+      offers.push_back({.name = parameter.name,
+                        .slot = tensor ? std::optional(argument.slots[0]) : std::nullopt,
+                        .ordered = by_name || !parameter.keyword_only,
+                        .spare = !is_needed,
+                        .for_tensor = parameter.is_tensor()});
+      sources.emplace_back(arguments.size());
+    }
+    arguments.push_back(
+        json::array({parameter.name, std::move(value), tensor || parameter.is_tensor(), out}));
   }
-  json extras = json::object();
-  for (const Offer& offer : binding.unmatched) extras[offer.name] = value_to_json(offer.value);
-  for (std::size_t i = 0; i < context.keys().size(); ++i) {
-    extras[context.keys()[i].as_text()] = value_to_json(context.items()[i]);
+  json& extras = request["extras"] = request.value("extras", json::object());
+  const auto add_extra = [&](const std::string& key, const Value& value) {
+    extras[key] = value_to_json(value);
+    offers.push_back({.name = key, .spare = std::ranges::count(use.needed_attributes, key) == 0});
+    sources.emplace_back(key);
+  };
+  for (const Offer& offer : binding.unmatched) {
+    if (context.find(offer.name) == nullptr) add_extra(offer.name, offer.value);
   }
+  for (const auto& [key, value] : context.as_fields()) add_extra(key, *value);
   request["arguments"] = std::move(arguments);
-  request["extras"] = std::move(extras);
+  if (hook == nullptr) return;
+  const BindingRules rules{.hook = by_name ? BindingRules::Hook::by_name : BindingRules::Hook::by_position};
+  lay_out(bind_offers(c, offers, hook->signature, rules, "the plugin's " + use.name),
+          request["places"][use.name], [&](const Argument& argument) { return sources[argument.offer]; });
 }
 
 std::vector<std::size_t> written_tensors(const Case& c, const Binding& binding) {

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "host/host.h"
@@ -15,10 +17,23 @@ nlohmann::json request_for(const char* function, const Subject& subject, Host& h
 
 // A slot's tensors as one argument of a call.
 nlohmann::json slot_json(const Slot& slot);
-// Adds "args" and "kwargs", for a callable that was bound by its own signature.
+// Adds "args", "kwargs" and the count of "outputs", for a callable that was bound by its own signature.
 void add_call(nlohmann::json& request, const Case& c, const Binding& binding);
-// Adds "arguments", with names and defaults, and "extras", from which the host fits a hook's parameters.
-void add_hook_call(nlohmann::json& request, const Case& c, const Binding& binding, const Value& context);
+
+// What a kind of hook gets of a call, and what it must have a parameter for.
+struct HookUse {
+  std::string name;
+  bool by_name = false;        // A class always goes by name.
+  bool names_outputs = false;  // Otherwise outputs go by position only.
+  bool needs_tensors = true;
+  bool needs_values = true;
+  std::span<const std::string> needed_attributes;  // Of those that are no argument of the call.
+};
+
+// Adds the call's "arguments", with names and defaults, the "extras", and under "places" which of these the
+// hook takes, and how. ATK's classes have no `hook`, since they take all in one object.
+void add_hook_call(nlohmann::json& request, const Case& c, const Binding& binding, const Value& context,
+                   const Hook* hook, const HookUse& use);
 
 // The tensors that the call is given in order to write them.
 std::vector<std::size_t> written_tensors(const Case& c, const Binding& binding);

@@ -308,9 +308,17 @@ class PythonCall : public Call {
                           {"aclgraph", case_.variant == "graph_aclgraph"},
                           {"fullgraph", workspace_.settings.fullgraph}};
     }
-    if (subject_->has("npu_preprocess") || subject_->has("torch_graph")) {
+    if (const Hook* module = subject_->signature_of("torch_graph");
+        module != nullptr && !case_.variant.empty()) {
+      add_hook_call(
+          request, case_, binding_, Value::dict(), module,
+          {.name = "torch_graph", .names_outputs = true, .needs_tensors = false, .needs_values = false});
+    }
+    const bool prepares = !runs_on_cpu(workspace_) || !std::ranges::all_of(staged, &Tensor::present);
+    if (const Hook* hook = subject_->signature_of("npu_preprocess"); hook != nullptr && prepares) {
       add_hook_call(request, case_, binding_,
-                    input_context(case_.without_implicit_inputs(), *subject_, workspace_));
+                    input_context(case_.without_implicit_inputs(), *subject_, workspace_), hook,
+                    {.name = "npu_preprocess"});
     }
     return request;
   }

@@ -74,8 +74,9 @@ void HostedReference::customize(Tensors& inputs) {
   const Binding binding = hook_binding();
   const Tensors passed = lend(inputs, binding, Precision::declared, false);
   json request = request_for("references:customize", *subject_, host(), passed);
-  add_hook_call(request, case_, binding,
-                input_context(case_.without_implicit_inputs(), *subject_, workspace_));
+  add_hook_call(
+      request, case_, binding, input_context(case_.without_implicit_inputs(), *subject_, workspace_),
+      subject_->signature_of("customize_inputs"), {.name = "customize_inputs", .needs_values = false});
   request["seed"] = host_seed(case_, workspace_);
   const json reply = host().call(request);
 
@@ -194,8 +195,8 @@ std::optional<json> HostedReference::call_third_party(const Tensors& inputs, int
 
   const json found = host().call({{"call", "rivals:locate"}, {"subject", subject_->key}});
   rival = &workspace_.python(found.at("host"));
-  const Callee callee =
-      callee_from_json(rival->call({{"call", "rivals:describe"}, {"subject", subject_->key}}).at("function"));
+  const json described = rival->call({{"call", "rivals:describe"}, {"subject", subject_->key}});
+  const Callee callee = callee_from_json(described.at("function"));
   const Binding binding = callee.name.empty() ? hook_binding() : bind_function(callee);
 
   Tensors logical = inputs;
@@ -208,12 +209,16 @@ std::optional<json> HostedReference::call_third_party(const Tensors& inputs, int
   }
   const Tensors passed = lend(logical, binding, Precision::declared, false);
   json request = request_for("rivals:run", *subject_, *rival, passed);
+  request["device"] = device.empty() ? "cpu" : device;
   if (callee.name.empty()) {
-    add_hook_call(request, case_, binding, Value::dict());
+    const Hook hook = hook_from_json(described.at("hook"));
+    Value context = Value::dict();
+    context.set("device", Value::text(request["device"].get<std::string>()));
+    add_hook_call(request, case_, binding, context, &hook,
+                  {.name = "third_party", .by_name = true, .needs_tensors = false, .needs_values = false});
   } else {
     add_call(request, case_, binding);
   }
-  request["device"] = device.empty() ? "cpu" : device;
   request["repeats"] = repeats;
   return rival->call(request);
 }

@@ -21,13 +21,6 @@ constexpr std::string_view kBackward = ".backward";
 constexpr std::array<std::string_view, 4> kConventions = {"e2e", "kernel", "aclnn", "atk"};
 constexpr std::array<std::string_view, 5> kReferenceKinds = {"none", "disabled", "same", "function", "hook"};
 
-// An ONNX node has as many outputs as the case lists.
-std::size_t output_slots(const Case& c) {
-  if (!c.op.starts_with("onnx.")) return 0;
-  return std::count_if(c.slots.begin(), c.slots.end(),
-                       [](const Slot& slot) { return slot.role == Role::output; });
-}
-
 std::string without_backward(std::string name) {
   if (name.ends_with(kBackward)) name.resize(name.size() - kBackward.size());
   return name;
@@ -120,8 +113,8 @@ Host& target_host(Workspace& workspace, const Subject& subject) {
 }
 
 std::string subject_identity(const Case& c) {
-  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", static_cast<int>(c.kind), c.op, c.reference,
-                     module_folder(c).string(), c.options.api_type, output_slots(c));
+  return fmt::format("{}\n{}\n{}\n{}\n{}", static_cast<int>(c.kind), c.op, c.reference,
+                     module_folder(c).string(), c.options.api_type);
 }
 
 Callee callee_from_json(const json& callee) {
@@ -133,6 +126,15 @@ Callee callee_from_json(const json& callee) {
           signatures_from_json(callee.at("overloads")),
           {can.at("views"), can.at("negative_strides"), can.at("gradients"), can.at("graphs"),
            can.at("bfloat16"), can.at("wide_scalars"), can.at("guards_own_memory"), can.at("devices")}};
+}
+
+Hook hook_from_json(const json& hook) {
+  return {signatures_from_json(hook.at("overloads")), hook.at("is_class")};
+}
+
+const Hook* Subject::signature_of(const std::string& hook) const {
+  const auto found = hook_signatures.find(hook);
+  return found == hook_signatures.end() ? nullptr : &found->second;
 }
 
 std::shared_ptr<Subject> inspect_subject(Workspace& workspace, const Case& c, bool with_target,
@@ -156,7 +158,6 @@ std::shared_ptr<Subject> inspect_subject(Workspace& workspace, const Case& c, bo
                       {"reference", stated_reference},
                       {"atk_name", atk ? c.reference : ""},
                       {"api_type", c.options.api_type},
-                      {"outputs", output_slots(c)},
                       {"plugins", settings.plugins},
                       {"extra_plugins", extra_plugins},
                       {"any_namesake", settings.rules.namesake_reference || !settings.plugins.empty()},
@@ -182,6 +183,8 @@ std::shared_ptr<Subject> inspect_subject(Workspace& workspace, const Case& c, bo
     if (subject->apart) load_reference_apart(workspace, *subject);
     subject->reference_is_target = reply.at("reference_is_target");
     subject->hooks = reply.at("hooks").get<std::set<std::string>>();
+    for (const auto& [name, hook] : reply.at("hook_signatures").items())
+      subject->hook_signatures[name] = hook_from_json(hook);
     subject->input_names = reply.at("input_names").get<std::vector<std::string>>();
     const std::string wrapped = reply.value("wrapped_reference", "");
     subject->facts = operator_facts(wrapped.empty() ? telling_name(*subject, c) : wrapped);

@@ -29,6 +29,11 @@ struct Callee {
   Abilities can;
 };
 
+struct Hook {
+  std::vector<Signature> signature;  // Just one.
+  bool is_class = false;
+};
+
 // A parameter or buffer of the reference's module: see python/opvet/host/modules.py.
 struct ModuleTensor {
   std::string in_reference;
@@ -73,7 +78,8 @@ struct Subject {
   bool reference_is_target = false;
 
   std::set<std::string> hooks;
-  std::vector<std::string> input_names;  // The golden's positional parameters.
+  std::map<std::string, Hook> hook_signatures;  // Of those that take the call's arguments.
+  std::vector<std::string> input_names;         // The golden's positional parameters.
   std::map<DType, Tolerance> tolerances;
   OperatorFacts facts;
   Contract declared;  // By the plugin.
@@ -88,6 +94,7 @@ struct Subject {
   std::map<std::string, std::vector<DType>> result_dtypes;
 
   bool has(const std::string& hook) const { return hooks.contains(hook); }
+  const Hook* signature_of(const std::string& hook) const;
 };
 
 Host& target_host(Workspace& workspace, const Subject& subject);
@@ -100,5 +107,6 @@ std::shared_ptr<Subject> inspect_subject(Workspace& workspace, const Case& c, bo
                                          const std::vector<std::string>& extra_plugins = {});
 
 Callee callee_from_json(const nlohmann::json& callee);
+Hook hook_from_json(const nlohmann::json& hook);
 
 }  // namespace opvet::python

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any
 
-from opvet.host import CaseError, frameworks, hooks, values
+from opvet.host import CaseError, frameworks, hooks, signatures, values
 from opvet.host.channel import Message
 from opvet.host.failures import blamed_on
 from opvet.host.tasks.sized_files import sized_file
@@ -52,7 +52,7 @@ def correct_inputs(request: Message) -> Message:
     given = {name: decode(value) for name, value in request["kwargs"].items()}
     hooks.seed_generators(request["seed"])
     with blamed_on("the task's get_input"):
-        made = hook(**hooks.declared(hook).accepted(given))
+        made = hook(**signatures.declared(hook).accepted(given))
         new = {
             id(old): value
             for name, returned in zip(request["inputs"], made, strict=False)
@@ -75,5 +75,5 @@ def map_outputs(request: Message) -> Message:
         tensor if tensor is None else tensor.clone() for tensor in FRAMEWORK.tensors(request["tensors"])
     ]
     with blamed_on("the task's get_output"):
-        mapped = hook(*outputs, **hooks.declared(hook).accepted(attributes))
+        mapped = hook(*outputs, **signatures.declared(hook).accepted(attributes))
         return {"results": frameworks.export_results(mapped, FRAMEWORK, request, [])}

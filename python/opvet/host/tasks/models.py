@@ -163,7 +163,7 @@ def _outline(request: Message) -> tuple[Any, list[Any]]:
 def describe(request: Message) -> Message:
     sizes, stated = _sizes(request), sized_file(request["task"]).stated
     model, arguments = _outline(request | {"sizes": sizes})
-    names = [*hooks.declared(type(model).forward, True).positional, *[""] * len(arguments)]
+    names = [*hooks.input_names(type(model)), *[""] * len(arguments)]
     tensors: list[tuple[str, torch.Tensor]] = []
     args = [_encoded(value, name, tensors) for value, name in zip(arguments, names, strict=False)]
     parameters = list(model.named_parameters())
