@@ -64,7 +64,8 @@ def summary(
     if any("indices" in cell for cell in structures) and not any("sentinel" in cell for cell in structures):
         left_out = [
             *left_out,
-            "negative indices, such as an ignored label's -100, since the example has none",
+            "negative indices, such as an ignored label's -100, since neither the example nor the reference "
+            "singles one out",
         ]
     unprobed = [probe for probe in _PROBES if probe not in probes]
     left_out = [*([f"the probes {', '.join(unprobed)}"] if unprobed else []), *left_out]

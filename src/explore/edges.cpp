@@ -2,7 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "explore/example/integer_roles.h"
+#include "explore/example/oracle.h"
+#include "inputs/structured.h"
+#include "tensor/convert.h"
 
 namespace opvet {
 namespace {
@@ -36,21 +41,38 @@ std::optional<std::int64_t> declared_sentinel(const Case& row, const Space& spac
   return std::nullopt;
 }
 
+Option edge_option(const Case& row, std::size_t tensor, const Structure& pushed) {
+  const auto apply = [=](Case& c) {
+    c.tensors[tensor].structure = pushed;
+    for (TensorSpec& other : c.tensors) {
+      if (other.structure && other.structure->like == c.tensors[tensor].slot)
+        other.structure->edge = pushed.edge;
+    }
+  };
+  return {.text = fmt::format("{} as {}", row.label(tensor), structure_text(pushed)), .apply = apply};
+}
+
+void add_customary_sentinels(const Case& row, std::size_t tensor, Structure pushed, Knob& knob) {
+  if (info(row.tensors[tensor].dtype).lowest >= 0) return;
+  for (const std::int64_t sentinel : {-100, -1}) {
+    pushed.sentinel = sentinel;
+    knob.options.emplace_back(edge_option(row, tensor, pushed)).guessed_sentinel = tensor;
+  }
+}
+
 Knob edge_knob(const Case& row, std::size_t tensor, const Structure& own,
                std::optional<std::int64_t> sentinel) {
   Knob knob{.aspect = Aspect::edges, .chance = 0.4};
   for (const Structure::Edge edge : edges_of(own)) {
+    if (edge == own.edge) continue;
     Structure pushed = own;
     pushed.edge = edge;
     if (edge == Structure::Edge::ignored && !own.sentinel) pushed.sentinel = sentinel;
-    if (edge == own.edge || (edge == Structure::Edge::ignored && !pushed.sentinel)) continue;
-    const auto apply = [=](Case& c) {
-      c.tensors[tensor].structure = pushed;
-      for (TensorSpec& other : c.tensors) {
-        if (other.structure && other.structure->like == c.tensors[tensor].slot) other.structure->edge = edge;
-      }
-    };
-    Option option{.text = fmt::format("{} as {}", row.label(tensor), structure_text(pushed)), .apply = apply};
+    if (edge == Structure::Edge::ignored && !pushed.sentinel) {
+      add_customary_sentinels(row, tensor, pushed, knob);
+      continue;
+    }
+    Option option = edge_option(row, tensor, pushed);
     // A kernel may count on a mask's shape. One that takes a scattered mask does not, and so must take any.
     option.tentative = edge == Structure::Edge::scattered;
     if (edge == Structure::Edge::runs && knob.options.back().tentative)
@@ -61,7 +83,36 @@ Knob edge_knob(const Case& row, std::size_t tensor, const Structure& own,
   return knob;
 }
 
+enum class Reading : std::uint8_t { rejected, from_the_end, its_own };
+
+// What the reference makes of a negative index, put where the tensor has `planted`.
+Reading reading_of(const Oracle& oracle, std::size_t tensor, double planted, double index, double extent) {
+  const auto answer_with = [&](double value) {
+    Tensors inputs = oracle.inputs;
+    const Tensor& own = inputs[tensor] = cast(inputs[tensor], inputs[tensor].dtype);
+    for (std::int64_t flat = 0; flat < own.elements(); ++flat) {
+      if (load_element(own.dtype, own.at(flat)) == planted) store_element(own.dtype, value, own.at(flat));
+    }
+    return oracle.answer(inputs);
+  };
+  const std::optional<Tensors> answer = answer_with(index);
+  if (!answer) return Reading::rejected;
+  const std::optional<Tensors> wrapped = answer_with(index - extent * std::floor(index / extent));
+  return wrapped && agree(*answer, *wrapped) ? Reading::from_the_end : Reading::its_own;
+}
+
 }  // namespace
+
+bool singles_out_sentinel(Worker& worker, const Case& c, std::size_t tensor) {
+  const std::optional<Structure>& structure = c.tensors[tensor].structure;
+  if (!structure || !structure->sentinel) return false;
+  const auto sentinel = static_cast<double>(*structure->sentinel);
+  const double extent = extent_in(c, structure->extent).value_or(0);
+  const Oracle oracle(worker, c);
+  return oracle.ready() && extent > 0 &&
+         reading_of(oracle, tensor, sentinel, sentinel, extent) == Reading::its_own &&
+         reading_of(oracle, tensor, sentinel, sentinel - 1, extent) != Reading::its_own;
+}
 
 std::vector<Knob> edge_knobs(const Case& row, const Space& space) {
   std::vector<Knob> knobs;

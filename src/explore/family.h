@@ -53,6 +53,8 @@ struct Option {
   bool tentative = false;            // An operator that fails on it does not offer it.
   std::optional<std::size_t> needs;  // An earlier option that has to be usable.
   std::optional<std::size_t> mask;   // The tensor whose pattern it changes.
+  // The tensor that it gives a customary sentinel, which the reference has yet to confirm.
+  std::optional<std::size_t> guessed_sentinel;
   bool usable = true;
   std::function<void(Case&)> otherwise;  // Another reading of it, for an operator that fails on `apply`.
 };

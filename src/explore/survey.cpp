@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "explore/edges.h"
 #include "explore/example/oracle.h"
 
 namespace opvet {
@@ -117,6 +118,10 @@ class KnobSurvey {
     if (option.needs_broadcasting && !offers_broadcasting()) return;
     Point point = survey_.family.usual_point();
     point.options[index_] = chosen;
+    if (option.guessed_sentinel &&
+        !singles_out_sentinel(survey_.laboratory.worker, survey_.family.make_case(point),
+                              *option.guessed_sentinel))
+      return;
     if (const std::string reason = objection(survey_.laboratory, knob_.aspect, point); !reason.empty()) {
       if (!option.foreign) decline(option, reason);
       return;

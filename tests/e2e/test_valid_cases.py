@@ -75,6 +75,32 @@ def test_a_fault_within_the_structure_is_shrunk_and_replays(
     assert again.code == 1 and "1 failed" in again.text
 
 
+@pytest.mark.parametrize("classes", [50, 300])
+def test_a_sentinel_that_only_the_reference_knows_is_tried(failure, classes):
+    def first_class_if_ignored(logits, labels):
+        return logits[np.arange(len(labels)), np.maximum(labels, 0)]
+
+    example = normal(6, classes), np.array([3, 9, 41, 7, 7, 0])
+    assert "edge ignored" in failure(first_class_if_ignored, ops.pick, *example, vary="edges")
+    check(ops.pick_kernel, ops.pick, *example, cases=10, probe="none", vary="edges")
+
+
+@pytest.mark.parametrize("classes", [50, 100, 300])
+def test_a_reference_that_counts_from_the_end_has_no_sentinel(classes):
+    def gather(logits, labels):
+        return logits[np.arange(len(labels)), labels]
+
+    example = normal(6, classes), np.array([3, 9, 41, 7, 7, 0])
+    check(
+        lambda logits, labels: gather(logits, np.abs(labels)),
+        gather,
+        *example,
+        cases=10,
+        probe="none",
+        vary="edges",
+    )
+
+
 def scaled_along(x, scale, axis):
     """Like many a reference, it does not look at the scale's shape."""
     lines = np.moveaxis(x, axis, -1)
