@@ -17,6 +17,8 @@
 #include "chip/queues.h"
 #include "chip/reporter.h"
 #include "chip/signals.h"
+#include "chip/unset_values.h"
+#include "chip/zero_divisors.h"
 #include "opvet/chip_vector.h"
 
 namespace opvet::sim {
@@ -34,6 +36,7 @@ struct Machine {
   Findings findings;
   Signals signals;
   Posts posts;
+  ZeroDivisors zero_divisors;
   std::shared_ptr<ThreadMemory> thread_memory;  // Made by the first SIMT function.
   std::optional<Trace> trace;
   std::string unsupported;
@@ -92,7 +95,8 @@ struct Core {
         reporter(shared.findings, index),
         pipes(reporter, shared.request, shared.trace ? &*shared.trace : nullptr),
         local(reporter, pipes, Space::ub, ub, shared.request.chip.ub_bytes),
-        global(reporter, pipes, shared.memory, shared.posts, shared.request) {
+        global(reporter, pipes, shared.memory, shared.posts, shared.request),
+        unset_values(reporter, shared.request.unset_words) {
     vector.comparison_undefined.fill(kAllBits);
   }
 
@@ -116,6 +120,7 @@ struct Core {
   Pipes pipes;
   LocalMemory local;
   GlobalPort global;
+  UnsetValues unset_values;
   std::vector<Queue> queues;
   std::vector<Pool> pools;
   PipeMutexes mutexes;

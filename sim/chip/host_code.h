@@ -15,7 +15,11 @@ struct HostWatch {
   Range addresses;
   void (*access)(Range bytes, bool writes) = nullptr;  // Of those addresses.
   void (*fault)(const char* kind, const std::string& text) = nullptr;
-  void (*store)(Range bytes) = nullptr;  // At any address.
+  // These come before each access, at any address.
+  void (*load)(Range bytes) = nullptr;
+  void (*store)(Range bytes) = nullptr;
+  void (*fill)(Range bytes) = nullptr;
+  void (*copy)(Range to, std::int64_t from) = nullptr;
 };
 extern HostWatch host_watch;
 

@@ -1,6 +1,7 @@
 // Kernels are compiled with the sanitizers' instrumentation but not their runtimes: kernel/link.flags sends
 // the calls here. That is how accesses through pointers and references, and integer overflow, are seen.
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -15,15 +16,29 @@ HostWatch host_watch;
 
 namespace {
 
+bool is_among(Range range, const void* pointer) {
+  const auto address = reinterpret_cast<std::int64_t>(pointer);
+  return range.begin <= address && address < range.end;
+}
+
+Range addresses_at(const void* pointer, std::size_t size) {
+  const auto address = reinterpret_cast<std::int64_t>(pointer);
+  return {address, address + static_cast<std::int64_t>(std::min(size, std::size_t{1} << 47))};
+}
+
+void check_on_host(const void* pointer, std::size_t size, Access access) {
+  if (is_among(host_watch.addresses, pointer))
+    host_watch.access(addresses_at(pointer, size), access == Access::write);
+}
+
 // Inlined, so that the return address is the hook's own: the place in the kernel.
 [[gnu::always_inline]] inline void check(const void* pointer, std::size_t size, Access access) {
   Core* const core = running_core;
   const auto address = reinterpret_cast<std::int64_t>(pointer);
-  const auto holds = [&](Range range) { return range.begin <= address && address < range.end; };
   if (core == nullptr) {
-    const Range bytes = {address, address + static_cast<std::int64_t>(size)};
-    if (holds(host_watch.addresses)) host_watch.access(bytes, access == Access::write);
-    if (access == Access::write && host_watch.store != nullptr) host_watch.store(bytes);
+    check_on_host(pointer, size, access);
+    const auto note = access == Access::write ? host_watch.store : host_watch.load;
+    if (note != nullptr) note(addresses_at(pointer, size));
     return;
   }
   // A read past an array spoils nothing, but a write could take the simulator down with the kernel.
@@ -31,7 +46,16 @@ namespace {
     if (access == Access::write) throw Stopped();
     core->has_overrun_array = false;
   }
-  if (holds(core->stack) || holds(core->image) || size == 0) return;
+  const bool is_own = is_among(core->stack, pointer) || is_among(core->image, pointer);
+  if (core->unset_values.are_about()) [[unlikely]] {
+    const auto* const bytes = static_cast<const std::uint8_t*>(pointer);
+    // What threads copy out stays undefined there.
+    if (access == Access::write && (is_own || core->threads != nullptr))
+      core->unset_values.note_store(bytes, size);
+    if (access == Access::read && is_own && size <= sizeof address)
+      core->unset_values.follows_load(bytes, size);
+  }
+  if (is_own || size == 0) return;
   if (core->threads != nullptr) {
     core->threads->access(address, static_cast<std::int64_t>(size), access, __builtin_return_address(0));
   } else {
@@ -70,8 +94,11 @@ OPVET_ACCESS_HOOKS(4)
 OPVET_ACCESS_HOOKS(8)
 OPVET_ACCESS_HOOKS(16)
 
+// That is how a struct is passed by value.
 void __wrap___asan_loadN_noabort(const void* address, std::size_t size) {
+  if (running_core != nullptr) running_core->unset_values.is_copying_to_stack = true;
   check(address, size, Access::read);
+  if (running_core != nullptr) running_core->unset_values.is_copying_to_stack = false;
 }
 void __wrap___asan_storeN_noabort(const void* address, std::size_t size) {
   check(address, size, Access::write);
@@ -81,13 +108,26 @@ void __wrap___asan_before_dynamic_init(const char* /*unit*/) {}
 void __wrap___asan_after_dynamic_init() {}
 
 void* __wrap_memmove(void* to, const void* from, std::size_t size) {
-  check(from, size, Access::read);
-  check(to, size, Access::write);
+  if (Core* const core = running_core) {
+    core->unset_values.is_copying_to_stack = is_among(core->stack, to);
+    check(from, size, Access::read);
+    core->unset_values.is_copying_to_stack = false;
+    check(to, size, Access::write);
+  } else if (host_watch.copy != nullptr) {
+    check_on_host(from, size, Access::read);
+    check_on_host(to, size, Access::write);
+    host_watch.copy(addresses_at(to, size), reinterpret_cast<std::int64_t>(from));
+  }
   return std::memmove(to, from, size);
 }
 [[gnu::alias("__wrap_memmove")]] void* __wrap_memcpy(void* to, const void* from, std::size_t size);
 void* __wrap_memset(void* to, int value, std::size_t size) {
-  check(to, size, Access::write);
+  if (running_core != nullptr) {
+    check(to, size, Access::write);
+  } else if (host_watch.fill != nullptr) {
+    check_on_host(to, size, Access::write);
+    host_watch.fill(addresses_at(to, size));
+  }
   return std::memset(to, value, size);
 }
 
@@ -121,7 +161,9 @@ void __wrap___ubsan_handle_negate_overflow(const void* /*site*/) { overflow("a n
 void __wrap___ubsan_handle_divrem_overflow(const void* /*site*/, std::uintptr_t /*dividend*/,
                                            std::uintptr_t divisor) {
   if (blames_host("crash", divisor == 0 ? "the host code divides by zero" : "a division overflows")) return;
-  enter({"an integer division"}).reporter.stop(Kind::crash, divisor == 0 ? "{} by zero" : "{} overflows");
+  Core& core = enter({"an integer division"});
+  if (divisor != 0) core.reporter.stop(Kind::crash, "{} overflows");
+  core.machine.zero_divisors.meet(core);
 }
 
 void __wrap___ubsan_handle_out_of_bounds(const void* /*site*/, std::intptr_t index) {

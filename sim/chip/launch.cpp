@@ -91,6 +91,7 @@ struct Task : Core {
     swap_own_data();
     pipes.finish_writes();
     if (machine.unsupported.empty()) global.report_deferred_races();
+    if (fiber.has_ended()) unset_values.report_uses();
     machine.used_tensors |= pipes.has_issued();
     machine.made_buffers |= local.has_buffers();
     return goes_on;
@@ -281,6 +282,7 @@ Outcome launch(const Launch& request) {
 
   const Mutator mutator(request);
   outcome.completed = Scheduler(machine, image, cube_image).run();
+  machine.zero_divisors.report(machine, outcome.completed);
   if (outcome.completed) {
     report_signals_left(machine);
     report_bias_left_out(machine);

@@ -29,7 +29,8 @@
 
 namespace opvet::sim {
 struct DeviceMemory;
-}
+struct UnsetWords;
+}  // namespace opvet::sim
 
 #pragma GCC visibility push(default)
 namespace opvet::sim {
@@ -76,11 +77,12 @@ struct Launch {
   std::uint32_t block_dim = 0;
   std::uint64_t tiling_key = 0;
   std::vector<unsigned char> tiling;
-  std::vector<Argument> arguments;      // Inputs, then outputs. The simulator appends workspace and tiling.
-  bool is_direct = false;               // Then it appends nothing.
-  DeviceMemory* device = nullptr;       // Of a runtime. The kernel may reach all of it, and works in place.
-  std::uint64_t declared_ub_bytes = 0;  // What tiling gave SetLocalMemorySize, or 0.
-  std::uint64_t workspace_bytes = 0;    // As tiling asked for it, with or without the system's reserve.
+  std::vector<Argument> arguments;  // Inputs, then outputs. The simulator appends workspace and tiling.
+  bool is_direct = false;           // Then it appends nothing.
+  DeviceMemory* device = nullptr;   // Of a runtime. The kernel may reach all of it, and works in place.
+  const UnsetWords* unset_words = nullptr;  // Of its host code.
+  std::uint64_t declared_ub_bytes = 0;      // What tiling gave SetLocalMemorySize, or 0.
+  std::uint64_t workspace_bytes = 0;        // As tiling asked for it, with or without the system's reserve.
   double limit_seconds = 0;     // A core that is still running then is stopped at its line. 0: no limit.
   std::string trace_path;       // A JSON trace for Perfetto, if not empty.
   std::string operator_folder;  // A fault in a file outside it also names the line here that led to it.

@@ -29,6 +29,10 @@ Local LocalMemory::allocate(const std::string& role, std::int64_t bytes) {
   if (++live_buffers_ == kMostBuffers + 1) {
     reporter_.report(Kind::status, "{} makes more than the {} buffers that a kernel may have", kMostBuffers);
   }
+  // On the device this buffer comes after the tiles, which here move on.
+  for (std::size_t pipe = 0; has_tiles_ && pipe < kPipes; ++pipe) {
+    for (History::Uses& uses : tile_history_->uses[pipe]) uses.bytes.erase({address, allocated_});
+  }
   return place(role, address, allocated_ - address);
 }
 
@@ -66,6 +70,7 @@ Local LocalMemory::static_array(const void* key, const char* name, std::int64_t 
 void LocalMemory::release_all() {
   allocated_ = 0;
   live_buffers_ = 0;
+  has_tiles_ = false;
 }
 
 LocalMemory::Buffer& LocalMemory::buffer(const Local& tensor) {
@@ -160,7 +165,9 @@ Bytes LocalMemory::access(const Local& tensor, std::int64_t offset, std::int64_t
     bytes = without_others(owner, {begin, begin + size});
   // Bytes outside the buffer have been reported, and would only add races with its neighbour.
   const Range bounds = is_loose ? kEverything : owner.bytes;
-  pipes_.use(history_, bounds.within({begin, begin + size}), access, owner.name, owner.bytes.begin);
+  const Range used = bounds.within({begin, begin + size});
+  if (tile_history_) pipes_.check(*tile_history_, used, access, owner.name, owner.bytes.begin);
+  pipes_.use(history_, used, access, owner.name, owner.bytes.begin);
   visits_.each({begin, begin + size}, [&](Range shared, const Visit& visit) {
     require_after(visit, reporter_, pipes_, shared, access);
   });
@@ -180,6 +187,17 @@ void LocalMemory::lend(Range bytes) {
   if (!is_written_ || bytes.empty()) return;
   (storage_ + bytes.begin).make_undefined(bytes.size());
   lent_.assign(bytes, reporter_.call());
+}
+
+void LocalMemory::access_tiles(Range bytes, Access access) {
+  bytes = bytes.within(whole_.bytes);
+  if (bytes.empty()) return;
+  if (!tile_history_)
+    tile_history_ = std::make_unique<History>(History{.memory = storage_.data, .is_on_chip = true});
+  has_tiles_ = space_ == Space::l1 || space_ == Space::l0c;
+  if (is_written_) pipes_.check(history_, bytes, access, whole_.name, 0);
+  pipes_.record(*tile_history_, bytes, access);
+  if (access == Access::write) lend(bytes);
 }
 
 void LocalMemory::require_after(const Visit& earlier, Reporter& reporter, Pipes& pipes, Range bytes,

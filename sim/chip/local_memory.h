@@ -67,6 +67,8 @@ class LocalMemory {
   Bytes access_by(Reporter& visitor, Pipes& its_pipes, Range bytes, Access access);
   // The current call keeps data of its own in these bytes, so what the kernel has left there is lost.
   void lend(Range bytes);
+  // An access of the current instruction to Matmul's tiles. It orders those itself, but not the kernel's.
+  void access_tiles(Range bytes, Access access);
 
   std::uint8_t* start() const { return storage_.data; }
   Bytes storage() const { return storage_; }
@@ -101,6 +103,8 @@ class LocalMemory {
   std::int64_t static_start_;  // Arrays are met one by one, so they are laid from the end.
   std::int64_t live_buffers_ = 0;
   History history_ = {.memory = storage_.data, .is_on_chip = true};
+  std::unique_ptr<History> tile_history_;
+  bool has_tiles_ = false;     // Of a Matmul of the present TPipe.
   IntervalMap<Visit> visits_;  // Of other cores, which only write.
   bool is_written_ = false;
   IntervalMap<Call> lent_;             // To whom, until the kernel writes there again.

@@ -71,6 +71,12 @@ void Pipes::issue(Pipe pipe, std::int64_t bytes, bool compiler_sees) {
 
 void Pipes::use(History& history, Range bytes, Access access, const std::string& buffer,
                 std::int64_t origin) {
+  check(history, bytes, access, buffer, origin);
+  record(history, bytes, access);
+}
+
+void Pipes::check(const History& history, Range bytes, Access access, const std::string& buffer,
+                  std::int64_t origin) {
   for (std::size_t other = 0; other < kPipes; ++other) {
     if (issued_[other] == 0) continue;
     const auto pipe = static_cast<Pipe>(other);
@@ -84,6 +90,9 @@ void Pipes::use(History& history, Range bytes, Access access, const std::string&
       check_against(history, pipe, earlier, bytes, access, buffer, origin);
     }
   }
+}
+
+void Pipes::record(History& history, Range bytes, Access access) {
   // The compiler would order whatever follows such an access. In global memory, other cores still matter.
   if (current_ == Pipe::scalar && auto_synced_ && history.is_on_chip) return;
   History::Uses& uses = history.uses[index(current_)][index(access)];
@@ -196,7 +205,7 @@ void Pipes::set_flag(Route event, std::int32_t id) {
 
 void Pipes::wait_flag(Route event, std::int32_t id, bool orders) {
   Flag& state = flag(event, id);
-  if (!state.set && std::exchange(state.is_preset, false)) return;
+  if (!state.set && std::exchange(state.is_preset, false)) return wait(event.consumer, state.preset);
   if (!state.set) reporter_.stop(Kind::timeout, "{} never ends: {} id {} has not been set", name(event), id);
   if (orders) wait(event.consumer, *state.set);
   state.set.reset();
@@ -220,10 +229,26 @@ void Pipes::preset_matrix_flags(bool are_set) {
   for (std::int32_t id = 0; id < kPresetIds; ++id) {
     Flag& state = flag({Pipe::matrix, Pipe::matrix_load}, id);
     // A kernel that has taken one gives it back for the TPipe's end to take.
+    if (!are_set) wait(Pipe::matrix_load, state.preset);
     if (!are_set && !state.is_preset) state.set.reset();
     state.is_preset = state.reserved = are_set;
   }
   has_preset_flags_ = are_set;
+}
+
+void Pipes::take_matrix_flag(std::int32_t id) {
+  const Flag& state = flag({Pipe::matrix, Pipe::matrix_load}, id);
+  if (has_preset_flags_ && !state.set && !state.is_preset) {
+    reporter_.stop(Kind::timeout,
+                   "{} never ends: it waits for M_MTE1 id {}, which the kernel has not set again", id);
+  }
+  wait(Pipe::matrix_load, state.set.value_or(state.preset));
+}
+
+void Pipes::return_matrix_flag(std::int32_t id) {
+  Flag& state = flag({Pipe::matrix, Pipe::matrix_load}, id);
+  state.preset = signal(Pipe::matrix);
+  if (state.set) state.set = state.preset;
 }
 
 void Pipes::release_all_ids() {

@@ -89,6 +89,10 @@ class Pipes {
   // Records an access of the current instruction, and reports earlier ones that it may overtake.
   // Messages count bytes from `origin`, the start of `buffer`.
   void use(History& history, Range bytes, Access access, const std::string& buffer, std::int64_t origin);
+  // Its two halves.
+  void check(const History& history, Range bytes, Access access, const std::string& buffer,
+             std::int64_t origin);
+  void record(History& history, Range bytes, Access access);
   // Whether the current instruction is sure to start after that one of another core has finished.
   bool follows(std::int64_t core, Pipe pipe, std::int64_t instruction) const;
 
@@ -115,6 +119,9 @@ class Pipes {
   void release_id(Route event, std::int32_t id);
   // On a cube core a TPipe sets the first ids of M_MTE1 when it is made, and waits for them at its end.
   void preset_matrix_flags(bool are_set);
+  // Matmul waits for one of those ids before it loads a half of L0A and L0B, and sets it after its Mmad.
+  void take_matrix_flag(std::int32_t id);
+  void return_matrix_flag(std::int32_t id);
   void release_all_ids();
   void warn_of_flags_left_set();
 
@@ -126,6 +133,7 @@ class Pipes {
     Call set_by = kNoCall;
     bool reserved = false;
     bool is_preset = false;
+    Clock preset;  // As Matmul has last set it.
   };
   struct Overwrite {
     const std::uint8_t* bytes;

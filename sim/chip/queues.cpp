@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "chip/core.h"
+#include "chip/cube/matmul_tiles.h"
 
 namespace opvet::sim {
 namespace {
@@ -157,6 +158,7 @@ void release_buffers(const Call& call, std::int32_t pool) {
     pool_for(core, pool).used = core.pools[pool].buffers = 0;
     return;
   }
+  wait_for_free_tiles(core);
   core.release_memories();
   core.pipes.release_all_ids();
   for (PipeMutex& mutex : core.mutexes) mutex.allocated = false;

@@ -17,8 +17,10 @@ std::int64_t offset_of(std::int64_t index, Element element) {
   return static_cast<std::int64_t>(static_cast<std::uint64_t>(index) * element.bytes);
 }
 
-void require_defined(Core& core, const std::uint8_t* undefined, std::int64_t size, std::int64_t offset,
-                     const std::string& buffer) {
+// `bytes` are where they lie, if they lie in their buffer.
+void require_defined(Core& core, const std::uint8_t* bytes, const std::uint8_t* undefined, std::int64_t size,
+                     std::int64_t offset, const std::string& buffer) {
+  if (bytes != nullptr && core.unset_values.follows_load(bytes, size, undefined)) return;
   if (!any_set(undefined, size)) return;
   const std::string where = describe(Range{offset, offset + size});
   if (std::find(undefined, undefined + size, kAllBits) != undefined + size) {
@@ -31,7 +33,8 @@ void require_defined(Core& core, const std::uint8_t* undefined, std::int64_t siz
 const std::uint8_t* read_local(Core& core, const Local& tensor, std::int64_t offset, std::int64_t size) {
   const Bytes bytes = core.local.access(tensor, offset, size, Access::read);
   const LocalMemory::Buffer& buffer = core.local.buffer(tensor);
-  require_defined(core, bytes.undefined, size, tensor.address + offset - buffer.bytes.begin, buffer.name);
+  require_defined(core, bytes.data, bytes.undefined, size, tensor.address + offset - buffer.bytes.begin,
+                  buffer.name);
   return bytes.data;
 }
 
@@ -39,7 +42,9 @@ void read_global(Core& core, const Global& tensor, std::int64_t offset, Bytes to
   core.global.read(tensor, offset, to, size);
   const GlobalMemory::Buffer& buffer = core.global.buffer(tensor);
   const auto start = static_cast<std::int64_t>(tensor.address - reinterpret_cast<std::uint64_t>(buffer.data));
-  require_defined(core, to.undefined, size, start + offset, buffer.label);
+  const bool is_inside = Range{0, buffer.size}.contains({start + offset, start + offset + size});
+  require_defined(core, is_inside ? buffer.data + start + offset : nullptr, to.undefined, size,
+                  start + offset, buffer.label);
 }
 
 Core& issue(const Call& call, Element element, bool compiler_sees = true) {

@@ -76,13 +76,15 @@ bool may_write(const RuntimeCall& call, const Side& to, std::size_t room) {
 // That is no fault yet: programs upload their outputs too, and the padding of their inputs.
 void leave_out_unwritten(const RuntimeCall& call, const Side& from,
                          IntervalMap<GlobalMemory::CoreUse>& carried) {
+  constexpr std::size_t kMostNamed = 4;
   const std::vector<Range> parts =
-      unwritten_parts(reinterpret_cast<const void*>(from.addresses.begin), from.addresses.size());
+      note_upload(reinterpret_cast<const void*>(from.addresses.begin), from.addresses.size());
   for (const Range part : parts) carried.erase(part);
   if (parts.empty() || !call.runtime.unwritten_upload.empty()) return;
-  call.runtime.unwritten_upload =
-      fmt::format("{} uploads host memory of which nothing has written bytes {} to {}", call.placed(),
-                  parts.front().begin, parts.front().end - 1);
+  std::string& text = call.runtime.unwritten_upload;
+  text = fmt::format("{} uploads host memory of which nothing has written bytes", call.placed());
+  for (std::size_t at = 0; at < std::min(parts.size(), kMostNamed); ++at)
+    text += fmt::format("{} {} to {}", at == 0 ? "" : ",", parts[at].begin, parts[at].end - 1);
 }
 
 void carry_contents(const RuntimeCall& call, const Side& to, const Side& from) {
@@ -138,6 +140,8 @@ aclError transfer(const RuntimeCall& call, void* target, std::size_t room, const
   if (stream != nullptr && (to.owner == nullptr || from.owner == nullptr))
     call.runtime.ordering.wait_for(call.runtime.ordering.progress(*stream));
   for (const Side* side : {&to, &from}) side->set_reachable(true);
+  if (!to.is_on_device())
+    from.is_on_device() ? note_host_fill(to.addresses) : note_host_copy(to.addresses, from.addresses.begin);
   std::memmove(target, source, bytes);
   for (const Side* side : {&to, &from}) side->set_reachable(false);
   carry_contents(call, to, from);
@@ -154,7 +158,7 @@ aclError fill(const RuntimeCall& call, void* target, std::size_t room, int value
   to.set_reachable(true);
   std::memset(target, value, bytes);
   to.set_reachable(false);
-  if (to.is_on_device()) to.owner->contents.assign(to.offsets(), {});
+  to.is_on_device() ? to.owner->contents.assign(to.offsets(), {}) : note_host_fill(to.addresses);
   return ACL_SUCCESS;
 }
 

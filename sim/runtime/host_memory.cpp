@@ -1,73 +1,101 @@
 #include "runtime/host_memory.h"
 
+#include <malloc.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <array>
-#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <new>
+#include <utility>
 
-#include "chip/bytes.h"
-#include "chip/mapping.h"
 #include "runtime/runtime.h"
+#include "runtime/shadow.h"
 
 namespace opvet::sim {
 namespace {
 
-// A large number in every floating-point type, so that it shows. No two of its bytes are the same.
-constexpr std::array<std::uint8_t, 4> kUnwritten = {0xc9, 0xf6, 0xed, 0xf5};
-constexpr std::int64_t kLeastUnwrittenAtAnEnd = 2;
-constexpr std::int64_t kLeastUnwritten = 8;
+// A shadow byte is the width of the store that wrote its byte, 0 if that is not known, or one of these.
+constexpr std::uint8_t kMarked = 0x80;  // Plus the place in the pattern, which a copy may have shifted.
+constexpr std::uint8_t kPastBlock = 0x40;
+constexpr std::array<std::uint8_t, 4> kMarks = {kMarked, kMarked + 1, kMarked + 2, kMarked + 3};
 
-std::uint8_t pattern_at(const std::uint8_t* address) {
-  return kUnwritten[reinterpret_cast<std::uintptr_t>(address) % kUnwritten.size()];
+constexpr std::int64_t kWidestStore = 8;
+constexpr std::int64_t kPageBytes = 4096;
+constexpr std::size_t kMostUnsetWords = 4096;
+// It follows each block of the heap. A freed block may leave its shadow behind, but hardly this too.
+constexpr std::uint64_t kEndOfBlock = 0xf3e9d7f2c5f4e3d1;
+
+constinit Shadow shadow;
+std::mutex words_mutex;
+
+// Never destroyed, since the program's destructors may still load.
+UnsetWords& known_words() {
+  static auto* const words = new UnsetWords;
+  return *words;
 }
 
-// For each byte of the host, the width of the last store to it since it was new, or 0.
-class StoreWidths {
- public:
-  std::uint8_t at(std::int64_t address) const {
-    const std::uint8_t* const region = regions_[index_of(address)];
-    return region != nullptr ? region[address % kRegionBytes] : 0;
+std::uint8_t* byte_at(std::int64_t address) { return reinterpret_cast<std::uint8_t*>(address); }
+bool is_marked(std::int64_t address) { return shadow.at(address) >= kMarked; }
+bool is_unwritten(std::int64_t address) {
+  const std::uint8_t mark = shadow.at(address);
+  return mark >= kMarked && *byte_at(address) == kUnwritten[mark - kMarked];
+}
+// `neighbour` lies beside `known`, which is sure to be readable.
+bool is_written_unseen(std::int64_t neighbour, std::int64_t known) {
+  return neighbour / kPageBytes == known / kPageBytes && is_marked(neighbour) && !is_unwritten(neighbour);
+}
+
+// Beside data that a library wrote, more of that data may match the pattern by chance.
+Range beyond_chance(Range run, Range whole, bool is_upload) {
+  constexpr std::int64_t kSmallUpload = 64 << 10;
+  if (!is_written_unseen(run.begin - 1, run.begin) && !is_written_unseen(run.end, run.end - 1)) return run;
+  const bool is_at_an_end = is_upload && (run.begin == whole.begin || run.end == whole.end);
+  if (is_written_unseen(run.begin - 1, run.begin)) run.begin = round_up(run.begin, 2);
+  if (is_written_unseen(run.end, run.end - 1)) run.end = run.end / 2 * 2;
+  const std::int64_t least = is_at_an_end ? 2 : is_upload && whole.size() <= kSmallUpload ? 4 : 8;
+  return run.size() >= least ? run : Range();
+}
+
+std::vector<Range> unwritten_parts(Range whole, bool is_upload) {
+  std::vector<Range> parts;
+  for (std::int64_t at = shadow.first_with(kMarked, whole); at < whole.end;) {
+    Range run = {at, at};
+    while (run.end < whole.end && is_unwritten(run.end)) ++run.end;
+    if (const Range part = run.empty() ? run : beyond_chance(run, whole, is_upload); !part.empty())
+      parts.push_back(part);
+    at = shadow.first_with(kMarked, {run.end + 1, whole.end});
   }
+  return parts;
+}
 
-  void note(Range store) {
-    std::uint8_t* const region = regions_[index_of(store.begin)];
-    const std::int64_t offset = store.begin % kRegionBytes;
-    if (region != nullptr && store.begin > 0)
-      std::memset(region + offset, static_cast<int>(store.size()),
-                  std::min(store.size(), kRegionBytes - offset));
+// Padding is followed by a member that is wider than it.
+bool may_be_padding(Range part, Range whole) {
+  const std::int64_t next = shadow.at(part.end);
+  return part.begin > whole.begin && part.end < whole.end && next <= kWidestStore && next > part.size();
+}
+
+void remember_words(const std::vector<Range>& parts) {
+  constexpr std::int64_t kWord = kUnwritten.size();
+  const std::scoped_lock lock(words_mutex);
+  const auto remember = [&](std::int64_t address) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, byte_at(address / kWord * kWord), kWord);
+    if (known_words().size() < kMostUnsetWords || known_words().contains(word))
+      known_words()[word] |= 1 << address % kWord;
+  };
+  // The words in the middle of a part are all the same.
+  for (const Range part : parts) {
+    const std::int64_t middle = std::min(part.end, part.begin + 2 * kWord);
+    for (std::int64_t at = part.begin; at < middle; ++at) remember(at);
+    for (std::int64_t at = std::max(middle, part.end - kWord); at < part.end; ++at) remember(at);
   }
+}
 
-  void clear(Range addresses) {
-    for (std::int64_t at = addresses.begin; at < addresses.end; at = round_up(at + 1, kRegionBytes)) {
-      std::uint8_t* const widths = opened(regions_[index_of(at)]) + at % kRegionBytes;
-      const std::int64_t size = std::min(addresses.end, round_up(at + 1, kRegionBytes)) - at;
-      // Pages that are only read take no memory.
-      if (any_set(widths, size)) std::memset(widths, 0, size);
-    }
-  }
-
- private:
-  static constexpr std::int64_t kRegionBytes = std::int64_t{1} << 30;
-  static constexpr std::size_t kRegions = std::size_t{1} << 18;
-
-  static std::size_t index_of(std::uint64_t address) { return address / kRegionBytes % kRegions; }
-
-  // It is never unmapped, since the program's destructors may still store.
-  static std::uint8_t* opened(std::atomic<std::uint8_t*>& region) {
-    static std::mutex opening;
-    if (region != nullptr) return region;
-    const std::scoped_lock lock(opening);
-    if (region == nullptr) region = (new Mapping(kRegionBytes))->open(0, kRegionBytes);
-    return region;
-  }
-
-  std::array<std::atomic<std::uint8_t*>, kRegions> regions_ = {};
-};
-constinit StoreWidths store_widths;
+// The last load, if it was of unwritten bytes. The store that follows it may only copy them.
+[[gnu::tls_model("initial-exec")]] constinit thread_local Range unwritten_load;
 
 bool is_on_stack(const void* address) {
   thread_local const Range stack = [] {
@@ -82,81 +110,126 @@ bool is_on_stack(const void* address) {
   return stack.contains(addresses_of(address, 1));
 }
 
-void* marked(void* start, std::size_t bytes) {
-  if (start != nullptr) mark_unwritten(start, bytes);
+// A constructor has run, so only what the compiler put there first tells what that has left out.
+void mark_leftovers(Range variable) {
+  constexpr std::array<std::uint8_t, 4> kNeverSet = {0xaa, 0xaa, 0xaa, 0xaa};
+  for (std::int64_t at = round_up(variable.begin, 4); at + 4 <= variable.end; at += 4) {
+    if (shadow.at(at) == 0 && std::ranges::equal(kNeverSet, std::span(byte_at(at), 4)))
+      mark_unwritten(byte_at(at), 4);
+  }
+}
+
+std::size_t with_end(std::size_t bytes) { return std::max(bytes, bytes + sizeof kEndOfBlock); }
+
+// Its first `written` bytes stay as they are.
+void* new_block(void* start, std::size_t bytes, std::size_t written = 0) {
+  if (start == nullptr) return start;
+  const Range block = addresses_of(start, bytes);
+  if (written < bytes) mark_unwritten(byte_at(block.begin) + written, bytes - written);
+  std::memcpy(byte_at(block.end), &kEndOfBlock, sizeof kEndOfBlock);
+  shadow.fill({block.end, block.end + 1}, kPastBlock);
   return start;
 }
 
 }  // namespace
 
 void mark_unwritten(void* start, std::size_t bytes) {
-  auto* const first = static_cast<std::uint8_t*>(start);
-  const std::size_t size = std::min<std::size_t>(bytes, Allocator::kMostGarbage);
-  std::size_t filled = 0;
-  for (; filled < std::min(size, kUnwritten.size()); ++filled) first[filled] = pattern_at(first + filled);
-  for (; filled < size; filled *= 2) std::memcpy(first + filled, first, std::min(filled, size - filled));
-  store_widths.clear(addresses_of(start, size));
+  const Range addresses = addresses_of(start, std::min<std::size_t>(bytes, Allocator::kMostGarbage));
+  fill_by_address(byte_at(addresses.begin), addresses, kUnwritten);
+  shadow.fill(addresses, kMarks);
+}
+
+void note_host_load(Range addresses) {
+  if (addresses.size() <= kWidestStore) {
+    // Most loads are of numbers, and these tell at once that they are written.
+    const auto looks_unwritten = [](std::int64_t at) { return *byte_at(at) == kUnwritten[at % 4]; };
+    bool may_be_unwritten = false;
+    for (std::int64_t at = addresses.begin; at < addresses.end; ++at) may_be_unwritten |= looks_unwritten(at);
+    if (!may_be_unwritten) return;
+  }
+  const std::vector<Range> parts = unwritten_parts(addresses, false);
+  if (parts.empty()) return;
+  remember_words(parts);
+  unwritten_load = addresses;
 }
 
 void note_host_store(Range addresses) {
-  if (addresses.size() <= kLeastUnwritten) store_widths.note(addresses);
+  if (const Range loaded = std::exchange(unwritten_load, {}); loaded.size() == addresses.size())
+    return shadow.copy(addresses, loaded.begin);
+  shadow.fill(addresses, static_cast<std::uint8_t>(addresses.size() <= kWidestStore ? addresses.size() : 0));
 }
 
-std::vector<Range> unwritten_parts(const void* start, std::size_t bytes) {
-  const auto* const first = static_cast<const std::uint8_t*>(start);
-  const auto size = static_cast<std::int64_t>(bytes);
-  const auto width_at = [&](std::int64_t at) { return store_widths.at(addresses_of(first + at, 0).begin); };
-  const auto is_fresh = [&](std::int64_t at) {
-    return first[at] == pattern_at(first + at) && width_at(at) == 0;
-  };
-  // Padding is followed by a member that is wider than it.
-  const auto is_gap = [&](Range part) {
-    const std::int64_t next = part.end < size ? width_at(part.end) : width_at(part.begin - 1);
-    return (part.begin == 0 || width_at(part.begin - 1) != 0) && next != 0 && next <= part.size();
-  };
-  // The compiler hides a store to the stack at a constant index, but so little data is there that chance is
-  // no concern.
-  const std::int64_t least = is_on_stack(start) ? std::ssize(kUnwritten) : kLeastUnwritten;
-  std::vector<Range> parts;
-  for (std::int64_t at = 0; at < size; ++at) {
-    Range part = {at, at};
-    while (part.end < size && is_fresh(part.end)) ++part.end;
-    at = part.end;
-    if (part.empty()) continue;
-    if (part.size() < size && is_gap(part)) {
-      parts.push_back(part);
-      continue;
-    }
-    // A neighbour that was written unseen matches in one byte too often.
-    part = {round_up(part.begin, 2), part.end == size ? size : part.end / 2 * 2};
-    const bool is_at_an_end = part.begin == 0 || part.end == size;
-    if (part.size() >= (is_at_an_end ? kLeastUnwrittenAtAnEnd : least)) parts.push_back(part);
-  }
+void note_host_fill(Range addresses) { shadow.fill(addresses, 0); }
+
+void note_host_copy(Range to, std::int64_t from) {
+  const Range source = {from, from + to.size()};
+  if (to.size() <= kWidestStore && unwritten_parts(source, false).empty()) return note_host_fill(to);
+  shadow.copy(to, from);
+}
+
+std::vector<Range> note_upload(const void* start, std::size_t bytes) {
+  const Range whole = addresses_of(start, bytes);
+  std::vector<Range> parts = unwritten_parts(whole, true);
+  remember_words(parts);
+  std::erase_if(parts, [&](Range part) { return may_be_padding(part, whole); });
+  for (Range& part : parts) part = {part.begin - whole.begin, part.end - whole.begin};
   return parts;
+}
+
+const UnsetWords* unset_words() {
+  static UnsetWords of_launch;
+  const std::scoped_lock lock(words_mutex);
+  of_launch = known_words();
+  return of_launch.empty() ? nullptr : &of_launch;
+}
+
+std::optional<std::int64_t> bytes_left_in_block(Range addresses) {
+  for (std::int64_t at = addresses.begin;
+       (at = shadow.first_with(kPastBlock, {at, addresses.end})) < addresses.end; ++at) {
+    if (std::memcmp(byte_at(at), &kEndOfBlock, sizeof kEndOfBlock) == 0) return at - addresses.begin;
+  }
+  return std::nullopt;
 }
 
 }  // namespace opvet::sim
 
-using opvet::sim::marked;
+using opvet::sim::new_block, opvet::sim::with_end;
 
 extern "C" {
 
-// See stack_arrays.h. A core has a stack of its own, so its arrays are left alone.
-void opvet_new_array(void* start, std::size_t bytes) {
-  if (opvet::sim::is_on_stack(start)) marked(start, bytes);
+// See host_variables.h. A core has a stack of its own, so its variables are left alone.
+bool opvet_new_variable(void* start, std::size_t bytes, bool is_constructed) {
+  using namespace opvet::sim;
+  if (!is_on_stack(start)) return false;
+  is_constructed ? mark_leftovers(addresses_of(start, bytes)) : mark_unwritten(start, bytes);
+  return true;
 }
 
-void* __wrap_malloc(std::size_t bytes) { return marked(std::malloc(bytes), bytes); }
+void* __wrap_malloc(std::size_t bytes) { return new_block(std::malloc(with_end(bytes)), bytes); }
+void* __wrap_calloc(std::size_t count, std::size_t size) {
+  std::size_t bytes = 0;
+  if (__builtin_mul_overflow(count, size, &bytes)) return nullptr;
+  return new_block(std::calloc(1, with_end(bytes)), bytes, bytes);
+}
+void* __wrap_realloc(void* start, std::size_t bytes) {
+  using namespace opvet::sim;
+  const Range before = addresses_of(start, malloc_usable_size(start));
+  const std::size_t kept = std::min<std::size_t>(bytes_left_in_block(before).value_or(before.size()), bytes);
+  void* const moved = std::realloc(start, bytes == 0 ? 0 : with_end(bytes));
+  if (moved == nullptr || bytes == 0) return moved;
+  shadow.copy(addresses_of(moved, kept), before.begin);
+  return new_block(moved, bytes, kept);
+}
 void* __wrap_aligned_alloc(std::size_t alignment, std::size_t bytes) {
-  return marked(std::aligned_alloc(alignment, bytes), bytes);
+  return new_block(std::aligned_alloc(alignment, with_end(bytes)), bytes);
 }
 int __wrap_posix_memalign(void** start, std::size_t alignment, std::size_t bytes) {
-  const int error = posix_memalign(start, alignment, bytes);
-  if (error == 0) marked(*start, bytes);
+  const int error = posix_memalign(start, alignment, with_end(bytes));
+  if (error == 0) new_block(*start, bytes);
   return error;
 }
 // `new` and `new[]`.
-void* __wrap__Znwm(std::size_t bytes) { return marked(::operator new(bytes), bytes); }
-void* __wrap__Znam(std::size_t bytes) { return marked(::operator new[](bytes), bytes); }
+void* __wrap__Znwm(std::size_t bytes) { return new_block(::operator new(with_end(bytes)), bytes); }
+void* __wrap__Znam(std::size_t bytes) { return new_block(::operator new[](with_end(bytes)), bytes); }
 
 }  // extern "C"

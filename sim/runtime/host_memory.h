@@ -1,20 +1,34 @@
 #pragma once
 
-// Host memory that nothing has written. Libraries write it unseen and programs copy it about, so it is known
-// by what it holds: a pattern that new memory is filled with.
+// Host memory that nothing has written. New memory is filled with a pattern, and a shadow byte marks each of
+// its bytes until the program is seen to write it. Libraries write unseen, so a mark counts only while its
+// byte still holds the pattern.
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "chip/interval_map.h"
+#include "chip/unset_values.h"
 
 namespace opvet::sim {
 
 void mark_unwritten(void* start, std::size_t bytes);
-// The program's own code is about to write these bytes.
+
+// The program's own code is about to make these accesses.
+void note_host_load(Range addresses);
 void note_host_store(Range addresses);
-// As offsets from `start`. Data may match a little of the pattern by chance, so a part must have 8 bytes, be
-// at either end, or be a gap between elements that the program was seen to store.
-std::vector<Range> unwritten_parts(const void* start, std::size_t bytes);
+void note_host_fill(Range addresses);
+void note_host_copy(Range to, std::int64_t from);
+
+// What a copy to the device leaves undefined, as offsets from `start`. That is not what may be padding, which
+// only a kernel's use of it as a field shows to be more.
+std::vector<Range> note_upload(const void* start, std::size_t bytes);
+// Null while the host has passed nothing unset on.
+const UnsetWords* unset_words();
+
+// How many of these bytes come before the end of a block from `malloc` or `new`, if they go past one.
+std::optional<std::int64_t> bytes_left_in_block(Range addresses);
 
 }  // namespace opvet::sim

@@ -8,6 +8,7 @@
 
 #include "chip/host_code.h"
 #include "opvet/chip_prints.h"
+#include "runtime/host_memory.h"
 #include "runtime/runtime.h"
 
 namespace opvet::sim {
@@ -93,6 +94,16 @@ void require_launch(const char* kernel) {
   std::abort();
 }
 
+void require_set(const char* kernel, int position, Blob number) {
+  const UnsetWords* const words = unset_words();
+  std::uint32_t word = 0;
+  std::memcpy(&word, number.data, sizeof word);
+  if (words == nullptr || !words->contains(word) || std::memcmp(&word, kUnwritten.data(), sizeof word) != 0)
+    return;
+  RuntimeCall(fmt::format("the launch of {}", kernel))
+      .report("uninitialized", "is given argument {}, which the host never set", position);
+}
+
 void launch_directly(const Program& program, const DirectLaunch& launch) {
   const RuntimeCall call(fmt::format("the launch of {}", launch.kernel));
   Runtime& runtime = call.runtime;
@@ -111,6 +122,7 @@ void launch_directly(const Program& program, const DirectLaunch& launch) {
                                   value_of({&launch.grid, sizeof(Grid)})},
                     .is_direct = true,
                     .device = &runtime.allocator.memory,
+                    .unset_words = unset_words(),
                     .limit_seconds = program.limit_seconds};
   Outcome outcome;
   if (program.vector_image != nullptr)

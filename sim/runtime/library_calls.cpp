@@ -10,6 +10,8 @@
 
 #include "chip/host_code.h"
 #include "opvet/chip_prints.h"
+#include "opvet/secure_c.h"
+#include "runtime/host_memory.h"
 #include "runtime/runtime.h"
 
 namespace {
@@ -18,6 +20,10 @@ void check(const void* start, std::size_t bytes, bool writes = false) {
   using namespace opvet::sim;
   const Range addresses = addresses_of(start, bytes);
   if (!is_on_core() && host_watch.addresses.overlaps(addresses)) host_watch.access(addresses, writes);
+}
+
+void note_written(const void* start, std::int64_t bytes) {
+  if (bytes > 0) opvet::sim::note_host_fill(opvet::sim::addresses_of(start, bytes));
 }
 
 }  // namespace
@@ -42,12 +48,35 @@ int __wrap_memcmp(const void* left, const void* right, std::size_t bytes) {
 
 ssize_t __wrap_read(int file, void* start, std::size_t bytes) {
   check(start, bytes, /*writes=*/true);
-  return read(file, start, bytes);
+  const ssize_t done = read(file, start, bytes);
+  note_written(start, done);
+  return done;
 }
 
 std::size_t __wrap_fread(void* start, std::size_t size, std::size_t count, std::FILE* file) {
   check(start, size * count, /*writes=*/true);
-  return std::fread(start, size, count, file);
+  const std::size_t done = std::fread(start, size, count, file);
+  note_written(start, static_cast<std::int64_t>(size * done));
+  return done;
+}
+
+errno_t __wrap_memmove_s(void* to, std::size_t room, const void* from, std::size_t bytes) {
+  if (to != nullptr && from != nullptr && bytes <= room) {
+    check(from, bytes);
+    check(to, bytes, /*writes=*/true);
+    opvet::sim::note_host_copy(opvet::sim::addresses_of(to, bytes), reinterpret_cast<std::int64_t>(from));
+  }
+  return memmove_s(to, room, from, bytes);
+}
+[[gnu::alias("__wrap_memmove_s")]] errno_t __wrap_memcpy_s(void* to, std::size_t room, const void* from,
+                                                           std::size_t bytes);
+
+errno_t __wrap_memset_s(void* to, std::size_t room, int value, std::size_t bytes) {
+  if (to != nullptr) {
+    check(to, std::min(room, bytes), /*writes=*/true);
+    note_written(to, static_cast<std::int64_t>(std::min(room, bytes)));
+  }
+  return memset_s(to, room, value, bytes);
 }
 
 }  // extern "C"
@@ -63,5 +92,6 @@ std::istream& checked_read(std::istream& stream, char* start,
                            std::streamsize bytes) asm("__wrap__ZNSi4readEPcl");
 std::istream& checked_read(std::istream& stream, char* start, std::streamsize bytes) {
   check(start, bytes, /*writes=*/true);
-  return stream.read(start, bytes);
+  note_written(start, stream.read(start, bytes).gcount());
+  return stream;
 }

@@ -154,6 +154,9 @@ bool RuntimeCall::is_inside(Range addresses, Access access) const {
     report("out_of_bounds", "{} {}, which {} has freed", action_of(access), owner->label(), owner->freed_by);
   } else if (owner != nullptr && !owner->addresses().contains(addresses)) {
     report("out_of_bounds", "{} {}", action_of(access), describe_part(*owner, addresses));
+  } else if (const auto left = owner == nullptr ? bytes_left_in_block(addresses) : std::nullopt) {
+    report("out_of_bounds", "{} {} bytes of host memory from malloc or new that has {} left",
+           action_of(access), addresses.size(), *left);
   } else {
     return true;
   }
@@ -183,7 +186,8 @@ void start_runtime(const Program& program) {
   op::ambient().registry = &registry;
   op::ambient().platform = {static_cast<NpuArch>(runtime.chip.model().architecture), program.vector_cores,
                             program.ub_bytes};
-  host_watch = {runtime.allocator.memory.mapping.addresses(), check_host_access,
+  host_watch = {runtime.allocator.memory.mapping.addresses(),
+                check_host_access,
                 [](const char* kind, const std::string& text) {
                   const RuntimeCall faulty("");
                   faulty.tell(kind, text);
@@ -191,7 +195,10 @@ void start_runtime(const Program& program) {
                   if (!faulty.runtime.has_main && std::string_view(kind) == "crash")
                     fmt::print(stderr, "{}: {}\n", calling_line(), text);
                 },
-                note_host_store};
+                note_host_load,
+                note_host_store,
+                note_host_fill,
+                note_host_copy};
   if (!program.has_main) return;
   // Its output goes through a pipe, and should still be whole when it crashes.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);

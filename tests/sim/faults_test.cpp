@@ -48,6 +48,8 @@ const Fault kFaults[] = {
     {"compares_part_of_a_repeat", "warning", "multiples of 64"},
     {"overflows", "crash", "signed integer overflow in an addition"},
     {"divides_by_zero", "crash", "division by zero"},
+    {"copies_too_many_counts", "out_of_bounds", "255 repeats of a count of 400"},
+    {"adds_partly_defined_masks", "uninitialized", "GetValue reads undefined data from byte 2 of"},
     {"asserts", "crash", "ascendc_assert(!faulty)"},
 
     {"stores_undefined_tail", "uninitialized", "bytes 1020 to 1023 of output y"},
@@ -198,6 +200,19 @@ TEST(Launch, GivesUpOnPolling) {
   EXPECT_THAT(run.reports(), IsEmpty());
   EXPECT_THAT(run.outcome.unsupported, HasSubstr("polling"));
   EXPECT_FALSE(run.outcome.completed);
+}
+
+TEST(Launch, FailsADivisionByZeroOnlyIfItsResultMatters) {
+  for (const auto& [kernel, soc] : {std::pair("takes_a_remainder_by_zero", Soc::ascend910b),
+                                    std::pair("threads_take_a_remainder_by_zero", Soc::ascend950)}) {
+    KernelRun run(kernel, soc);
+    EXPECT_THAT(run.reports(),
+                ElementsAre(testing::AllOf(testing::StartsWith("warning"), HasSubstr("by zero"))));
+    EXPECT_EQ(run.y[0], 2) << kernel;
+    run.request.tiling_key = 1;
+    EXPECT_THAT(run.reports(),
+                ElementsAre(testing::AllOf(testing::StartsWith("crash"), HasSubstr("by zero"))));
+  }
 }
 
 TEST(Launch, TellsARepeatedFaultOnce) {

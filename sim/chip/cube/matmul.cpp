@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "chip/cube/arithmetic.h"
+#include "chip/cube/matmul_tiles.h"
 #include "chip/cube/matmul_tiling.h"
 #include "chip/cube/state.h"
 #include "chip/mutation/planting.h"
@@ -30,7 +31,7 @@ void check_request(Core& core, const MatmulRequest& request) {
     core.reporter.stop(Kind::status, "{} comes before SetTensorA or SetTensorB");
   if (!std::exchange(object.is_checked, true)) check_tiling(core, request);
   check_operands(core, request);
-  take_buffers(core, request);
+  require_room_for_tiles(core, request);
   core.reporter.require("singleM", request.m, 0, INT32_MAX);
   core.reporter.require("singleN", request.n, 0, INT32_MAX);
   core.reporter.require("singleK", request.k, 0, INT32_MAX);
@@ -106,6 +107,7 @@ Matrix read_row(Core& core, const Place& place, std::int64_t first, std::int64_t
 }
 
 Tile compute(Core& core, const MatmulRequest& request, Range rows, Range columns, const Matrix* earlier) {
+  fill_tiles(core, request);
   const bool has_scales = request.policy == MatmulPolicy::with_scales;
   const Element sums =
       sum_element(core, element_of(request.a.place).type, element_of(request.b.place).type, has_scales);
@@ -136,21 +138,17 @@ Tile compute(Core& core, const MatmulRequest& request, Range rows, Range columns
   std::optional<Matrix> bias;
   if (request.has_bias && earlier == nullptr)
     bias = read_row(core, request.bias, columns.begin, columns.size());
+  multiply_tiles(core, request);
   return {rows.begin, columns.begin,
           product_of(sums, a, b, request.k, bias ? &*bias : earlier, request.hf32, scales)};
 }
 
 // Brings the instruction that writes a result after those that read its factors.
-void begin_writing(Core& core, const Place& to, std::int64_t bytes) {
-  const bool is_fetched = !core.is_cube() && !to.is_global;
-  const Pipe pipe = is_fetched ? Pipe::load : Pipe::fixpipe;
-  if (core.is_cube()) {
-    core.pipes.wait(pipe, core.pipes.signal(Pipe::load));
-    core.pipes.wait(pipe, core.pipes.signal(Pipe::matrix_load));
-  } else {
-    core.pipes.wait(pipe, core.pipes.signal_of_all());
-  }
-  core.pipes.wait(pipe, core.pipes.signal(Pipe::fixpipe));
+void begin_writing(Core& core, const MatmulRequest& request, const Place& to, std::int64_t bytes) {
+  if (core.is_cube()) return begin_storing_tiles(core, request, bytes);
+  const Pipe pipe = to.is_global ? kMatmulServer : Pipe::load;
+  core.pipes.wait(pipe, core.pipes.signal_of_all());
+  core.pipes.wait(pipe, core.pipes.signal(kMatmulServer));
   core.pipes.issue(pipe, bytes);
 }
 
@@ -181,7 +179,10 @@ void write_result(Core& core, const MatmulRequest& request, const MatmulOutput& 
       mode_between(core, tile.sums.element().type, element.type, request.has_word, request.has_words),
       request.has_relu, request.word};
   std::optional<Matrix> words;
-  if (scales_each_column(how.mode)) words = read_row(core, request.words, tile.column, tile.sums.columns);
+  if (scales_each_column(how.mode)) {
+    words = read_row(core, request.words, tile.column, tile.sums.columns);
+    core.pipes.wait(Pipe::fixpipe, core.pipes.signal(core.pipes.current()));
+  }
   Matrix result = finished(core, tile.sums, element, how, words ? &*words : nullptr);
   const Layout layout = layout_of_result(request, output, tile, element.bytes);
   if (request.result_format == Format::columns) result = transposed(result);
@@ -203,7 +204,7 @@ void write_result(Core& core, const MatmulRequest& request, const MatmulOutput& 
     core.copies.atomic = static_cast<Combine>(output.atomic);
     core.copies.atomic_element = element;
   }
-  begin_writing(core, output.place, result.values.size());
+  begin_writing(core, request, output.place, result.values.size());
   scatter_matrix(core, output.place, layout, result, holder);
   core.copies = before;
   if (core.is_cube() && output.atomic != 0) core.copies.atomic = Combine::none;

@@ -34,7 +34,7 @@ void require_room(Core& core, const char* tiles, std::int64_t bytes, Space space
 
 // Matmul allocates from the TPipe, so its tiles lie beside the buffers of that, and over any at a fixed
 // address.
-void take_beside_buffers(Core& core, Space space, std::int64_t bytes) {
+void require_room_beside_buffers(Core& core, Space space, std::int64_t bytes) {
   LocalMemory& memory = core.memory(space);
   const Range rest = memory.unallocated();
   if (bytes > rest.size() && bytes <= memory.size()) {
@@ -44,7 +44,6 @@ void take_beside_buffers(Core& core, Space space, std::int64_t bytes) {
         "what is left to the tiling's SetBufferSpace",
         bytes, name(space), memory.allocated(), memory.size());
   }
-  memory.lend({rest.begin, rest.begin + bytes});
 }
 
 }  // namespace
@@ -103,13 +102,17 @@ void check_operands(Core& core, const MatmulRequest& request) {
     core.machine.wants_bias = {core.reporter.call(), core.reporter.core()};
 }
 
-void take_buffers(Core& core, const MatmulRequest& request) {
-  take_beside_buffers(core, Space::l1, std::max(l1_bytes(request), request.tiling.most_l1_bytes));
-  if (!core.is_cube()) return;
-  take_beside_buffers(core, Space::l0c, l0c_bytes(request.tiling));
-  // A tiling cannot be told to spare any of these.
-  core.memory(Space::l0a).lend(kEverything);
-  core.memory(Space::l0b).lend(kEverything);
+Range tiles_in(Core& core, const MatmulRequest& request, Space space) {
+  const std::int64_t begin = core.memory(space).unallocated().begin;
+  return {begin, begin + (space == Space::l1     ? std::max(l1_bytes(request), request.tiling.most_l1_bytes)
+                          : request.has_own_sums ? 0
+                                                 : l0c_bytes(request.tiling))};
+}
+
+void require_room_for_tiles(Core& core, const MatmulRequest& request) {
+  require_room_beside_buffers(core, Space::l1, tiles_in(core, request, Space::l1).size());
+  if (core.is_cube())
+    require_room_beside_buffers(core, Space::l0c, tiles_in(core, request, Space::l0c).size());
 }
 
 void cube_work::state_bias(const Call& call, const Place* bias, bool is_enabled) {

@@ -20,31 +20,6 @@ bool uses_unit_flag(Core& core, std::int64_t unit_flag) {
   return unit_flag != 0;
 }
 
-// Mmad waits until these bytes of L0C are empty, and Fixpipe until they are full. With 3 they turn the flags.
-void pass_unit_flags(Core& core, Range bytes, bool fills, std::int64_t unit_flag) {
-  bytes = {bytes.begin / kFractalBytes * kFractalBytes, round_up(bytes.end, kFractalBytes)};
-  IntervalMap<CubeState::UnitFlag>& flags = cube_state(core).unit_flags;
-  const Pipe pipe = core.pipes.current();
-  std::int64_t full = 0;
-  flags.each(bytes, [&](Range part, const CubeState::UnitFlag& flag) {
-    if (flag.is_full && fills) {
-      core.reporter.stop(
-          Kind::timeout,
-          "{} never ends: {} has marked {} of L0C full, and no copy with unitFlag 3 has emptied them",
-          describe(flag.set_by), describe(part));
-    }
-    if (flag.is_full) full += part.size();
-    core.pipes.wait(pipe, *flag.clock);
-  });
-  if (!fills && full != bytes.size()) {
-    core.reporter.stop(Kind::timeout,
-                       "{} never ends: no Mmad with unitFlag 3 has marked all of {} of L0C full",
-                       describe(bytes));
-  }
-  if (unit_flag == 3)
-    flags.assign(bytes, {fills, core.reporter.call(), std::make_shared<Clock>(core.pipes.signal(pipe))});
-}
-
 Matrix left_factor(Core& core, const Local& a, const Multiplication& how, std::int64_t blocks) {
   const std::int64_t columns = blocks * kBlock / a.element.bytes;
   if (how.m == 1 && how.may_be_vector)
@@ -145,6 +120,30 @@ void check_result_copy(Core& core, const Place& to, const Local& from, const Res
 }
 
 }  // namespace
+
+void pass_unit_flags(Core& core, Range bytes, bool fills, std::int64_t unit_flag) {
+  bytes = {bytes.begin / kFractalBytes * kFractalBytes, round_up(bytes.end, kFractalBytes)};
+  IntervalMap<CubeState::UnitFlag>& flags = cube_state(core).unit_flags;
+  const Pipe pipe = core.pipes.current();
+  std::int64_t full = 0;
+  flags.each(bytes, [&](Range part, const CubeState::UnitFlag& flag) {
+    if (flag.is_full && fills) {
+      core.reporter.stop(
+          Kind::timeout,
+          "{} never ends: {} has marked {} of L0C full, and no copy with unitFlag 3 has emptied them",
+          describe(flag.set_by), describe(part));
+    }
+    if (flag.is_full) full += part.size();
+    core.pipes.wait(pipe, *flag.clock);
+  });
+  if (!fills && full != bytes.size()) {
+    core.reporter.stop(Kind::timeout,
+                       "{} never ends: no Mmad with unitFlag 3 has marked all of {} of L0C full",
+                       describe(bytes));
+  }
+  if (unit_flag == 3)
+    flags.assign(bytes, {fills, core.reporter.call(), std::make_shared<Clock>(core.pipes.signal(pipe))});
+}
 
 void set_hf32(bool is_on) { cube_state(*running_core).is_hf32 = is_on; }
 void set_hf32_ties(bool go_away) { cube_state(*running_core).hf32_ties_go_away = go_away; }

@@ -45,6 +45,9 @@ struct CubeState {
   bool hf32_ties_go_away = false;
   ResultRegisters result_registers;
   std::deque<MatmulObject> matmuls;
+  // When the work of every Matmul so far has left L1, has reached L0C, and has left it.
+  Clock tiles_loaded, tiles_summed, tiles_stored;
+  bool queues_sums = false;  // With no unit flag, L0C is a queue's.
 };
 
 CubeState& cube_state(Core& core);
@@ -59,6 +62,9 @@ inline Place scales_of(const Local& factor) {
                    0,
                    factor.space == Space::l0b ? Space::l0b_scales : Space::l0a_scales});
 }
+
+// Mmad waits until these bytes of L0C are empty, and Fixpipe until they are full. With 3 they turn the flags.
+void pass_unit_flags(Core& core, Range bytes, bool fills, std::int64_t unit_flag);
 
 // Stops the core unless the tensor is in `space`, and reports a start that is not aligned.
 void require_operand(Core& core, const Local& tensor, Space space, std::int64_t alignment);

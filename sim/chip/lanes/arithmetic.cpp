@@ -261,6 +261,19 @@ bool track_bits(Operation operation, const Values& result, const Sources& source
   return false;
 }
 
+// A carry only goes up, so the bits of a sum below the first undefined one are defined. Kernels add masks so.
+void track_carries(const Values& result, const Sources& sources) {
+  const int width = result.element().bytes;
+  for (std::int64_t lane = 0; lane < result.count(); ++lane) {
+    std::uint64_t left = 0;
+    std::uint64_t right = 0;
+    std::memcpy(&left, sources[0]->at(lane).undefined, width);
+    std::memcpy(&right, sources[1]->at(lane).undefined, width);
+    const std::uint64_t reached = left | right | -(left | right);
+    std::memcpy(result.at(lane).undefined, &reached, width);
+  }
+}
+
 // Any integer times zero is zero. A float is not, since it may be a NaN.
 void define_zero_products(const Values& result, const Values& factor) {
   for (std::int64_t lane = 0; lane < result.count(); ++lane) {
@@ -304,6 +317,10 @@ void compute(Operation operation, const Values& result, const Sources& sources, 
   const auto is_tainted = [](const Values* source) { return source != nullptr && source->any_undefined(); };
   if (std::none_of(sources.begin(), sources.end(), is_tainted) || track_bits(operation, result, sources))
     return;
+  if ((operation == Op::add || operation == Op::subtract) && result.element().type <= Type::uint64 &&
+      !saturation.integers) {
+    return track_carries(result, sources);
+  }
   for (const Values* source : sources) {
     if (source != nullptr) result.inherit_undefined(*source);
   }

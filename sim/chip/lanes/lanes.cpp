@@ -146,6 +146,10 @@ Lanes issue_copy(Core& core, const Extent& extent, std::int64_t width) {
   Lanes one = issue_vector(core, extent, width);
   if (extent.form == Extent::Form::count || !core.vector.mask_counts || one.count == 0) return one;
   core.reporter.require("repeatTime", extent.repeats, 0, kMostRepeats);
+  if (extent.repeats * one.count * width > core.local.size()) {
+    core.reporter.stop(Kind::out_of_bounds, "{} is given {} repeats of a count of {}, which cannot fit in UB",
+                       extent.repeats, one.count);
+  }
   Lanes all = {round_up(one.count * width, kBlock) / width};
   for (std::int64_t first = 0; first < extent.repeats * all.per_repeat; first += all.per_repeat)
     all.add({first, first + one.count});

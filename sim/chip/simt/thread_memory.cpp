@@ -178,6 +178,12 @@ void ThreadMemory::touch(const char* name, Region& region, Range bytes, Access a
     reads_undefined |= undefined != 0 && access == Access::read;
     at += end - begin;
   }
+  UnsetValues& unset = core_->unset_values;
+  if (access == Access::read && unset.are_about() && (!reads_undefined || unset.is_copying_to_stack)) {
+    std::vector<std::uint8_t> undefined;
+    for (std::int64_t at = bytes.begin; at < bytes.end; ++at) undefined.push_back(undefined_at(region, at));
+    reads_undefined &= !unset.follows_load(region.data + bytes.begin, bytes.size(), undefined.data());
+  }
   if (reads_undefined) note_undefined_load(region, bytes);
   if (undefined_load_ && access == Access::write) watch_store(region, bytes);
 }

@@ -198,6 +198,8 @@ struct MatmulRequest {
   std::int64_t whole_m = 0, whole_n = 0, whole_ka = 0, whole_kb = 0, whole_result_n = 0;
   bool l1_has_whole_shape = false;
   bool has_outer_schedule = false;
+  bool has_unit_flag = false;
+  bool has_own_sums = false;  // The kernel gives it a tensor in L0C.
   Tiling tiling;
   Hf32 hf32 = Hf32::off;
   std::uint8_t vector_core = 0;  // Whose UB a cube core writes.
@@ -227,6 +229,9 @@ void compute_tile(const Call& call, const MatmulRequest& request, std::int64_t t
 void take_tile(const Call& call, const MatmulRequest& request, const MatmulOutput& output, bool keeps);
 void compute_all(const Call& call, const MatmulRequest& request, const MatmulOutput& output);
 void wait_for_matmul(const Call& call);
+void end_matmul(const Call& call);
+// What the cube core's own calls see of the work that it does for its clients.
+void serve_matmul(const Call& call, const MatmulRequest& request);
 // REGIST_MATMUL_OBJ has so many clients on each vector core. They do the cube core's work here.
 void reserve_flags(std::int32_t objects);
 

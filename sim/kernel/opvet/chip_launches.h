@@ -62,6 +62,8 @@ struct DirectLaunch {
 void start_runtime(const Program& program);
 // The first statement of each __global__ function. It ends a program whose host code has called one.
 void require_launch(const char* kernel);
+// For an argument that is a number of 4 bytes or more. No hook sees the kernel use those.
+void require_set(const char* kernel, int position, Blob number);
 void launch_directly(const Program& program, const DirectLaunch& launch);
 
 }  // namespace opvet::sim

@@ -67,6 +67,11 @@ struct Launcher {
   void operator()(Arguments... arguments) const {
     [[gnu::used, gnu::section("opvet_places")]] static constexpr LaunchPlace kPlace = {
         Place::key, enter_directly<Callee, HasThreads, Arguments...>};
+    int position = 0;
+    ((++position, std::is_arithmetic_v<Arguments> && sizeof arguments >= 4
+                      ? require_set(kernel, position, {__builtin_addressof(arguments), sizeof arguments})
+                      : void()),
+     ...);
     const std::tuple<Arguments...> all(arguments...);
     launch_directly(opvet_program, {kernel,
                                     kPlace,

@@ -50,6 +50,16 @@ class MatmulObject {
     }
   }
 
+  void serve(const TCubeTiling* given) {
+    if (given != nullptr || kHasStaticTiling) take_tiling(given != nullptr ? *given : TCubeTiling());
+    request_.a.place = place_of(AscendC::GlobalTensor<typename A::T>());
+    request_.b.place = place_of(AscendC::GlobalTensor<typename B::T>());
+    // A factor that its clients keep in L1 has no tiles.
+    if (AscendC::PhyPosIsL1(A::pos)) request_.tiling.depth_a = 0;
+    if (AscendC::PhyPosIsL1(B::pos)) request_.tiling.depth_b = 0;
+    cube_work::serve_matmul({"REGIST_MATMUL_OBJ"}, request_);
+  }
+
   void SetOrgShape(int m, int n, int k) { SetOrgShape(m, n, k, k); }
   void SetOrgShape(int m, int n, int ka, int kb, int result_n = 0) {
     request_.whole_m = m;
@@ -207,7 +217,10 @@ class MatmulObject {
   void WaitIterateAll() { wait("WaitIterateAll"); }
   void WaitIterateBatch() { wait("WaitIterateBatch"); }
   void WaitGetTensorC() { wait("WaitGetTensorC"); }
-  void End() { next_tile_ = 0; }
+  void End() {
+    if constexpr (g_coreType == Caller) cube_work::end_matmul({"End"});
+    next_tile_ = 0;
+  }
 
   // Results are kept by the simulator, so these spaces stay unused. Only callbacks read the rest.
   template <typename T>
@@ -256,6 +269,7 @@ class MatmulObject {
       request_.tiling.most_l1_bytes = tiling.shareL1Size;
     request_.result_format = matmul_format(C::format);
     request_.has_outer_schedule = kConfig.scheduleType == ScheduleType::OUTER_PRODUCT;
+    request_.has_unit_flag = kConfig.enUnitFlag;
     request_.has_relu = kConfig.enableRelu;
     request_.splits_channels = kConfig.isEnableChannelSplit;
     request_.l1_has_whole_shape = kIsAscend950 && kConfig.doMultiDataLoad;
@@ -323,13 +337,10 @@ class MatmulObject {
   bool are_tiles_queued_ = false;
 };
 
-template <typename Object>
-void init_matmuls(Object& object) {
-  object.Init(nullptr);
-}
 template <typename Object, typename... Rest>
-void init_matmuls(Object& object, const TCubeTiling* tiling, Rest&&... rest) {
+void init_matmuls(Object& object, const TCubeTiling* tiling = nullptr, Rest&&... rest) {
   object.Init(tiling);
+  if constexpr (Object::kIsClient && g_coreType == AscendC::AIC) object.serve(tiling);
   if constexpr (sizeof...(Rest) != 0) init_matmuls(rest...);
 }
 

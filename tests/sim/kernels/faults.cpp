@@ -185,7 +185,29 @@ KERNEL(overflows) {
 }
 
 KERNEL(divides_by_zero) {
-  a.SetValue(0, kCount / (faulty ? core : 1));  // here
+  y.SetValue(0, kCount / (faulty ? core : 1));  // here
+}
+
+// Under key 1 the remainder decides what is stored.
+KERNEL(takes_a_remainder_by_zero) {
+  const int32_t rest = kCount % static_cast<int32_t>(core);
+  y.SetValue(0, faulty && rest > 0 ? 1 : 2);
+}
+
+KERNEL(copies_too_many_counts) {
+  SetMaskCount();
+  SetVectorMask<float>(0, faulty ? 400 : 8);
+  load(a);
+  Copy<float, false>(b, a, MASK_PLACEHOLDER, 255, {1, 1, 0, 0});  // here
+}
+
+KERNEL(adds_partly_defined_masks) {
+  const LocalTensor<uint8_t> mask = buffer<uint8_t>(32);
+  const LocalTensor<int32_t> words = mask.ReinterpretCast<int32_t>();
+  mask.SetValue(faulty ? 0 : 1, 1);
+  mask.SetValue(faulty ? 2 : 0, 1);
+  Add(words, words, words, 1);
+  mask.GetValue(faulty ? 2 : 1);  // here
 }
 
 KERNEL(asserts) {

@@ -23,7 +23,106 @@ void begin_product(Product& product, const GlobalTensor<float>& x,
   product.SetTensorB(x);
 }
 
+template <HardEvent Event>
+void order() {
+  SetFlag<Event>(4);
+  WaitFlag<Event>(4);
+}
+
+// Its sums lie at the start of L0C, where those of a Matmul do.
+Steps over_the_tiles(Fixture& fixture) {
+  Steps steps(fixture);
+  fixture.pipe.Reset();
+  steps.l1 = LocalTensor<float>(TPosition::A1, 65536, 1024);
+  return steps;
+}
+
+constexpr MatmulConfig kNoUnitFlag = {.doNorm = true, .enUnitFlag = false};
+
 }  // namespace
+
+KERNEL(matmul_loads_over_a_factor_in_use) {
+  const Steps steps(*this);
+  MatmulImpl<Floats, Floats, Floats> product;
+  begin_product(product, x);
+  steps.prepare();
+  WaitFlag<HardEvent::M_MTE1>(0);
+  if (faulty) SetFlag<HardEvent::M_MTE1>(0);
+  Mmad(steps.sums, steps.left, steps.right, Steps::product());
+  if (!faulty) SetFlag<HardEvent::M_MTE1>(0);
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_is_still_using_the_other_half) {
+  const Steps steps(*this);
+  MatmulImpl<Floats, Floats, Floats> product;
+  begin_product(product, x);
+  steps.prepare();
+  product.IterateAll(y);
+  const LocalTensor<float> upper(TPosition::A2, 32768, 128);
+  WaitFlag<HardEvent::M_MTE1>(faulty ? 0 : 1);
+  LoadData(upper, steps.l1, LoadData2DParams(0, 1, 0, 0, 0, false, 0));  // here
+}
+
+KERNEL(matmul_waits_for_a_taken_event) {
+  MatmulImpl<Floats, Floats, Floats> product;
+  begin_product(product, x);
+  WaitFlag<HardEvent::M_MTE1>(0);
+  if (!faulty) SetFlag<HardEvent::M_MTE1>(0);
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_is_still_reading_l1) {
+  MatmulImpl<Floats, Floats, Floats> product;
+  TCubeTiling tiling = small_tiling();
+  tiling.depthA1 = tiling.depthB1 = 1;
+  begin_product(product, x, tiling);
+  product.IterateAll(y);
+  faulty ? PipeBarrier<PIPE_MTE2>() : product.End();
+  DataCopy(Steps::in<TPosition::A1>(*this, 512), x, 128);
+  DataCopy(LocalTensor<float>(TPosition::A1, 1024, 128), x, 128);  // here
+}
+
+KERNEL(matmul_sums_over_a_result_in_use) {
+  const Steps steps = over_the_tiles(*this);
+  MatmulImpl<Floats, Floats, Floats, Floats, kNoUnitFlag> product;
+  begin_product(product, x);
+  steps.compute();
+  Fixpipe(workspace, steps.sums, Steps::rows());
+  if (!faulty) order<HardEvent::FIX_M>();
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_shares_the_unit_flag) {
+  const Steps steps = over_the_tiles(*this);
+  MatmulImpl<Floats, Floats, Floats> product;
+  begin_product(product, x);
+  steps.prepare();
+  product.Iterate();
+  steps.load();
+  product.GetTensorC(y);
+  Mmad(steps.sums, steps.left, steps.right, Steps::product(faulty ? 0 : 3));  // here
+}
+
+KERNEL(matmul_overtakes_a_fixpipe) {
+  const Steps steps(*this);
+  MatmulImpl<Floats, Floats, Floats> product;
+  begin_product(product, x);
+  steps.compute();
+  Fixpipe(y, steps.sums, Steps::rows());
+  if (!faulty) PipeBarrier<PIPE_FIX>();
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_is_served_too_soon) {
+  const Steps steps(*this);
+  steps.prepare();
+  Mmad(steps.sums, steps.left, steps.right, Steps::product());
+  if (!faulty) order<HardEvent::M_MTE1>();
+  Matmul<Floats, Floats, Floats> product;
+  const TCubeTiling tiling = small_tiling();
+  REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), product, &tiling);  // here
+}
 
 KERNEL(matmul_has_wrong_depth_for_scales) {
   using Factor = MatmulTypeWithScale<TPosition::GM, TPosition::GM, CubeFormat::ND, fp8_e5m2_t>;
@@ -97,6 +196,7 @@ KERNEL(matmul_overwrites_l0a) {
   begin_product(product, x);
   steps.prepare();
   product.IterateAll(workspace);
+  drain();
   faulty ? LoadData(steps.right, steps.l1, LoadData2DParams(0, 4, 0, 0, 0, false, 0)) : steps.load();
   drain();
   Mmad(steps.sums, steps.left, steps.right, Steps::product());  // here
@@ -109,6 +209,7 @@ KERNEL(matmul_overwrites_a_fixed_address) {
   tiling.depthA1 = tiling.depthB1 = 1;
   begin_product(product, x, tiling);
   DataCopy(kept, x, 128);
+  drain();
   product.IterateAll(workspace);
   drain();
   const LocalTensor<float> left(TPosition::A2, 0, 128);

@@ -266,11 +266,13 @@ BuildResult Compiler::link_direct(const Arguments& inputs, const std::string& pr
   std::erase(hooks, "-shared");
   return build_cached(
       kernel_compiler_ + Arguments{"-fPIC", include(headers)} + inputs + hooks +
-          Arguments{"-Wl,--wrap=write,--wrap=fwrite,--wrap=memcmp,--wrap=_ZNSo5writeEPKcl",
-                    "-Wl,--wrap=read,--wrap=fread,--wrap=_ZNSi4readEPcl",
-                    "-Wl,--wrap=malloc,--wrap=aligned_alloc,--wrap=posix_memalign",
-                    "-Wl,--wrap=_Znwm,--wrap=_Znam", runtime, companion_path("libopvet-sim.so"), "-Xlinker",
-                    "-rpath", "-Xlinker", runtime.parent_path()},
+          Arguments{
+              "-Wl,--wrap=write,--wrap=fwrite,--wrap=memcmp,--wrap=_ZNSo5writeEPKcl",
+              "-Wl,--wrap=read,--wrap=fread,--wrap=_ZNSi4readEPcl",
+              "-Wl,--wrap=memcpy_s,--wrap=memmove_s,--wrap=memset_s",
+              "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign",
+              "-Wl,--wrap=_Znwm,--wrap=_Znam", runtime, companion_path("libopvet-sim.so"), "-Xlinker",
+              "-rpath", "-Xlinker", runtime.parent_path()},
       product);
 }
 

@@ -8,7 +8,7 @@
 #include "targets/ascendc/compile/choice_rewrite.h"
 #include "targets/ascendc/compile/launch_rewrite.h"
 #include "targets/ascendc/compile/source_rewrite.h"
-#include "targets/ascendc/compile/stack_arrays.h"
+#include "targets/ascendc/compile/stack_variables.h"
 #include "targets/ascendc/source/source_text.h"
 
 namespace opvet::ascendc {
@@ -101,7 +101,7 @@ KernelRewrites::KernelRewrites(const Includes& includes, bool drops_device_bodie
     const std::string original = read_file(file);
     std::string text = rewritten_for_simulator(original).value_or(original);
     if (includes.side == Side::direct) {
-      text = with_launches_as_calls(with_stack_arrays_marked(text), file);
+      text = with_launches_as_calls(with_stack_variables_marked(text, qualifiers), file);
       if (drops_device_bodies) text = without_device_bodies(text, qualifiers);
       text = with_kernel_prologues(text, qualifiers);
       has_workspace_ |= has_unread_workspace_mark(text);

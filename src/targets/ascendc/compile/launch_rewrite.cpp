@@ -112,6 +112,14 @@ void Qualifiers::learn(const std::string& text) {
   }
 }
 
+bool Qualifiers::marks_the_devices(Tokens head) const {
+  const auto is_the_devices = [&](std::string_view word) {
+    return is_device_word(word) || of_devices.contains(word) || of_kernels.contains(word);
+  };
+  return std::ranges::any_of(head, is_the_devices) && std::ranges::count(head, "__host__") == 0 &&
+         std::ranges::count(head, "define") == 0;
+}
+
 std::string with_kernel_prologues(std::string text, const Qualifiers& qualifiers) {
   const std::string original = text;
   const std::vector<std::string_view> tokens = LaunchFinder(original).tokens;

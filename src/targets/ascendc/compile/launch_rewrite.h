@@ -4,6 +4,8 @@
 #include <set>
 #include <string>
 
+#include "targets/ascendc/source/source_text.h"
+
 namespace opvet::ascendc {
 
 // Spells each kernel<<<...>>>(...) as sim/kernel/opvet/launches.h wants it. Lines keep their numbers.
@@ -13,6 +15,8 @@ std::string with_launches_as_calls(const std::string& text, const std::filesyste
 // for both.
 struct Qualifiers {
   void learn(const std::string& text);
+  // Whether what stands before a function's body keeps the host from running it.
+  bool marks_the_devices(Tokens head) const;
 
   std::set<std::string, std::less<>> of_kernels = {"__global__"};
   std::set<std::string, std::less<>> of_devices;

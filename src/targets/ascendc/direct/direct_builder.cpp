@@ -91,7 +91,8 @@ DirectBuilder::DirectBuilder(const TargetSettings& settings, const Paths& folder
 Unit DirectBuilder::compile(const fs::path& source) const {
   const Includes includes = compiler_.includes(repository, Side::direct, source, chip);
   const Contents contents(includes);
-  std::string preamble = contents.uses_host_classes ? "#include \"opvet/host.h\"\n" : "";
+  std::string preamble = "#include \"opvet/host_variables.h\"\n";
+  if (contents.uses_host_classes) preamble += "#include \"opvet/host.h\"\n";
   if (contents.uses_host_classes && !contents.tests_dtypes) preamble += "#define OPVET_HOST_CLASSES\n";
   if (contents.uses_kernel_names)
     preamble += "#include \"kernel_operator.h\"\n#include \"opvet/launches.h\"\n";
@@ -103,6 +104,8 @@ Unit DirectBuilder::compile(const fs::path& source) const {
     Arguments flags = {"-DOPVET_DIRECT", "-fvisibility=default",
                        "-frtti",         "-fthreadsafe-statics",
                        "-fexceptions",   is_for_host ? "-fcxx-exceptions" : "-fignore-exceptions"};
+    // Otherwise no hook sees the fields of a struct on the stack.
+    flags.insert(flags.end(), {"-mllvm", "-asan-use-stack-safety=0"});
     if (!for_cube.empty()) flags.emplace_back("-D__DAV_CUBE__");
     return compiler_.direct_object(source, preamble + (is_for_host ? kHostMacros : ""), chip, includes, flags,
                                    own_flags);
