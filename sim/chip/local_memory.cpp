@@ -8,6 +8,17 @@ namespace {
 
 constexpr std::int64_t kMostBuffers = 64;
 
+constexpr std::int64_t alignment_in(Space space) {
+  switch (space) {
+    case Space::l0a:
+    case Space::l0b: return 512;
+    case Space::l0c: return 1024;
+    case Space::bias: return 64;
+    case Space::fixpipe: return 128;
+    default: return kBlock;
+  }
+}
+
 }  // namespace
 
 LocalMemory::LocalMemory(Reporter& reporter, Pipes& pipes, Space space, Bytes storage, std::int64_t size)
@@ -56,19 +67,24 @@ std::int32_t LocalMemory::stated_buffer(std::int64_t address, std::int64_t bytes
 Local LocalMemory::static_array(const void* key, const char* name, std::int64_t bytes) {
   const auto [array, is_new] = static_arrays_.try_emplace(key);
   if (!is_new) return array->second;
-  static_start_ -= round_up(bytes, kBlock);
+  // In the cube's memories they come first, as on the device, so that padding past the last stays inside.
+  const bool is_cubes = space_ != Space::ub;
+  const std::int64_t taken = round_up(bytes, alignment_in(space_));
+  const std::int64_t address = is_cubes ? round_up(allocated_, alignment_in(space_)) : static_start_ - taken;
+  is_cubes ? allocated_ = static_end_ = address + taken : static_start_ = address;
   if (static_start_ < allocated_) {
-    reporter_.stop(Kind::out_of_bounds, "{} of {} bytes takes the total to {}, but UB has {}", bytes,
-                   allocated(), size());
+    reporter_.stop(Kind::out_of_bounds, "{} of {} bytes takes the total to {}, but {} has {}", bytes,
+                   allocated(), sim::name(space_), size());
   }
-  array->second = place(fmt::format("array {}", name), static_start_, bytes);
+  array->second = place(fmt::format("array {}", name), address, is_cubes ? taken : bytes);
+  buffers_.back().is_stated = is_cubes;
   // The compiler knows the array, so automatic synchronisation can order accesses to it.
   buffers_.back().has_reference = true;
   return array->second;
 }
 
 void LocalMemory::release_all() {
-  allocated_ = 0;
+  allocated_ = static_end_;
   live_buffers_ = 0;
   has_tiles_ = false;
 }

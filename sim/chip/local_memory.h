@@ -22,8 +22,16 @@ inline constexpr std::int64_t kNearUb = 1 << 20;
 inline constexpr const char* kRefers = "refers to";
 
 constexpr const char* name(Space space) {
-  constexpr const char* kNames[] = {
-      "UB", "L1", "L0A", "L0B", "L0C", "the bias table", "the Fixpipe buffer", "L0A_MX", "L0B_MX"};
+  constexpr const char* kNames[] = {"UB",
+                                    "L1",
+                                    "L0A",
+                                    "L0B",
+                                    "L0C",
+                                    "the bias table",
+                                    "the Fixpipe buffer",
+                                    "L0A_MX",
+                                    "L0B_MX",
+                                    "the buffer of sparse indices"};
   return kNames[static_cast<std::size_t>(space)];
 }
 
@@ -48,7 +56,7 @@ class LocalMemory {
   Local place(const std::string& role, std::int64_t address, std::int64_t bytes);
   // That of a LocalTensor which is made from an address and a size. Loops make the same one again and again.
   std::int32_t stated_buffer(std::int64_t address, std::int64_t bytes);
-  // A `__ubuf__` array. Each key has one place.
+  // An array that is declared `__ubuf__`, `__cbuf__` or the like. Each key has one place.
   Local static_array(const void* key, const char* name, std::int64_t bytes);
   Range unallocated() const { return {std::min(allocated_, static_start_), static_start_}; }
   std::int64_t allocated() const { return allocated_ + size() - static_start_; }
@@ -100,7 +108,8 @@ class LocalMemory {
   std::map<const void*, Local> static_arrays_;
   std::map<std::pair<std::int64_t, std::int64_t>, std::int32_t> stated_buffers_;
   std::int64_t allocated_ = 0;
-  std::int64_t static_start_;  // Arrays are met one by one, so they are laid from the end.
+  std::int64_t static_start_;  // Arrays are met one by one, so in UB they are laid from the end.
+  std::int64_t static_end_ = 0;
   std::int64_t live_buffers_ = 0;
   History history_ = {.memory = storage_.data, .is_on_chip = true};
   std::unique_ptr<History> tile_history_;

@@ -139,6 +139,11 @@ void* local_pointer(const Call& call, const Local& tensor) {
   return local.start() + tensor.address;
 }
 
+void* static_array(const void* key, Space space, const char* name, std::uint64_t bytes) {
+  LocalMemory& memory = enter({space == Space::ub ? "a __ubuf__ array" : "an array"}).memory(space);
+  return memory.start() + memory.static_array(key, name, static_cast<std::int64_t>(bytes)).address;
+}
+
 void access_by_pointer(Core& core, std::int64_t address, std::int64_t size, Access access) {
   core.reporter.enter({"a direct access"});
   const std::int64_t in_ub = address - reinterpret_cast<std::int64_t>(core.local.start());

@@ -7,18 +7,21 @@ namespace {
 
 TEST(SourceRewrite, PutsArraysInUb) {
   EXPECT_EQ(rewritten_for_simulator("void f() const {\n  __ubuf__ ns::T a[N << 1][2], b[3];  // two\n}"),
-            "void f() const {\n  auto& a = ::opvet::sim::ub_array<ns::T[N << 1][2]>(\"a\", [] {});"
-            "auto& b = ::opvet::sim::ub_array<ns::T[3]>(\"b\", [] {});  // two\n}");
+            "void f() const {\n  auto& a = ::opvet::sim::array_in<ns::T[N << 1][2], "
+            "::opvet::sim::Space::ub>(\"a\", [] {});"
+            "auto& b = ::opvet::sim::array_in<ns::T[3], ::opvet::sim::Space::ub>(\"b\", [] {});  // two\n}");
   EXPECT_EQ(
       rewritten_for_simulator("void f() { if (x) {} else { extern __ubuf__ Pair<A, B> rest[]; } }"),
       "void f() { if (x) {} else { auto* const rest = ::opvet::sim::dynamic_ub_array<Pair<A, B>>(); } }");
 }
 
 TEST(SourceRewrite, KeepsLineNumbers) {
-  EXPECT_EQ(rewritten_for_simulator("void f() { __ubuf__ int  // why\r\n a[2]; }"),
-            "void f() { auto& a = ::opvet::sim::ub_array<int[2]>(\"a\", [] {});\n }");
-  EXPECT_EQ(rewritten_for_simulator("#define F() { __ubuf__ int \\\n a[2]; }"),
-            "#define F() { auto& a = ::opvet::sim::ub_array<int[2]>(\"a\", [] {});\\\n }");
+  EXPECT_EQ(
+      rewritten_for_simulator("void f() { __ubuf__ int  // why\r\n a[2]; }"),
+      "void f() { auto& a = ::opvet::sim::array_in<int[2], ::opvet::sim::Space::ub>(\"a\", [] {});\n }");
+  EXPECT_EQ(
+      rewritten_for_simulator("#define F() { __ubuf__ int \\\n a[2]; }"),
+      "#define F() { auto& a = ::opvet::sim::array_in<int[2], ::opvet::sim::Space::ub>(\"a\", [] {});\\\n }");
 }
 
 TEST(SourceRewrite, ChecksALaunchBoundInTheBody) {

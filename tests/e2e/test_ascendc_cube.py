@@ -128,6 +128,25 @@ def test_a_direct_launch_gets_the_cores_of_its_kernel(opvet):
     ]
 
 
+@pytest.mark.parametrize(
+    ("scenario", "kind"),
+    [(layouts, "value") for layouts in ("nd_nz", "nd_zn", "dn_nz", "dn_zn")]
+    + [("pointers", "race"), ("registers", "race")],
+)
+def test_the_tensor_api_and_the_c_api_multiply_as_the_host_does(opvet, scenario, kind):
+    command = (
+        "launch",
+        Path(__file__).parent / "programs" / "pointer_products.asc",
+        "--soc",
+        "Ascend950",
+        "--",
+    )
+    sound = opvet(*command, scenario)
+    assert (sound.code, sound.said("pointer_products")) == (0, ""), sound.text
+    assert ("DumpTensor 7" in sound.text) == (kind == "race")
+    assert opvet(*command, scenario, "faulty").kinds("pointer_products") == {kind}
+
+
 def test_a_hosts_reference_in_fp16_t_rounds_each_step(opvet):
     program = opvet.folder / "steps.asc"
     program.write_text("""

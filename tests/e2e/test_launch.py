@@ -245,7 +245,9 @@ int main() {
 """
 PROJECT = """set(CMAKE_ASC_ARCHITECTURES "dav-3510" CACHE STRING "")
 set(NUMBER 1 CACHE STRING "")
-if(NOT DEFINED NUMBER OR CMAKE_ASC_ARCHITECTURES STREQUAL "dav-2201")
+string(REGEX MATCH "[0-9]+" DIGITS "${CMAKE_ASC_ARCHITECTURES}")
+string(REGEX REPLACE "(..)0." "\\\\1" SERIES "${DIGITS}")
+if(NOT DEFINED NUMBER OR SERIES STREQUAL "22")
   set(CHIP 910)
 else()
   set(CHIP 950)
@@ -285,7 +287,11 @@ def test_a_project_saved_on_windows_builds_alike(opvet):
             "undefined reference to `elsewhere()'",
         ),
         ('#include "kernel_operator.h"\nAscendC::Hccl<> hccl;', "skip", "it needs Hccl"),
-        ('#include "tensor_api/tensor.h"\nusing namespace AscendC::Te;', "skip", "it needs Te"),
+        (
+            '#include "tensor_api/tensor.h"\nAscendC::Te::ScaleANDLayoutPtn scales;',
+            "skip",
+            "it needs ScaleANDLayoutPtn",
+        ),
     ],
 )
 def test_source_that_cannot_be_built_says_why(opvet, source, status, words):

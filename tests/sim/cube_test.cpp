@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "sim/detector.h"
 
 namespace opvet::sim {
@@ -70,6 +72,9 @@ const Fault kCubeFaults[] = {
     on_cube("matmul_shares_the_unit_flag", "race", "no FIX_M event"),
     on_cube("matmul_overtakes_a_fixpipe", "race", "no PipeBarrier<PIPE_FIX>"),
     on_cube("matmul_is_served_too_soon", "race", "no M_MTE1 event"),
+    on_cube("matmul_sums_in_the_kernels_l0c", "race", "no M_FIX event"),
+    {"matmul_shares_both_factors", "timeout", "the other vector core of its block makes no such call"},
+    on_cube("matmul_has_too_many_steps_for_its_policy", "status", "takes 3 steps at most"),
     on_cube("matmul_has_no_bias_in_its_tiling", "status", "SetBias is ignored"),
     {"matmul_is_not_given_its_bias", "status", "no core calls SetBias or DisableBias"},
     on_cube("matmul_transposes_unasked", "status", "to transpose B, whose MatmulType has ISTRANS false"),
@@ -148,10 +153,37 @@ TEST(Matmul, TakesTheOuterScheduleOnlyForOneStepAlongK) {
   EXPECT_THAT(deeper.outcome.unsupported, testing::HasSubstr("OUTER_PRODUCT"));
 }
 
+// As a matrix, x has 16 r + c. Row r of its square starts with 19840 + 30720 r.
+TEST(Matmul, GivesItsSumsInEachWay) {
+  EXPECT_THAT(first_values("matmul_has_partial_output", 2), testing::ElementsAre(2240, 19840 - 2240));
+  EXPECT_THAT(first_values("matmul_sums_in_the_kernels_l0c", 1), testing::ElementsAre(2 * 19840));
+  EXPECT_THAT(first_values("matmul_shares_both_factors", 1), testing::ElementsAre(19840));
+  const std::vector<float> rows = first_values("matmul_splits_its_rows", 17, Soc::ascend950);
+  EXPECT_THAT((std::vector{rows[0], rows[8], rows[16]}), testing::ElementsAre(19840, 50560, 81280));
+}
+
+TEST(Matmul, StepsThroughTheHeadsOfEachBatch) {
+  const std::vector<float> y = first_values("matmul_has_rounds_of_batches", 32);
+  for (int matrix = 0; matrix < 4; ++matrix) {
+    int sum = 0;
+    for (int k = 0; k < 8; ++k) sum += (8 * matrix + k) * (128 * (matrix / 2) + 16 * k + 8 * (matrix % 2));
+    EXPECT_EQ(y[8 * matrix], sum) << matrix;
+  }
+}
+
+TEST(SparseFactor, HasItsZerosWhereItsIndicesSay) {
+  const std::vector<float> y = first_values("cube_multiplies_a_sparse_factor", 32);
+  for (int at = 0; at < 32; ++at) {
+    int sum = 0;
+    for (int first = at % 16 % 3; first < 64; first += 4) sum += first + 2 * (first + 1);
+    EXPECT_EQ(std::bit_cast<std::int32_t>(y[at]), sum) << at;
+  }
+}
+
 TEST(MixedLaunch, NamesWhatIsNotSimulated) {
-  KernelRun partial("matmul_has_partial_output");
+  KernelRun partial("matmul_sums_across_its_block");
   partial.reports();
-  EXPECT_THAT(partial.outcome.unsupported, testing::HasSubstr("partial sums"));
+  EXPECT_THAT(partial.outcome.unsupported, testing::HasSubstr("intraBlockPartSum"));
   KernelRun lone("cube_swaps_factors");
   lone.request.cube_entry = nullptr;
   lone.reports();

@@ -71,7 +71,9 @@ void each_pass(const std::array<CopyLoop, 2>& loops, Move move) {
 void pad(Core& core, const Padding& padding, Element element, const Bytes* first, Bytes to,
          std::int64_t size) {
   if (size == 0) return;
-  const std::optional<std::uint64_t> value = padding.has_value ? padding.value : core.copies.pad_value;
+  const std::optional<std::uint64_t> value = padding.has_value           ? padding.value
+                                             : padding.ignores_set_value ? std::nullopt
+                                                                         : core.copies.pad_value;
   // The device keeps 32 bits of the value, which are all of it only if its halves are the same.
   const bool is_cut = value && element.bytes == 8 && *value >> 32 != (*value & UINT32_MAX);
   const bool is_asked = padding.left != 0 || padding.right != 0;

@@ -94,6 +94,9 @@ void load_matrices(const Call& call, const Local& to, const Place& from, const F
   }
 }
 
+std::uint64_t matrix_load_register() { return cube_state(*running_core).matrix_load_register; }
+void set_matrix_load_register(std::uint64_t word) { cube_state(*running_core).matrix_load_register = word; }
+
 void fill_blocks(const Call& call, const Local& to, std::int64_t repeats, std::int64_t blocks,
                  std::int64_t gap, std::uint64_t value) {
   if (!works_on(Space::l0a) || is_planted(call.name, Change::dropped)) return;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "chip/cube/sparse.h"
 #include "chip/cube/state.h"
 #include "chip/mutation/planting.h"
 
@@ -107,6 +108,16 @@ void load_scales(const Call& call, const Local& factor, const Local& from, const
                  gather_matrix(*core, place_of(from),
                                Layout::of_rows(block.start * kBlock, block.source_stride * kBlock),
                                block.bands, block.pairs * kBlock));
+}
+
+void load_indices(const Call& call, const Local& factor, const Local& from, std::int64_t start,
+                  std::int64_t count) {
+  Core* const core = begin_load(call, factor, place_of(from));
+  if (core == nullptr || count == 0) return;
+  constexpr std::int64_t kBytes = kFractalRows * kIndexRowBytes;
+  core->pipes.issue(Pipe::matrix_load, count * kBytes);
+  scatter_matrix(*core, indices_of(factor), Layout::of_rows(0, 0),
+                 gather_matrix(*core, place_of(from), Layout::of_rows(start * kBytes, 0), 1, count * kBytes));
 }
 
 void load_squares(const Call& call, const Local& to, const Local& from, const Squares& squares) {

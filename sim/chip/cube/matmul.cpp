@@ -7,6 +7,7 @@
 #include "chip/cube/arithmetic.h"
 #include "chip/cube/matmul_tiles.h"
 #include "chip/cube/matmul_tiling.h"
+#include "chip/cube/sparse.h"
 #include "chip/cube/state.h"
 #include "chip/mutation/planting.h"
 
@@ -106,7 +107,47 @@ Matrix read_row(Core& core, const Place& place, std::int64_t first, std::int64_t
   return gather_matrix(core, place, Layout::of_rows(first * element_of(place).bytes, 0), 1, count);
 }
 
-Tile compute(Core& core, const MatmulRequest& request, Range rows, Range columns, const Matrix* earlier) {
+// Such a B is stored by columns, with half of k.
+Matrix read_sparse_factor(Core& core, const MatmulRequest& request, Range columns) {
+  if (element_of(request.indices).type == Type::other)
+    core.reporter.stop(Kind::status, "{} comes before SetSparseIndex");
+  if (!request.b.is_transposed) core.reporter.stop(Kind::status, "{} needs its sparse B to be transposed");
+  const std::int64_t count = ceil_div(request.k, 2);
+  const Matrix kept = read_part(core, request.b, {columns.begin, columns.size(), request.whole_n},
+                                {0, count, ceil_div(request.whole_kb, 2)});
+  const Layout layout = Layout::of_strips(columns.begin * kIndexRowBytes, kIndexRowBytes,
+                                          round_up(request.whole_n, kFractalRows) * kIndexRowBytes);
+  return transposed(with_zeros(kept, gather_matrix(core, request.indices, layout, columns.size(),
+                                                   ceil_div(count, kKeptForAnIndexByte))));
+}
+
+// A part of the product.
+struct Block {
+  Range rows;
+  Range columns;
+  Range depth;
+};
+
+Block block_of_tile(Core& core, const MatmulRequest& request, std::int64_t tile) {
+  const MatmulRequest::Tiling& tiling = request.tiling;
+  Range depth = {0, request.k};
+  if (request.keeps_k_apart) {
+    const std::int64_t steps = ceil_div(request.k, tiling.base_k);
+    depth = depth.within({tile % steps * tiling.base_k, (tile % steps + 1) * tiling.base_k});
+    tile /= steps;
+  }
+  const std::int64_t down = ceil_div(request.m, tiling.base_m);
+  const std::int64_t across = ceil_div(request.n, tiling.base_n);
+  const std::int64_t row = (tiling.goes_along_n ? tile / across : tile % down) * tiling.base_m;
+  const std::int64_t column = (tiling.goes_along_n ? tile % across : tile / down) * tiling.base_n;
+  Range rows = {row, std::min(request.m, row + tiling.base_m)};
+  if (request.policy == MatmulPolicy::split_rows)
+    (core.place_in_block == 0 ? rows.end : rows.begin) = row + ceil_div(rows.size(), 2);
+  return {rows, {column, std::min(request.n, column + tiling.base_n)}, depth};
+}
+
+Tile compute(Core& core, const MatmulRequest& request, const Block& block, const Matrix* earlier) {
+  const auto [rows, columns, depth] = block;
   fill_tiles(core, request);
   const bool has_scales = request.policy == MatmulPolicy::with_scales;
   const Element sums =
@@ -119,9 +160,13 @@ Tile compute(Core& core, const MatmulRequest& request, Range rows, Range columns
   const bool b_is_whole = is_whole(request.b.place);
   const Matrix a =
       read_factor(core, request.a, {rows.begin, rows.size(), a_is_whole ? request.whole_m : request.m},
-                  {0, request.k, a_is_whole ? request.whole_ka : request.k});
-  const Matrix b = read_factor(core, request.b, {0, request.k, b_is_whole ? request.whole_kb : request.k},
-                               {columns.begin, columns.size(), b_is_whole ? request.whole_n : request.n});
+                  {depth.begin, depth.size(), a_is_whole ? request.whole_ka : request.k});
+  const Matrix b =
+      request.is_sparse
+          ? read_sparse_factor(core, request, columns)
+          : read_factor(core, request.b,
+                        {depth.begin, depth.size(), b_is_whole ? request.whole_kb : request.k},
+                        {columns.begin, columns.size(), b_is_whole ? request.whole_n : request.n});
   std::optional<Scales> scales;
   if (has_scales) {
     const MatmulRequest::Factor& left = request.scales_of_a;
@@ -140,7 +185,7 @@ Tile compute(Core& core, const MatmulRequest& request, Range rows, Range columns
     bias = read_row(core, request.bias, columns.begin, columns.size());
   multiply_tiles(core, request);
   return {rows.begin, columns.begin,
-          product_of(sums, a, b, request.k, bias ? &*bias : earlier, request.hf32, scales)};
+          product_of(sums, a, b, depth.size(), bias ? &*bias : earlier, request.hf32, scales)};
 }
 
 // Brings the instruction that writes a result after those that read its factors.
@@ -173,6 +218,7 @@ Layout layout_of_result(const MatmulRequest& request, const MatmulOutput& output
 }
 
 void write_result(Core& core, const MatmulRequest& request, const MatmulOutput& output, const Tile& tile) {
+  if (tile.sums.rows == 0) return;
   const Element element = element_of(output.place);
   check_width(core, request, TilingStamp::c, element);
   const Finishing how = {
@@ -221,6 +267,14 @@ bool is_triangular(const MatmulRequest& request) {
   return request.policy == MatmulPolicy::upper_triangle || request.policy == MatmulPolicy::lower_triangle;
 }
 
+void require_plain_tiles(const MatmulRequest& request) {
+  if (is_triangular(request) || request.has_outer_schedule)
+    throw Unsupported{"Iterate with a triangular MatmulPolicy or ScheduleType::OUTER_PRODUCT"};
+  if (request.keeps_k_apart &&
+      (request.has_bias || request.is_sparse || request.policy != MatmulPolicy::plain))
+    throw Unsupported{"Matmul's partial sums along k with a bias, a policy or a sparse factor"};
+}
+
 // Tiles on the diagonal are written whole, and those on its other side not at all.
 void compute_triangle(Core& core, const MatmulRequest& request, const MatmulOutput& output) {
   const MatmulRequest::Tiling& tiling = request.tiling;
@@ -229,7 +283,8 @@ void compute_triangle(Core& core, const MatmulRequest& request, const MatmulOutp
     const Range columns = request.policy == MatmulPolicy::upper_triangle
                               ? Range{diagonal, request.n}
                               : Range{0, std::min(request.n, diagonal + tiling.base_n)};
-    if (!columns.empty()) write_result(core, request, output, compute(core, request, rows, columns, nullptr));
+    if (!columns.empty())
+      write_result(core, request, output, compute(core, request, {rows, columns, {0, request.k}}, nullptr));
   }
 }
 
@@ -253,25 +308,42 @@ void cube_work::compute_tile(const Call& call, const MatmulRequest& request, std
                              bool queues) {
   Core& core = enter(call);
   check_request(core, request);
+  if (request.policy == MatmulPolicy::three_by_three)
+    core.reporter.stop(Kind::status, "{} is not for NBuffer33MatmulPolicy, which has only IterateAll");
   if (is_empty(request)) return;
-  if (is_triangular(request) || request.has_outer_schedule)
-    throw Unsupported{"Iterate with a triangular MatmulPolicy or ScheduleType::OUTER_PRODUCT"};
-  const MatmulRequest::Tiling& tiling = request.tiling;
-  const std::int64_t down = ceil_div(request.m, tiling.base_m);
-  const std::int64_t across = ceil_div(request.n, tiling.base_n);
-  const std::int64_t row = (tiling.goes_along_n ? tile / across : tile % down) * tiling.base_m;
-  const std::int64_t column = (tiling.goes_along_n ? tile % across : tile / down) * tiling.base_n;
-  const Range rows = {row, std::min(request.m, row + tiling.base_m)};
-  const Range columns = {column, std::min(request.n, column + tiling.base_n)};
-
+  require_plain_tiles(request);
+  const Block block = block_of_tile(core, request, tile);
   CubeState::MatmulObject& object = object_of(core, request);
   const Matrix* const earlier = adds && !object.tiles.empty() ? &object.tiles.back().sums : nullptr;
-  if (adds && (earlier == nullptr || earlier->rows != rows.size() || earlier->columns != columns.size()))
+  if (adds &&
+      (earlier == nullptr || earlier->rows != block.rows.size() || earlier->columns != block.columns.size()))
     core.reporter.stop(Kind::uninitialized,
                        "{} adds to a tile in L0C that no Iterate of that shape has left there");
-  Tile made = compute(core, request, rows, columns, earlier);
+  Tile made = compute(core, request, block, earlier);
   if (!queues) object.tiles.clear();
   object.tiles.push_back(std::move(made));
+}
+
+void cube_work::compute_tile_in(const Call& call, const MatmulRequest& request, std::int64_t tile, bool adds,
+                                const Local& sums) {
+  Core& core = enter(call);
+  if (!core.is_cube()) throw Unsupported{"Iterate into L0C from a vector core"};
+  check_request(core, request);
+  if (is_empty(request)) return;
+  require_plain_tiles(request);
+  constexpr std::int64_t kRowBytes = kFractalRows * 4;
+  require_operand(core, sums, Space::l0c, kFractalRows * kRowBytes);
+  const Block block = block_of_tile(core, request, tile);
+  const Layout layout =
+      Layout::of_strips(0, kRowBytes, round_up(block.rows.size(), kFractalRows) * kRowBytes);
+  std::optional<Matrix> earlier;
+  if (adds) {
+    core.pipes.issue(Pipe::matrix, 0);
+    earlier = gather_matrix(core, place_of(sums), layout, block.rows.size(), block.columns.size());
+  }
+  // That leaves the core in its Mmad.
+  scatter_matrix(core, place_of(sums), layout,
+                 compute(core, request, block, earlier ? &*earlier : nullptr).sums);
 }
 
 void cube_work::take_tile(const Call& call, const MatmulRequest& request, const MatmulOutput& output,
@@ -289,6 +361,8 @@ void cube_work::compute_all(const Call& call, const MatmulRequest& request, cons
   Core& core = enter(call);
   check_request(core, request);
   if (is_empty(request)) return;
+  if (request.keeps_k_apart || request.policy == MatmulPolicy::split_rows)
+    throw Unsupported{"IterateAll with partial sums along k, or with SplitMMatmulPolicy"};
   if (output.is_packed && (request.m > request.tiling.base_m || request.n > request.tiling.base_n))
     throw Unsupported{"IterateAll with enSequentialWrite over several tiles"};
   // The documents allow it here in every config, and it changes no result.
@@ -296,7 +370,25 @@ void cube_work::compute_all(const Call& call, const MatmulRequest& request, cons
       !(core.is_cube() && output.place.is_global && request.k <= request.tiling.base_k))
     throw Unsupported{"ScheduleType::OUTER_PRODUCT, but for one baseK from a cube core to global memory"};
   if (is_triangular(request)) return compute_triangle(core, request, output);
-  write_result(core, request, output, compute(core, request, {0, request.m}, {0, request.n}, nullptr));
+  write_result(core, request, output,
+               compute(core, request, {{0, request.m}, {0, request.n}, {0, request.k}}, nullptr));
+}
+
+void cube_work::share_request(const Call& call, MatmulRequest& request) {
+  Core& core = enter(call);
+  Core* const other = core.cube_partner->vector_partners.at(1 - core.place_in_block);
+  if (other == nullptr) return;
+  cube_state(core).arrivals.push_back({core.pipes.signal_to_cores(std::nullopt), request});
+  std::deque<CubeState::Arrival>& theirs = cube_state(*other).arrivals;
+  wait_until(
+      [&] { return !theirs.empty(); },
+      [] { return "both factors are shared, but the other vector core of its block makes no such call"; });
+  core.pipes.wait_on_every_pipe(theirs.front().clock);
+  if (core.place_in_block != 0) request = theirs.front().request;
+  theirs.pop_front();
+  if (!request.a.place.is_global || !request.b.place.is_global ||
+      (request.has_bias && !request.bias.is_global))
+    throw Unsupported{"a Matmul that shares both its factors, but for those in global memory"};
 }
 
 void cube_work::wait_for_matmul(const Call& call) {

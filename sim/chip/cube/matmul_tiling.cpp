@@ -11,6 +11,10 @@ std::int64_t tile_bytes(const MatmulRequest::Factor& factor, std::int64_t side, 
   return bytes_of_numbers(element_of(factor.place), side * base_k);
 }
 
+std::int64_t kept_k(const MatmulRequest& request) {
+  return request.tiling.base_k / (request.is_sparse ? 2 : 1);
+}
+
 std::int64_t l0c_bytes(const MatmulRequest::Tiling& tiling) {
   return 4 * tiling.base_m * tiling.base_n * std::max<std::int64_t>(1, tiling.buffers_c);
 }
@@ -63,13 +67,18 @@ void check_tiling(Core& core, const MatmulRequest& request) {
                          "{} has a tiling with baseK {}, which must be a multiple of 64 with scales",
                          tiling.base_k);
   }
+  if (request.policy == MatmulPolicy::three_by_three && request.k > 3 * tiling.base_k) {
+    core.reporter.report(
+        Kind::status, "{} has a k of {} and a baseK of {}, but NBuffer33MatmulPolicy takes 3 steps at most",
+        request.k, tiling.base_k);
+  }
   require_room(
       core, "dbL0A tiles of baseM by baseK",
       tile_bytes(request.a, tiling.base_m, tiling.base_k) * std::max<std::int64_t>(1, tiling.buffers_a),
       Space::l0a);
   require_room(
       core, "dbL0B tiles of baseK by baseN",
-      tile_bytes(request.b, tiling.base_n, tiling.base_k) * std::max<std::int64_t>(1, tiling.buffers_b),
+      tile_bytes(request.b, tiling.base_n, kept_k(request)) * std::max<std::int64_t>(1, tiling.buffers_b),
       Space::l0b);
   require_room(core, "dbL0C tiles of baseM by baseN", l0c_bytes(tiling), Space::l0c);
   require_room(core, "depthA1 and depthB1 tiles", l1_bytes(request), Space::l1);

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "chip/cube/arithmetic.h"
+#include "chip/cube/sparse.h"
 #include "chip/cube/state.h"
 #include "chip/mutation/planting.h"
 
@@ -25,10 +26,23 @@ Matrix left_factor(Core& core, const Local& a, const Multiplication& how, std::i
   if (how.m == 1 && how.may_be_vector)
     return gather_matrix(core, place_of(a), Layout::of_rows(0, 0), 1, columns);
   const std::int64_t bands = ceil_div(how.m, kFractalRows);
-  const std::int64_t band_stride = how.pads_k_to_16 && a.element.bytes == 4 ? round_up(blocks, 2) : blocks;
+  const std::int64_t band_stride =
+      how.is_sparse || (how.pads_k_to_16 && a.element.bytes == 4) ? round_up(blocks, 2) : blocks;
   const Layout layout =
       core.is_950() ? Layout::of_fractals(0, 1, bands) : Layout::of_fractals(0, band_stride, 1);
   return gather_matrix(core, place_of(a), layout, bands * kFractalRows, columns);
+}
+
+// By columns.
+Matrix right_factor(Core& core, const Local& b, const Multiplication& how, std::int64_t blocks) {
+  const std::int64_t columns = round_up(how.n, kFractalRows);
+  const std::int64_t kept = how.is_sparse ? ceil_div(blocks, 2) : blocks;
+  Matrix factor = unpacked(gather_matrix(core, place_of(b), Layout::of_fractals(0, 1, columns / kFractalRows),
+                                         columns, kept * kBlock / b.element.bytes));
+  if (!how.is_sparse) return factor;
+  return with_zeros(factor, gather_matrix(core, indices_of(b),
+                                          Layout::of_strips(0, kIndexRowBytes, columns * kIndexRowBytes),
+                                          columns, kept * kIndexRowBytes));
 }
 
 std::optional<Scales> scales_of_factors(Core& core, const Local& a, const Local& b,
@@ -151,6 +165,9 @@ ResultRegisters result_registers() { return cube_state(*running_core).result_reg
 void set_result_registers(const ResultRegisters& registers) {
   cube_state(*running_core).result_registers = registers;
 }
+QuantMode_t implied_quant_mode(const Call& call, Type sums, Type to, bool has_word, bool has_words) {
+  return mode_between(enter(call), sums, to, has_word, has_words);
+}
 void clear_unit_flags() { cube_state(*running_core).unit_flags = {}; }
 
 void cube_work::multiply(const Call& call, const Local& to, const Local& a, const Local& b, const Local* bias,
@@ -178,9 +195,7 @@ void cube_work::multiply(const Call& call, const Local& to, const Local& a, cons
   if (uses_unit_flag(core, how.unit_flag))
     pass_unit_flags(core, {to.address, to.address + rows * columns * sums.bytes}, true, how.unit_flag);
   const Matrix left = unpacked(left_factor(core, a, how, blocks));
-  const Matrix right =
-      transposed(unpacked(gather_matrix(core, place_of(b), Layout::of_fractals(0, 1, columns / kFractalRows),
-                                        columns, blocks * kBlock / b.element.bytes)));
+  const Matrix right = transposed(right_factor(core, b, how, blocks));
   const Layout layout = Layout::of_strips(0, kSumRowBytes, rows * kSumRowBytes);
   const std::optional<Matrix> start = start_of_sums(core, to, bias, how, layout, left.rows, columns);
   const CubeState& state = cube_state(core);

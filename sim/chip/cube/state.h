@@ -30,6 +30,11 @@ struct CubeState {
     std::int64_t column;
     Matrix sums;
   };
+  // A vector core has come to a call that it makes together with the other one of its block.
+  struct Arrival {
+    Clock clock;
+    MatmulRequest request;
+  };
   struct MatmulObject {
     std::deque<Tile> tiles;
     bool is_checked = false;
@@ -44,7 +49,9 @@ struct CubeState {
   bool is_hf32 = false;
   bool hf32_ties_go_away = false;
   ResultRegisters result_registers;
+  std::uint64_t matrix_load_register = 0;
   std::deque<MatmulObject> matmuls;
+  std::deque<Arrival> arrivals;  // That the other core has not yet met.
   // When the work of every Matmul so far has left L1, has reached L0C, and has left it.
   Clock tiles_loaded, tiles_summed, tiles_stored;
   bool queues_sums = false;  // With no unit flag, L0C is a queue's.

@@ -10,6 +10,7 @@
 #include "chip/core.h"
 #include "chip/lanes/numbers.h"
 #include "opvet/chip_prints.h"
+#include "opvet/chip_registers.h"
 
 namespace opvet::sim {
 namespace {
@@ -111,6 +112,12 @@ void print(const Global& tensor, const Excerpt& excerpt) {
   const Values values(tensor.element, count_inside(start, buffer->size, tensor.element, excerpt));
   if (values.count() != 0) GlobalPort::load(*buffer, {start, start + values.size()}, values.bytes());
   print_values(values, excerpt, buffer->label);
+}
+
+void print(Register& from, Element element, const Excerpt& excerpt) {
+  if (is_full()) return;
+  print_values({element, count_inside(0, kRegisterBytes, element, excerpt), {from.data, from.undefined}},
+               excerpt, "a register");
 }
 
 // In a kernel that includes <cstdio>, a call with no arguments goes to the C library's printf.

@@ -64,9 +64,9 @@ void welford_update(const Call& call, Scratch scratch, std::int64_t count, std::
   Reals variances = library.read_reals({from.variance}, all);
   const Reals samples = library.read_reals({sample}, one_row(count));
   for (std::int64_t at = 0; at < count; ++at) {
-    const Real distance = samples[at] - means[at];
-    means[at] = as_float(means[at] + distance * reciprocal);
-    variances[at] += distance * (samples[at] - means[at]);
+    const Real distance = as_float(samples[at] - means[at]);
+    means[at] = as_float(means[at] + as_float(distance * reciprocal));
+    variances[at] += as_float(distance * as_float(samples[at] - means[at]));
   }
   library.use_scratch_on_910b(kRepeatBytes, kBlock);
   library.spoil_source(sample, one_row(count));

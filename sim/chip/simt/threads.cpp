@@ -252,9 +252,4 @@ std::uint32_t exchange_in_warp(const Call& call, const void* place, std::uint64_
   return ThreadBlock::of(call).exchange(place, value, values);
 }
 
-void* static_ub_array(const void* key, const char* name, std::uint64_t bytes) {
-  LocalMemory& local = enter({"a __ubuf__ array"}).local;
-  return local.start() + local.static_array(key, name, static_cast<std::int64_t>(bytes)).address;
-}
-
 }  // namespace opvet::sim

@@ -14,6 +14,8 @@ inline void asc_sync() { pipe_barrier(PIPE_ALL); }
 inline void asc_sync_pipe(pipe_t pipe) { pipe_barrier(pipe); }
 inline void asc_sync_notify(pipe_t from, pipe_t to, int32_t id) { set_flag(from, to, id); }
 inline void asc_sync_wait(pipe_t from, pipe_t to, int32_t id) { wait_flag(from, to, id); }
+enum mem_dsb_t : uint8_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
+inline void asc_sync_data_barrier(mem_dsb_t /*memory*/) { AscendC::DataSyncBarrier<AscendC::MemDsbT::ALL>(); }
 inline void asc_set_mask_count() { AscendC::SetMaskCount(); }
 inline void asc_set_mask_norm() { AscendC::SetMaskNorm(); }
 inline void asc_set_vector_mask(uint64_t high, uint64_t low) { opvet::sim::set_mask(high, low); }
@@ -74,7 +76,8 @@ OPVET_C_WITH_SCALAR(asc_mul_scalar, Muls)
 OPVET_C_WITH_SCALAR(asc_max_scalar, Maxs)
 OPVET_C_WITH_SCALAR(asc_min_scalar, Mins)
 
-#if __NPU_ARCH__ == 2201
+// The host's build of a source has no __NPU_ARCH__ by now.
+#ifndef OPVET_IS_ASCEND950
 inline void asc_copy_gm2ub(void* to, const void* from, uint16_t bursts, uint16_t blocks, uint16_t gap,
                            uint16_t to_gap) {
   AscendC::DataCopyGM2UBImpl(opvet::sim::as<uint8_t>(to), opvet::sim::as<uint8_t>(from),
@@ -85,4 +88,6 @@ inline void asc_copy_ub2gm(void* to, const void* from, uint16_t bursts, uint16_t
   AscendC::DataCopyUB2GMImpl(opvet::sim::as<uint8_t>(to), opvet::sim::as<uint8_t>(from),
                              {bursts, blocks, gap, to_gap});
 }
+#else
+#include "c_api_950.h"
 #endif

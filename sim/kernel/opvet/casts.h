@@ -62,7 +62,7 @@ int64_t GetCtrlSpr() {
 }
 template <int8_t First, int8_t Last>
 void ResetCtrlSpr() {
-  SetCtrlSpr<First, Last>(opvet::sim::kControlAtStart >> First);
+  SetCtrlSpr<First, Last>(opvet::sim::kDocumentedControl >> First);
 }
 
 enum class SaturationMode : uint8_t { FLOAT, CAST };

@@ -17,7 +17,7 @@ inline constexpr std::int32_t kNoBuffer = -1;
 inline constexpr std::int32_t kAnyBuffer = -2;  // A view made from a bare address.
 
 // The memories of a core. A vector core has only UB.
-enum class Space : std::uint8_t { ub, l1, l0a, l0b, l0c, bias, fixpipe, l0a_scales, l0b_scales };
+enum class Space : std::uint8_t { ub, l1, l0a, l0b, l0c, bias, fixpipe, l0a_scales, l0b_scales, l0b_indices };
 
 struct Local {
   Element element;
@@ -49,6 +49,8 @@ void set_user_tag(const Call& call, const Local& tensor, std::int32_t tag);
 std::int32_t user_tag(const Call& call, const Local& tensor);
 Local local_at(const volatile void* pointer);
 void* local_pointer(const Call& call, const Local& tensor);
+// An array that is declared `__ubuf__`, `__cbuf__` or the like. Each key has one place.
+void* static_array(const void* key, Space space, const char* name, std::uint64_t bytes);
 // Checks an atomic update that the caller then makes, with no instrumentation.
 void begin_atomic(const Call& call, const volatile void* address, std::int64_t size, bool replaces);
 void write_back_cache(const Call& call, const Global& tensor, bool entire);
@@ -169,6 +171,7 @@ struct Padding {
   std::int64_t left = 0;
   std::int64_t right = 0;
   std::uint64_t value = 0;
+  bool ignores_set_value = false;  // That of SetPadValue.
 };
 
 struct NdLoop {

@@ -43,6 +43,9 @@ struct Place {
   Local local = {};
 };
 
+// What a pointer points at. Kernels also make pointers of plain addresses, which are then `in` that memory.
+Place place_at(const volatile void* pointer, Element element, const Space* in);
+
 // Whether float factors are first rounded to fewer bits, and which way a tie goes.
 enum class Hf32 : std::uint8_t { off, ties_to_even, ties_away };
 
@@ -71,6 +74,10 @@ struct ScaleBlock {
   std::int64_t destination_stride;
 };
 void load_scales(const Call& call, const Local& factor, const Local& from, const ScaleBlock& block);
+
+// So many fractals of a 4:2 sparse factor's indices.
+void load_indices(const Call& call, const Local& factor, const Local& from, std::int64_t start,
+                  std::int64_t count);
 
 // Squares of one, two or four fractals, each transposed. Every figure counts fractals.
 struct Squares {
@@ -128,6 +135,7 @@ struct Multiplication {
   bool may_be_vector;
   std::int64_t unit_flag;
   bool has_scales;
+  bool is_sparse = false;
 };
 
 // What happens to sums on their way out of L0C.
@@ -166,8 +174,21 @@ struct ResultRegisters {
 ResultRegisters result_registers();
 void set_result_registers(const ResultRegisters& registers);
 void clear_unit_flags();
+// For calls that name no mode.
+QuantMode_t implied_quant_mode(const Call& call, Type sums, Type to, bool has_word, bool has_words);
+// Where the C API's copies into L1 put their rows, pieces and matrices.
+std::uint64_t matrix_load_register();
+void set_matrix_load_register(std::uint64_t word);
 
-enum class MatmulPolicy : std::uint8_t { plain, with_scales, upper_triangle, lower_triangle, unknown };
+enum class MatmulPolicy : std::uint8_t {
+  plain,
+  with_scales,
+  upper_triangle,
+  lower_triangle,
+  three_by_three,
+  split_rows,
+  unknown
+};
 
 // What a Matmul object has been told.
 struct MatmulRequest {
@@ -190,7 +211,9 @@ struct MatmulRequest {
 
   MatmulPolicy policy = MatmulPolicy::plain;
   Factor a, b, scales_of_a, scales_of_b;
-  Place bias, words;
+  Place bias, words, indices;
+  bool is_sparse = false;
+  bool keeps_k_apart = false;  // Each baseK of a tile is a tile of its own.
   bool has_bias = false, has_word = false, has_words = false, has_relu = false, splits_channels = false;
   std::uint64_t word = 0;
   Format result_format = Format::rows;
@@ -226,9 +249,13 @@ std::int32_t begin_matmul(const Call& call);
 void state_bias(const Call& call, const Place* bias, bool is_enabled);
 // Computes the tile of that number, in the tiling's order, and keeps it for take_tile.
 void compute_tile(const Call& call, const MatmulRequest& request, std::int64_t tile, bool adds, bool queues);
+void compute_tile_in(const Call& call, const MatmulRequest& request, std::int64_t tile, bool adds,
+                     const Local& sums);
 void take_tile(const Call& call, const MatmulRequest& request, const MatmulOutput& output, bool keeps);
 void compute_all(const Call& call, const MatmulRequest& request, const MatmulOutput& output);
 void wait_for_matmul(const Call& call);
+// The two vector cores of a block wait for each other, and both go on with the first one's request.
+void share_request(const Call& call, MatmulRequest& request);
 void end_matmul(const Call& call);
 // What the cube core's own calls see of the work that it does for its clients.
 void serve_matmul(const Call& call, const MatmulRequest& request);

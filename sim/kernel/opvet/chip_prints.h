@@ -27,6 +27,8 @@ int print_as_c(const char* format, ...) __asm__("__wrap_printf");
 void print(const char* format, const Printable* arguments, unsigned count);
 void print(const Local& tensor, const Excerpt& excerpt);
 void print(const Global& tensor, const Excerpt& excerpt);
+struct Register;
+void print(Register& from, Element element, const Excerpt& excerpt);
 
 }  // namespace opvet::sim
 #pragma GCC visibility pop

@@ -25,7 +25,6 @@ std::uint32_t lane_in_warp(const Call& call);
 // Meets the warp's other threads at the call at `place`. Fills in their 32 values, and returns who came.
 std::uint32_t exchange_in_warp(const Call& call, const void* place, std::uint64_t value,
                                std::uint64_t* values);
-void* static_ub_array(const void* key, const char* name, std::uint64_t bytes);
 
 // Whether floats saturate is also up to the control register.
 void convert_in_thread(Element from, const void* value, Element to, void* result, Rounding mode,

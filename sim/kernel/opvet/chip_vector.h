@@ -74,7 +74,8 @@ void set_dequantize_scale(float scale);
 
 // The control register, whose bits choose between saturating and wrapping. Bit 48 lets 16-bit floats keep inf
 // and NaN. The vendor's documents start it at 0, but its operators' references expect inf.
-inline constexpr std::uint64_t kControlAtStart = (std::uint64_t{1} << 60) | (std::uint64_t{1} << 48);
+inline constexpr std::uint64_t kDocumentedControl = std::uint64_t{1} << 60;
+inline constexpr std::uint64_t kControlAtStart = kDocumentedControl | (std::uint64_t{1} << 48);
 std::uint64_t control_bits(int first, int last);
 void set_control_bits(int first, int last, std::uint64_t value);
 

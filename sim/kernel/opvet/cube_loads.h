@@ -36,6 +36,20 @@ template <typename T>
 Place place_of(const AscendC::GlobalTensor<T>& tensor) {
   return {true, tensor.view, {}};
 }
+template <typename T>
+Place place_at(T* pointer) {
+  return place_at(pointer, kElement<T>, nullptr);
+}
+template <typename T>
+Place place_at(T* pointer, Space in) {
+  return place_at(pointer, kElement<T>, &in);
+}
+
+inline Place advanced(Place place, std::int64_t bytes) {
+  place.global.address += bytes;
+  place.local = advanced(place.local, bytes);
+  return place;
+}
 
 }  // namespace opvet::sim
 
@@ -155,6 +169,17 @@ void LoadData(const LocalTensor<T>& to, const Tensor<T>& from, const LoadData2DP
   opvet::sim::load_fractals(
       {"LoadData"}, to.view, opvet::sim::place_of(from),
       {params.mStep, params.kStep, start, params.srcStride, params.dstStride, false, params.ifTranspose});
+}
+
+// It takes only `startIndex` and `repeatTimes`.
+template <typename T = int8_t, typename U = uint8_t>
+void LoadDataWithSparse(const LocalTensor<T>& to, const LocalTensor<T>& from, const LocalTensor<U>& indices,
+                        const LoadData2DParams& params) {
+  static_assert(std::is_same_v<T, int8_t> && std::is_same_v<U, uint8_t>, "a sparse factor is of int8");
+  opvet::sim::load_fractals({"LoadDataWithSparse"}, to.view, opvet::sim::place_of(from),
+                            {1, params.repeatTimes, params.startIndex, 1, 1});
+  opvet::sim::load_indices({"LoadDataWithSparse"}, to.view, indices.view, params.startIndex,
+                           params.repeatTimes);
 }
 
 struct LoadData2DMxParams {

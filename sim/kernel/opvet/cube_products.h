@@ -243,6 +243,14 @@ void Mmad(const LocalTensor<T>& to, const LocalTensor<U>& a, const LocalTensor<S
   opvet::sim::cube_work::multiply({"Mmad"}, to.view, a.view, b.view, &bias.view,
                                   opvet::sim::multiplication_of(params, opvet::sim::kImpliesScales<U>));
 }
+template <typename T = int32_t, typename U = int8_t>
+void MmadWithSparse(const LocalTensor<T>& to, const LocalTensor<U>& a, const LocalTensor<U>& b,
+                    const MmadParams& params) {
+  static_assert(std::is_same_v<U, int8_t>, "a sparse factor is of int8");
+  opvet::sim::Multiplication how = opvet::sim::multiplication_of(params, false);
+  how.is_sparse = true;
+  opvet::sim::cube_work::multiply({"MmadWithSparse"}, to.view, a.view, b.view, nullptr, how);
+}
 template <typename T, typename U, typename S>
 void MmadMx(const LocalTensor<T>& to, const LocalTensor<U>& a, const LocalTensor<S>& b,
             const MmadParams& params) {

@@ -23,6 +23,7 @@
 #elif __NPU_ARCH__ == 3510
 #define __CCE_AICORE__ 310
 #define __DAV_C310__ 1
+#define OPVET_IS_ASCEND950
 #ifdef __DAV_CUBE__
 #define __DAV_C310_CUBE__ 1
 #else
@@ -59,6 +60,7 @@ inline constexpr int32_t g_coreType = AscendC::AIV;
 #define __cb__
 #define __cc__
 #define __fbuf__
+#define __biasbuf__
 #define __callee__
 #define __mix__(...)
 #define __schedmode__(...)

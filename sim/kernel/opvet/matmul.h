@@ -17,7 +17,7 @@ constexpr MatmulRequest::Format matmul_format(CubeFormat format) {
   }
 }
 
-// The axes B, N, G and D of an operand of IterateBatch.
+// The axes B, S, N, G and D of an operand of IterateBatch.
 struct BatchSpread {
   // The length of a row that holds a row of several matrices, or 0 if each matrix lies by itself.
   int64_t row_in(LayoutMode layout) const {
@@ -25,8 +25,21 @@ struct BatchSpread {
     return times * heads * groups * width;
   }
 
-  int64_t batches, heads, groups, width;
+  // Of the matrix of that number.
+  int64_t start_in(LayoutMode layout, int64_t matrix) const {
+    if (layout == LayoutMode::SBNGD) return matrix * width;
+    const int64_t together = layout == LayoutMode::BSNGD ? heads * groups : 1;
+    return matrix / together * together * height * width + matrix % together * width;
+  }
+
+  int64_t batches, height, heads, groups, width;
 };
+
+// Libraries have operand types of their own.
+template <typename Type, typename = void>
+inline constexpr bool kIsSparseType = false;
+template <typename Type>
+inline constexpr bool kIsSparseType<Type, std::void_t<decltype(Type::indexPosition)>> = true;
 
 // It works on the cores of one kind, `Caller`, and does nothing on the others.
 template <int32_t Caller, typename A, typename B, typename C, typename Bias, const auto& Config,
@@ -101,6 +114,7 @@ class MatmulObject {
     if constexpr (g_coreType == Caller) cube_work::state_bias({"SetBias"}, &request_.bias, request_.has_bias);
     next_tile_ = 0;
   }
+  void SetSparseIndex(const AscendC::GlobalTensor<uint8_t>& indices) { request_.indices = place_of(indices); }
   void DisableBias() {
     request_.has_bias = false;
     if constexpr (g_coreType == Caller) cube_work::state_bias({"DisableBias"}, nullptr, false);
@@ -127,17 +141,16 @@ class MatmulObject {
   template <bool Waits = true>
   bool Iterate(bool adds = false) {
     if constexpr (g_coreType == Caller) {
-      const int64_t tiles = tile_count();
-      if (next_tile_ >= tiles) {
-        next_tile_ = 0;
-        return false;
-      }
+      if (kIsShared && Policy != MatmulPolicy::split_rows)
+        unsupported("Iterate of a Matmul that shares both its factors");
+      share("Iterate");
+      if (!has_next_tile()) return false;
       are_tiles_queued_ = !Waits && kIsClient;
       if (!are_tiles_queued_) {
         cube_work::compute_tile({"Iterate"}, request_, next_tile_, adds, false);
         cube_work::wait_for_matmul({"Iterate"});
       }
-      for (int64_t tile = 0; are_tiles_queued_ && next_tile_ == 0 && tile < tiles; ++tile)
+      for (int64_t tile = 0; are_tiles_queued_ && next_tile_ == 0 && tile < tile_count(); ++tile)
         cube_work::compute_tile({"Iterate"}, request_, tile, adds, tile != 0);
       ++next_tile_;
       return true;
@@ -145,8 +158,11 @@ class MatmulObject {
     return false;
   }
   template <bool Waits = true, typename T>
-  bool Iterate(bool /*adds*/, const AscendC::LocalTensor<T>& /*sums*/) {
-    unsupported("Matmul's Iterate into the kernel's own L0C");
+  bool Iterate(bool adds, const AscendC::LocalTensor<T>& sums) {
+    if (g_coreType != Caller || !has_next_tile()) return false;
+    if constexpr (g_coreType == Caller)
+      cube_work::compute_tile_in({"Iterate"}, request_, next_tile_++, adds, sums.view);
+    return true;
   }
 
   template <bool Waits = true, bool Pads = false, template <typename> class Tensor>
@@ -175,8 +191,12 @@ class MatmulObject {
   void IterateAll(const Tensor<typename C::T>& to, uint8_t atomic = 0, bool is_packed = false,
                   bool /*is_waited_for*/ = false, bool is_fake = false) {
     if constexpr (g_coreType == Caller) {
-      if (!is_fake)
+      if (kIsShared && !place_of(to).is_global)
+        unsupported("IterateAll into UB of a Matmul that shares both its factors");
+      share("IterateAll");
+      if (!is_fake && (!kIsShared || place_in_block() == 0))
         cube_work::compute_all({"IterateAll"}, request_, {place_of(to), atomic, is_packed, Waits});
+      if (Waits) share("IterateAll");
     }
     next_tile_ = 0;
   }
@@ -191,9 +211,10 @@ class MatmulObject {
                     uint32_t stride_of_a = 0, uint32_t stride_of_b = 0, uint32_t /*reserved*/ = 0,
                     bool adds = false, uint8_t atomic = 0) {
     if constexpr (g_coreType == Caller) {
-      if (A::layout == LayoutMode::NONE || C::format == CubeFormat::NZ ||
+      if (A::layout == LayoutMode::NONE || kIsShared || C::format == CubeFormat::NZ ||
           C::format == CubeFormat::COLUMN_MAJOR || (kIsClient ? adds : first != 0)) {
-        unsupported("IterateBatch with no LayoutMode, with partial sums, or into NZ or columns");
+        unsupported(
+            "IterateBatch with no LayoutMode, with shared factors or partial sums, or into NZ or columns");
       }
       if (kIsClient) SetBatchNum(first, second);
       if (A::layout != LayoutMode::NORMAL && spreads_.c.groups < ::max(spreads_.a.groups, spreads_.b.groups))
@@ -214,6 +235,32 @@ class MatmulObject {
     }
   }
 
+  // Its results go to the tensor of SetWorkspace.
+  template <bool Waits = true, bool IsWaitedFor = false>
+  void IterateNBatch(uint32_t rounds, uint32_t of_a, uint32_t of_b, bool is_packed, uint32_t stride_of_a = 0,
+                     uint32_t stride_of_b = 0, uint32_t /*reserved*/ = 0) {
+    if constexpr (g_coreType == Caller) {
+      if (!kIsClient || of_a != of_b || is_packed || stride_of_a != 0 || stride_of_b != 0 ||
+          spreads_.a.groups != spreads_.b.groups || A::format != CubeFormat::ND ||
+          B::format != CubeFormat::ND) {
+        unsupported(
+            "IterateNBatch, but from a vector core and for ND batches of one size that lie as their layouts "
+            "say");
+      }
+      const MatmulRequest first = request_;
+      for (int64_t batch = 0; batch < int64_t{rounds} * of_a; batch += of_a) {
+        request_.a.place =
+            advanced(first.a.place, bytes_of<typename A::T>(spreads_.a.start_in(A::layout, batch)));
+        request_.b.place =
+            advanced(first.b.place, bytes_of<typename B::T>(spreads_.b.start_in(B::layout, batch)));
+        if (kConfig.isBiasBatch)
+          request_.bias = advanced(first.bias, bytes_of<typename Bias::T>(batch * first.n));
+        IterateBatch<Waits>(workspace_[spreads_.c.start_in(C::layout, batch)], of_a, of_b, false);
+      }
+      request_ = first;
+    }
+  }
+
   void WaitIterateAll() { wait("WaitIterateAll"); }
   void WaitIterateBatch() { wait("WaitIterateBatch"); }
   void WaitGetTensorC() { wait("WaitGetTensorC"); }
@@ -222,11 +269,15 @@ class MatmulObject {
     next_tile_ = 0;
   }
 
-  // Results are kept by the simulator, so these spaces stay unused. Only callbacks read the rest.
   template <typename T>
-  void SetWorkspace(const T* /*start*/, int /*elements*/) {}
+  void SetWorkspace(const T* start, int /*elements*/) {
+    workspace_.SetGlobalBuffer(as<typename C::T>(start));
+  }
   template <typename T>
-  void SetWorkspace(const AscendC::GlobalTensor<T>& /*space*/) {}
+  void SetWorkspace(const AscendC::GlobalTensor<T>& space) {
+    SetWorkspace(space.GetPhyAddr(), 0);
+  }
+  // Results are kept by the simulator, so this space stays unused. Only callbacks read the rest.
   void SetLocalWorkspace(const AscendC::LocalTensor<uint8_t>& /*space*/) {}
   template <typename T>
   void SetSelfDefineData(T /*data*/) {}
@@ -236,14 +287,15 @@ class MatmulObject {
   static constexpr MatmulConfig kConfig = AscendC::ToMatmulConfig(Config);
   static constexpr bool kHasStaticTiling = !std::is_same_v<std::decay_t<decltype(Config)>, MatmulConfig>;
 
+  // Then the cube core does the first vector core's request, once both have made one.
+  static constexpr bool kIsShared = kIsClient && A::ibShare && B::ibShare;
+
   static constexpr const char* what_is_lacking() {
     if (!Callbacks::kIsEmpty) return "Matmul's callbacks";
-    if (Policy == MatmulPolicy::unknown) return "NBuffer33MatmulPolicy or a MatmulPolicy of the kernel's own";
-    // These two are about how a cube core serves its vector cores.
-    if (kIsClient && A::ibShare && B::ibShare)
-      return "a Matmul whose factors are both shared by the vector cores";
+    if (Policy == MatmulPolicy::unknown) return "a MatmulPolicy of the kernel's own";
+    if (Policy == MatmulPolicy::split_rows && !kIsShared) return "SplitMMatmulPolicy without shared factors";
     if (kIsClient && kConfig.enableMixDualMaster) return "Matmul's enableMixDualMaster";
-    if (kConfig.isPartialOutput || kConfig.intraBlockPartSum) return "Matmul's partial sums along k";
+    if (kConfig.intraBlockPartSum) return "Matmul's intraBlockPartSum";
     if (A::format == CubeFormat::SCALAR || B::format == CubeFormat::SCALAR) return "Matmul of a scalar";
     if (sizeof(typename A::T) != sizeof(typename B::T)) return "a Matmul that widens one of its factors";
     return nullptr;
@@ -270,21 +322,41 @@ class MatmulObject {
     request_.result_format = matmul_format(C::format);
     request_.has_outer_schedule = kConfig.scheduleType == ScheduleType::OUTER_PRODUCT;
     request_.has_unit_flag = kConfig.enUnitFlag;
+    request_.has_own_sums = AscendC::PhyPosIsL0C(C::pos);
+    request_.keeps_k_apart = kConfig.isPartialOutput;
+    request_.is_sparse = kIsSparseType<B>;
     request_.has_relu = kConfig.enableRelu;
     request_.splits_channels = kConfig.isEnableChannelSplit;
     request_.l1_has_whole_shape = kIsAscend950 && kConfig.doMultiDataLoad;
     tiling_has_bias_ = tiling.isBias != 0;
-    spreads_ = {{tiling.ALayoutInfoB, tiling.ALayoutInfoN, tiling.ALayoutInfoG, tiling.ALayoutInfoD},
-                {tiling.BLayoutInfoB, tiling.BLayoutInfoN, tiling.BLayoutInfoG, tiling.BLayoutInfoD},
-                {tiling.CLayoutInfoB, tiling.CLayoutInfoN, tiling.CLayoutInfoG, tiling.CLayoutInfoS2}};
+    spreads_ = {{tiling.ALayoutInfoB, tiling.ALayoutInfoS, tiling.ALayoutInfoN, tiling.ALayoutInfoG,
+                 tiling.ALayoutInfoD},
+                {tiling.BLayoutInfoB, tiling.BLayoutInfoS, tiling.BLayoutInfoN, tiling.BLayoutInfoG,
+                 tiling.BLayoutInfoD},
+                {tiling.CLayoutInfoB, tiling.CLayoutInfoS1, tiling.CLayoutInfoN, tiling.CLayoutInfoG,
+                 tiling.CLayoutInfoS2}};
   }
 
   // A tiling that is not valid has one, which reports it.
   int64_t tile_count() const {
     const MatmulRequest::Tiling& tiling = request_.tiling;
-    if (tiling.base_m <= 0 || tiling.base_n <= 0 || request_.m < 0 || request_.n < 0) return 1;
+    if (::min(tiling.base_m, tiling.base_n) <= 0 || (request_.keeps_k_apart && tiling.base_k <= 0) ||
+        request_.m < 0 || request_.n < 0)
+      return 1;
     return (request_.m + tiling.base_m - 1) / tiling.base_m *
-           ((request_.n + tiling.base_n - 1) / tiling.base_n);
+           ((request_.n + tiling.base_n - 1) / tiling.base_n) *
+           (request_.keeps_k_apart ? (request_.k + tiling.base_k - 1) / tiling.base_k : 1);
+  }
+
+  // After the last one, it starts again.
+  bool has_next_tile() {
+    if (next_tile_ < tile_count()) return true;
+    next_tile_ = 0;
+    return false;
+  }
+
+  void share(const char* name) {
+    if constexpr (kIsShared) cube_work::share_request({name}, request_);
   }
 
   // Moves a factor to its matrix of that number, and gives the length of that matrix's rows as it is stored.
@@ -299,13 +371,8 @@ class MatmulObject {
                                ? int64_t{AscendC::AlignUp(rows, AscendC::BLOCK_CUBE)} *
                                      AscendC::AlignUp(columns, AscendC::AuxGetC0Size<typename Type::T>())
                                : rows * columns;
-    advance(factor.place, bytes_of<typename Type::T>(matrix * stride));
+    factor.place = advanced(factor.place, bytes_of<typename Type::T>(matrix * stride));
     return interleaved != 0 ? interleaved : columns;
-  }
-
-  static void advance(Place& place, int64_t bytes) {
-    place.global.address += bytes;
-    place.local = advanced(place.local, bytes);
   }
 
   MatmulRequest request_of_batch(int64_t batch, int64_t batches, int64_t stride_of_a,
@@ -318,15 +385,19 @@ class MatmulObject {
         go_to_matrix<A>(one.a, batch * batches_of_a_ / batches, one.m, one.k, spreads_.a, stride_of_a);
     (one.b.is_transposed ? one.whole_kb : one.whole_n) =
         go_to_matrix<B>(one.b, batch * batches_of_b_ / batches, one.k, one.n, spreads_.b, stride_of_b);
-    if (kConfig.isBiasBatch) advance(one.bias, batch * one.n * sizeof(typename Bias::T));
+    if (kConfig.isBiasBatch) one.bias = advanced(one.bias, batch * one.n * sizeof(typename Bias::T));
     return one;
   }
 
-  static void wait(const char* name) {
-    if constexpr (g_coreType == Caller) cube_work::wait_for_matmul({name});
+  void wait(const char* name) {
+    if constexpr (g_coreType == Caller) {
+      cube_work::wait_for_matmul({name});
+      share(name);
+    }
   }
 
   MatmulRequest request_;
+  AscendC::GlobalTensor<typename C::T> workspace_;
   int64_t next_tile_ = 0;
   int64_t batches_of_a_ = 1;
   int64_t batches_of_b_ = 1;

@@ -219,6 +219,12 @@ struct MatmulType {
   static constexpr TPosition srcPos = Source;
 };
 
+template <TPosition Position, TPosition IndexPosition, CubeFormat Format, typename Type,
+          bool IsTransposed = false, LayoutMode Layout = LayoutMode::NONE, bool IsShared = false>
+struct SparseMatmulType : MatmulType<Position, Format, Type, IsTransposed, Layout, IsShared> {
+  static constexpr TPosition indexPosition = IndexPosition;
+};
+
 template <TPosition Position, TPosition ScalePosition, CubeFormat Format, typename Type,
           bool IsTransposed = false, TPosition Source = TPosition::GM, CubeFormat ScaleFormat = Format,
           bool AreScalesTransposed = IsTransposed, TPosition ScaleSource = Source>
@@ -275,9 +281,10 @@ constexpr bool PhyPosIsL0C(TPosition position) { return position == TPosition::C
 enum class McgShfMode : uint8_t { SINGLE_DST_MODE, DUAL_DST_SPLIT_M, DUAL_DST_SPLIT_N, RESERVED };
 
 namespace Impl {
+inline constexpr int32_t QUEUE_DEPTH = 1;
 inline constexpr FixpipeConfig CFG_ROW_MAJOR_UB = {CO2Layout::ROW_MAJOR, true},
                                CFG_NZ_UB = {CO2Layout::NZ, true};
-}
+}  // namespace Impl
 inline constexpr int32_t L0AUF_SIZE = 64 << 10, L0BUF_SIZE = 64 << 10;
 
 template <typename T, bool HasScales>
@@ -339,7 +346,8 @@ inline constexpr MatmulPolicy kMatmulPolicy = MatmulPolicy::unknown;
       opvet::sim::MatmulPolicy::policy;
 // NOLINTEND(bugprone-macro-parentheses)
 OPVET_MATMUL_POLICY(MatmulPolicy, plain)
-OPVET_MATMUL_POLICY(NBuffer33MatmulPolicy, unknown)
+OPVET_MATMUL_POLICY(NBuffer33MatmulPolicy, three_by_three)
+OPVET_MATMUL_POLICY(SplitMMatmulPolicy, split_rows)
 OPVET_MATMUL_POLICY(MatmulWithScalePolicy, with_scales)
 OPVET_MATMUL_POLICY(TrianUpperMatmulPolicy, upper_triangle)
 OPVET_MATMUL_POLICY(TrianLowerMatmulPolicy, lower_triangle)

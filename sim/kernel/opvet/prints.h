@@ -3,7 +3,8 @@
 #include <type_traits>
 
 #include "chip_prints.h"
-#include "tensors.h"
+#include "cube_loads.h"
+#include "registers.h"
 
 namespace opvet::sim {
 
@@ -60,3 +61,33 @@ inline void PrintTimeStamp(uint32_t id) { AscendC::printf("PrintTimeStamp %u\n",
 }  // namespace AscendC
 
 using AscendC::printf;
+
+template <typename T>
+void asc_dump(const T* start, uint32_t desc, uint32_t count) {
+  const opvet::sim::Place place = opvet::sim::place_at(start);
+  place.is_global ? opvet::sim::print(place.global, {desc, 0, count})
+                  : opvet::sim::print(place.local, {desc, 0, count});
+}
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
+#define OPVET_DUMP(name)                                     \
+  template <typename T>                                      \
+  void name(const T* start, uint32_t desc, uint32_t count) { \
+    asc_dump(start, desc, count);                            \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+OPVET_DUMP(asc_dump_gm)
+OPVET_DUMP(asc_dump_ubuf)
+OPVET_DUMP(asc_dump_l1buf)
+OPVET_DUMP(asc_dump_cbuf)
+#undef OPVET_DUMP
+
+#if __NPU_ARCH__ == 3510
+template <typename T>
+void asc_dump_reg(AscendC::Reg::RegTensor<T>& from, uint32_t desc, uint32_t count) {
+  opvet::sim::print(from.reg[0], opvet::sim::kElement<T>, {desc, 0, count});
+}
+template <typename T>
+void asc_dump(AscendC::Reg::RegTensor<T>& from, uint32_t desc, uint32_t count) {
+  asc_dump_reg(from, desc, count);
+}
+#endif

@@ -8,10 +8,10 @@
 namespace opvet::sim {
 
 // What a `__ubuf__` array declared in a function is rewritten to. Each lambda's type is a key of its own.
-template <typename Array, typename Declaration>
-Array& ub_array(const char* name, Declaration /*unique*/) {
+template <typename Array, Space Where, typename Declaration>
+Array& array_in(const char* name, Declaration /*unique*/) {
   static char key = 0;
-  return *static_cast<Array*>(static_ub_array(&key, name, sizeof(Array)));
+  return *static_cast<Array*>(static_array(&key, Where, name, sizeof(Array)));
 }
 template <typename T>
 T* dynamic_ub_array() {

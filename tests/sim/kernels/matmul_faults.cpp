@@ -277,10 +277,122 @@ KERNEL(matmul_has_outer_schedule) {
   product.IterateAll(y);
 }
 
+KERNEL(matmul_sums_across_its_block) {
+  static constexpr MatmulConfig kConfig = {.intraBlockPartSum = true};
+  MatmulImpl<Floats, Floats, Floats, Floats, kConfig> product;
+  begin_product(product, x);
+}
+
+// One row, whose two halves of k come one after the other.
 KERNEL(matmul_has_partial_output) {
   static constexpr MatmulConfig kConfig = {.isPartialOutput = true};
   MatmulImpl<Floats, Floats, Floats, Floats, kConfig> product;
+  TCubeTiling tiling = small_tiling();
+  tiling.baseK = 8;
+  begin_product(product, x, tiling);
+  product.SetTail(1, 1);
+  for (int step = 0; product.Iterate(); ++step) product.GetTensorC(y[step], 0, true);
+}
+
+KERNEL(matmul_sums_in_the_kernels_l0c) {
+  const Steps steps(*this);
+  MatmulImpl<Floats, Floats, MatmulType<TPosition::CO1, CubeFormat::NZ, float>, Floats> product;
   begin_product(product, x);
+  product.Iterate(false, steps.sums);
+  product.SetTensorA(x);
+  product.Iterate(true, steps.sums);
+  if (!faulty) order<HardEvent::M_FIX>();
+  Fixpipe(y, steps.sums, Steps::rows());  // here
+}
+
+using SharedFloats = MatmulType<TPosition::GM, CubeFormat::ND, float, false, LayoutMode::NONE, true>;
+
+// The second core's own factor is ignored, and it may read the result.
+KERNEL(matmul_shares_both_factors) {
+  Matmul<SharedFloats, SharedFloats, Floats> product;
+  begin_product(product, core == 0 ? x : workspace);
+  if (g_coreType == AIC || (faulty && core == 1)) return;
+  product.IterateAll(workspace);  // here
+  if (core == 1) DataCopy(a, workspace, kCount), store(a);
+}
+
+// Of three rows, the first core gets two.
+KERNEL(matmul_splits_its_rows) {
+  Matmul<SharedFloats, SharedFloats, MatmulType<TPosition::VECIN, CubeFormat::ND, float>, Floats, CFG_NORM,
+         MatmulCallBackFunc<>, Impl::Detail::SplitMMatmulPolicy>
+      product;
+  begin_product(product, x);
+  product.SetTail(3, 8);
+  if (!product.Iterate()) return;
+  product.GetTensorC(a, 0, true);
+  DataCopy(y[16 * core], a, core == 0 ? 16 : 8);
+}
+
+KERNEL(matmul_has_too_many_steps_for_its_policy) {
+  MatmulImpl<Floats, Floats, Floats, Floats, CFG_MDL, MatmulCallBackFunc<>,
+             Impl::Detail::NBuffer33MatmulPolicy>
+      product;
+  TCubeTiling tiling = small_tiling();
+  tiling.baseK = faulty ? 4 : 8;
+  begin_product(product, x, tiling);
+  product.IterateAll(y);  // here
+}
+
+// Two B of two heads each, with matrices of 1 by 8 and 8 by 8 that lie in x.
+KERNEL(matmul_has_rounds_of_batches) {
+  using Heads = MatmulType<TPosition::GM, CubeFormat::ND, float, false, LayoutMode::BSNGD>;
+  Matmul<Heads, Heads, Heads> product;
+  TCubeTiling tiling = small_tiling();
+  tiling.singleCoreM = tiling.ALayoutInfoS = tiling.CLayoutInfoS1 = 1;
+  tiling.singleCoreN = tiling.singleCoreK = tiling.BLayoutInfoS = 8;
+  tiling.ALayoutInfoD = tiling.BLayoutInfoD = tiling.CLayoutInfoS2 = 8;
+  tiling.ALayoutInfoB = tiling.BLayoutInfoB = tiling.CLayoutInfoB = 2;
+  tiling.ALayoutInfoN = tiling.BLayoutInfoN = tiling.CLayoutInfoN = 2;
+  tiling.ALayoutInfoG = tiling.BLayoutInfoG = tiling.CLayoutInfoG = 1;
+  begin_product(product, x, tiling);
+  product.SetWorkspace(y);
+  if (core == 0) product.IterateNBatch(2, 2, 2, false);
+}
+
+// A row of A counts from 0 to 63. Column n of B keeps a 1 and a 2 of each four, at the places that n % 3
+// gives.
+KERNEL(cube_multiplies_a_sparse_factor) {
+  const GlobalTensor<int8_t> bytes = workspace.ReinterpretCast<int8_t>();
+  if ASCEND_IS_AIV
+    return;
+  for (int at = 0; at < 64; ++at) bytes.SetValue(at, at);
+  for (int at = 0; at < 512; ++at) bytes.SetValue(64 + at, 1 + at % 2);
+  for (int at = 0; at < 128; ++at) bytes.SetValue(576 + at, at / 8 % 3 * 0x55);
+  DataCacheCleanAndInvalid<int8_t, CacheLine::ENTIRE_DATA_CACHE>(bytes);
+  const Steps steps(*this);
+  const LocalTensor<int8_t> l1 = steps.l1.ReinterpretCast<int8_t>();
+  const LocalTensor<int8_t> left = steps.left.ReinterpretCast<int8_t>();
+  const LocalTensor<int8_t> right = steps.right.ReinterpretCast<int8_t>();
+  const LocalTensor<int32_t> sums = steps.sums.ReinterpretCast<int32_t>();
+  const GlobalTensor<int32_t> results = y.ReinterpretCast<int32_t>();
+  DataCopy(l1, bytes, 704);
+  drain();
+  LoadData(left, l1, LoadData2DParams(0, 1, 0, 0, 0, false, 0));
+  LoadDataWithSparse(right, l1[64], l1[576].ReinterpretCast<uint8_t>(),
+                     LoadData2DParams(0, 1, 0, 0, 0, false, 0));
+  drain();
+  MmadWithSparse(sums, left, right, {1, 16, 64, 0, false, true});
+  drain();
+  Fixpipe(results, sums, FixpipeParamsV220(16, 1, 16, 16, false));
+  drain();
+
+  using Bytes = MatmulType<TPosition::GM, CubeFormat::ND, int8_t>;
+  MatmulImpl<Bytes, SparseMatmulType<TPosition::GM, TPosition::GM, CubeFormat::ND, int8_t, true>,
+             MatmulType<TPosition::GM, CubeFormat::ND, int32_t>>
+      product;
+  TCubeTiling tiling = small_tiling();
+  tiling.Ka = tiling.Kb = tiling.singleCoreK = tiling.baseK = 64;
+  product.Init(&tiling);
+  product.SetTail(1);
+  product.SetTensorA(bytes);
+  product.SetTensorB(bytes[64], true);
+  product.SetSparseIndex(bytes[576].ReinterpretCast<uint8_t>());
+  product.IterateAll(results[16]);
 }
 
 KERNEL(matmul_owns_the_flag) {

@@ -105,7 +105,7 @@ THREADS(threads_pass_their_bound) {
 }
 
 THREADS(thread_passes_shared_array) {
-  auto& first = opvet::sim::ub_array<float[64]>("first", [] {});
+  auto& first = opvet::sim::array_in<float[64], opvet::sim::Space::ub>("first", [] {});
   float* const start = first;
   start[threadIdx.x + (given.faulty ? 1 : 0)] = 1;  // here
 }

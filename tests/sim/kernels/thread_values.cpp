@@ -17,7 +17,7 @@ void indices(float* y) {
 }
 
 void block_sum(const float* x, float* y) {
-  auto& sums = opvet::sim::ub_array<float[kCount]>("sums", [] {});
+  auto& sums = opvet::sim::array_in<float[kCount], opvet::sim::Space::ub>("sums", [] {});
   sums[threadIdx.x] = x[threadIdx.x];
   for (unsigned half = kCount / 2; half > 0; half /= 2) {
     asc_syncthreads();

@@ -92,6 +92,8 @@ class MatmulApiTilingBase {
   }
 
   // These bear only on the device's speed, or on what the kernel is told again.
+  // A sparse factor takes less room than a dense one, so that one's tiling serves.
+  static int32_t SetSparse(bool /*is_sparse*/ = false) { return 0; }
   static int32_t SetDequantType(DequantType /*type*/) { return 0; }
   static int32_t SetScaleAType(TPosition /*position*/, CubeFormat /*format*/,
                                bool /*is_transposed*/ = false) {

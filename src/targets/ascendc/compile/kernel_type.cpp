@@ -54,8 +54,9 @@ std::optional<KernelType> kernel_type_stated(Tokens source, std::size_t index, T
 bool may_use_cube_cores(const Includes& includes) {
   return std::ranges::any_of(includes.files(), [](const std::filesystem::path& file) {
     const std::string text = read_file(file);
-    return std::ranges::any_of(std::array{"Mmad", "Matmul", "Fixpipe", "__cube__", "__mix__", "_AIC_"},
-                               [&](const char* name) { return text.find(name) != std::string::npos; });
+    return std::ranges::any_of(
+        std::array{"Mmad", "asc_mmad", "Matmul", "Fixpipe", "__cube__", "__mix__", "_AIC_"},
+        [&](const char* name) { return text.find(name) != std::string::npos; });
   });
 }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <ranges>
 #include <regex>
 #include <utility>
 #include <vector>
@@ -13,6 +15,11 @@
 
 namespace opvet::ascendc {
 namespace {
+
+// The qualifiers of arrays that lie in a core's memories, each with its name in sim::Space.
+const std::map<std::string_view, std::string_view> kArraySpaces = {
+    {"__ubuf__", "ub"}, {"__cbuf__", "l1"},      {"__ca__", "l0a"},      {"__cb__", "l0b"},
+    {"__cc__", "l0c"},  {"__biasbuf__", "bias"}, {"__fbuf__", "fixpipe"}};
 
 bool is_any_of(std::string_view token, std::initializer_list<std::string_view> words) {
   return std::find(words.begin(), words.end(), token) != words.end();
@@ -42,7 +49,7 @@ class Rewriter {
         in_function.push_back(opens_code(at, in_function.back()));
       } else if (tokens_[at] == "}" && in_function.size() > 1) {
         in_function.pop_back();
-      } else if (tokens_[at] == "__ubuf__" && in_function.back()) {
+      } else if (kArraySpaces.contains(tokens_[at]) && in_function.back()) {
         share_arrays(at);
       } else if (is_any_of(tokens_[at], {"LAUNCH_BOUND", "__launch_bounds__"})) {
         check_launch_bound(at);
@@ -104,11 +111,13 @@ class Rewriter {
     for (std::size_t end = name;; name = ++end) {
       for (++end; token(end) == "[";) end = after_brackets(end);
       if (type.empty() || end == name + 1 || !is_any_of(token(end), {",", ";"})) return;
-      code += token(name + 2) == "]"
-                  ? fmt::format("auto* const {} = ::opvet::sim::dynamic_ub_array<{}{}>();", tokens_[name],
-                                type, text(name + 3, end))
-                  : fmt::format(R"(auto& {0} = ::opvet::sim::ub_array<{1}{2}>("{0}", [] {{}});)",
-                                tokens_[name], type, text(name + 1, end));
+      code +=
+          token(name + 2) == "]"
+              ? fmt::format("auto* const {} = ::opvet::sim::dynamic_ub_array<{}{}>();", tokens_[name], type,
+                            text(name + 3, end))
+              : fmt::format(
+                    R"(auto& {0} = ::opvet::sim::array_in<{1}{2}, ::opvet::sim::Space::{3}>("{0}", [] {{}});)",
+                    tokens_[name], type, text(name + 1, end), kArraySpaces.at(tokens_[qualifier]));
       if (token(end) == ";") return replace(first, end, code);
     }
   }
@@ -152,9 +161,9 @@ class Rewriter {
 
 std::optional<std::string> rewritten_for_simulator(std::string_view source) {
   const auto mentions = [&](std::string_view word) { return source.find(word) != std::string_view::npos; };
-  if (std::ranges::none_of(
-          std::array{"__ubuf__", "LAUNCH_BOUND", "__launch_bounds__", "ext_vector_type", "aicore]"},
-          mentions))
+  if (std::ranges::none_of(std::array{"LAUNCH_BOUND", "__launch_bounds__", "ext_vector_type", "aicore]"},
+                           mentions) &&
+      std::ranges::none_of(std::views::keys(kArraySpaces), mentions))
     return std::nullopt;
   return Rewriter(source).run();
 }

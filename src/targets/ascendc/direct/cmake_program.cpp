@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <optional>
+#include <regex>
 #include <set>
 #include <span>
 
+#include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "targets/ascendc/source/source_text.h"
@@ -112,6 +114,27 @@ void set_variable(Variables& variables, const std::string& command, const Words&
   }
 }
 
+// string(REGEX MATCH pattern variable text...), or with REPLACE a replacement before the variable.
+void set_by_pattern(Variables& variables, const Words& arguments) {
+  const bool replaces = arguments.size() > 1 && arguments[1] == "REPLACE";
+  const std::size_t name = replaces ? 4 : 3;
+  if (arguments.size() <= name || arguments[0] != "REGEX" || (!replaces && arguments[1] != "MATCH")) return;
+  const std::string text = fmt::format("{}", fmt::join(std::span(arguments).subspan(name + 1), ""));
+  const auto unescaped = [](const std::string& word) {
+    return std::regex_replace(word, std::regex(R"(\\(.))"), "$1");
+  };
+  try {
+    const std::regex pattern(unescaped(arguments[2]));
+    std::smatch found;
+    std::regex_search(text, found, pattern);
+    variables[arguments[name]] = {replaces ? std::regex_replace(text, pattern, unescaped(arguments[3]),
+                                                                std::regex_constants::format_sed)
+                                           : found.str()};
+  } catch (const std::regex_error&) {
+    throw Error("CMakeLists.txt has a regular expression that cannot be read: {}", arguments[2]);
+  }
+}
+
 // What $<name:rest> stands for. One that is not followed here counts as false.
 std::string generated(const std::string& name, const std::string& rest) {
   if (name == "1" || name == "BUILD_INTERFACE") return rest;
@@ -160,6 +183,7 @@ CMakeProgram::CMakeProgram(const fs::path& folder, const std::map<std::string, s
     const Words arguments = expand(written, variables);
     if (branches.follow(command, arguments, variables) || !branches.is_live() || arguments.empty()) continue;
     if (command == "set" || command == "option") set_variable(variables, command, arguments);
+    if (command == "string") set_by_pattern(variables, arguments);
     executables += command == "add_executable" ? 1 : 0;
     knows_sources &= command != "add_subdirectory" && command != "file";
     for (const std::string& value : values_of(command, arguments)) {
