@@ -191,6 +191,10 @@ class LocalTensor {
                opvet::sim::bare_view(static_cast<TPosition>(place.logicPos), place.bufferAddr, place.dataLen))
                .view;
   }
+  // For `SetAddr(other.address_)`.
+  void SetAddr(const opvet::sim::PlaceSetter& other) {
+    view = LocalTensor(*reinterpret_cast<const opvet::sim::Local*>(&other)).view;
+  }
 
   T GetValue(uint32_t index) const {
     T value;

@@ -373,8 +373,9 @@ KERNEL(cube_multiplies_a_sparse_factor) {
   DataCopy(l1, bytes, 704);
   drain();
   LoadData(left, l1, LoadData2DParams(0, 1, 0, 0, 0, false, 0));
-  LoadDataWithSparse(right, l1[64], l1[576].ReinterpretCast<uint8_t>(),
-                     LoadData2DParams(0, 1, 0, 0, 0, false, 0));
+  LocalTensor<uint8_t> places;
+  places.SetAddr(l1[576].address_);
+  LoadDataWithSparse(right, l1[64], places, LoadData2DParams(0, 1, 0, 0, 0, false, 0));
   drain();
   MmadWithSparse(sums, left, right, {1, 16, 64, 0, false, true});
   drain();
