@@ -8,6 +8,17 @@ namespace {
 
 constexpr std::int64_t kMostBuffers = 64;
 
+constexpr std::int64_t alignment_in(Space space) {
+  switch (space) {
+    case Space::l0a:
+    case Space::l0b: return 512;
+    case Space::l0c: return 1024;
+    case Space::bias: return 64;
+    case Space::fixpipe: return 128;
+    default: return kBlock;
+  }
+}
+
 }  // namespace
 
 LocalMemory::LocalMemory(Reporter& reporter, Pipes& pipes, Space space, Bytes storage, std::int64_t size)
@@ -28,6 +39,10 @@ Local LocalMemory::allocate(const std::string& role, std::int64_t bytes) {
   }
   if (++live_buffers_ == kMostBuffers + 1) {
     reporter_.report(Kind::status, "{} makes more than the {} buffers that a kernel may have", kMostBuffers);
+  }
+  // On the device this buffer comes after the tiles, which here move on.
+  for (std::size_t pipe = 0; has_tiles_ && pipe < kPipes; ++pipe) {
+    for (History::Uses& uses : tile_history_->uses[pipe]) uses.bytes.erase({address, allocated_});
   }
   return place(role, address, allocated_ - address);
 }
@@ -52,20 +67,26 @@ std::int32_t LocalMemory::stated_buffer(std::int64_t address, std::int64_t bytes
 Local LocalMemory::static_array(const void* key, const char* name, std::int64_t bytes) {
   const auto [array, is_new] = static_arrays_.try_emplace(key);
   if (!is_new) return array->second;
-  static_start_ -= round_up(bytes, kBlock);
+  // In the cube's memories they come first, as on the device, so that padding past the last stays inside.
+  const bool is_cubes = space_ != Space::ub;
+  const std::int64_t taken = round_up(bytes, alignment_in(space_));
+  const std::int64_t address = is_cubes ? round_up(allocated_, alignment_in(space_)) : static_start_ - taken;
+  is_cubes ? allocated_ = static_end_ = address + taken : static_start_ = address;
   if (static_start_ < allocated_) {
-    reporter_.stop(Kind::out_of_bounds, "{} of {} bytes takes the total to {}, but UB has {}", bytes,
-                   allocated(), size());
+    reporter_.stop(Kind::out_of_bounds, "{} of {} bytes takes the total to {}, but {} has {}", bytes,
+                   allocated(), sim::name(space_), size());
   }
-  array->second = place(fmt::format("array {}", name), static_start_, bytes);
+  array->second = place(fmt::format("array {}", name), address, is_cubes ? taken : bytes);
+  buffers_.back().is_stated = is_cubes;
   // The compiler knows the array, so automatic synchronisation can order accesses to it.
   buffers_.back().has_reference = true;
   return array->second;
 }
 
 void LocalMemory::release_all() {
-  allocated_ = 0;
+  allocated_ = static_end_;
   live_buffers_ = 0;
+  has_tiles_ = false;
 }
 
 LocalMemory::Buffer& LocalMemory::buffer(const Local& tensor) {
@@ -160,7 +181,9 @@ Bytes LocalMemory::access(const Local& tensor, std::int64_t offset, std::int64_t
     bytes = without_others(owner, {begin, begin + size});
   // Bytes outside the buffer have been reported, and would only add races with its neighbour.
   const Range bounds = is_loose ? kEverything : owner.bytes;
-  pipes_.use(history_, bounds.within({begin, begin + size}), access, owner.name, owner.bytes.begin);
+  const Range used = bounds.within({begin, begin + size});
+  if (tile_history_) pipes_.check(*tile_history_, used, access, owner.name, owner.bytes.begin);
+  pipes_.use(history_, used, access, owner.name, owner.bytes.begin);
   visits_.each({begin, begin + size}, [&](Range shared, const Visit& visit) {
     require_after(visit, reporter_, pipes_, shared, access);
   });
@@ -180,6 +203,17 @@ void LocalMemory::lend(Range bytes) {
   if (!is_written_ || bytes.empty()) return;
   (storage_ + bytes.begin).make_undefined(bytes.size());
   lent_.assign(bytes, reporter_.call());
+}
+
+void LocalMemory::access_tiles(Range bytes, Access access) {
+  bytes = bytes.within(whole_.bytes);
+  if (bytes.empty()) return;
+  if (!tile_history_)
+    tile_history_ = std::make_unique<History>(History{.memory = storage_.data, .is_on_chip = true});
+  has_tiles_ = space_ == Space::l1 || space_ == Space::l0c;
+  if (is_written_) pipes_.check(history_, bytes, access, whole_.name, 0);
+  pipes_.record(*tile_history_, bytes, access);
+  if (access == Access::write) lend(bytes);
 }
 
 void LocalMemory::require_after(const Visit& earlier, Reporter& reporter, Pipes& pipes, Range bytes,

@@ -52,6 +52,24 @@ SCENARIOS = {
     "unwritten_member_beside_padding": ("uninitialized", "nothing has written bytes 4 to 15"),
     "unwritten_beside_data_that_looks_so": ("uninitialized", "nothing has written bytes 0 to 3"),
     "unwritten_upload_is_used": ("uninitialized", "nothing has written bytes 0 to 255"),
+    "unset_field": ("uninitialized", "the kernel uses a value of 4 bytes that the host never set"),
+    "unset_narrow_field": ("uninitialized", "nothing has written bytes 16 to 31"),
+    "unset_field_by_value": ("uninitialized", "a value of 4 bytes that the host never set"),
+    "unset_field_beside_defaults": ("uninitialized", "a value of 4 bytes that the host never set"),
+    "unset_field_beside_a_constructor": ("uninitialized", "a value of 4 bytes that the host never set"),
+    "unset_argument": ("uninitialized", "is given argument 1, which the host never set"),
+    "gap_moved_by_memcpy": ("uninitialized", "nothing has written bytes 5 to 5"),
+    "gap_moved_by_the_runtime": ("uninitialized", "nothing has written bytes 5 to 5"),
+    "gap_moved_by_a_loop": ("uninitialized", "nothing has written bytes 5 to 5"),
+    "gap_between_copies": ("uninitialized", "nothing has written bytes 100 to 103"),
+    "download_overruns_the_heap": (
+        "out_of_bounds",
+        "writes 256 bytes of host memory from malloc or new that has 255",
+    ),
+    "upload_overruns_a_vector": (
+        "out_of_bounds",
+        "reads 256 bytes of host memory from malloc or new that has 252",
+    ),
     "plain_call": ("crash", "calls the kernel vector_kernel as a function"),
     "double_free": ("status", "has freed"),
     "destroyed_stream": ("status", "is given a stream that is destroyed"),
@@ -227,7 +245,9 @@ int main() {
 """
 PROJECT = """set(CMAKE_ASC_ARCHITECTURES "dav-3510" CACHE STRING "")
 set(NUMBER 1 CACHE STRING "")
-if(NOT DEFINED NUMBER OR CMAKE_ASC_ARCHITECTURES STREQUAL "dav-2201")
+string(REGEX MATCH "[0-9]+" DIGITS "${CMAKE_ASC_ARCHITECTURES}")
+string(REGEX REPLACE "(..)0." "\\\\1" SERIES "${DIGITS}")
+if(NOT DEFINED NUMBER OR SERIES STREQUAL "22")
   set(CHIP 910)
 else()
   set(CHIP 950)
@@ -267,7 +287,11 @@ def test_a_project_saved_on_windows_builds_alike(opvet):
             "undefined reference to `elsewhere()'",
         ),
         ('#include "kernel_operator.h"\nAscendC::Hccl<> hccl;', "skip", "it needs Hccl"),
-        ('#include "tensor_api/tensor.h"\nusing namespace AscendC::Te;', "skip", "it needs Te"),
+        (
+            '#include "tensor_api/tensor.h"\nAscendC::Te::ScaleANDLayoutPtn scales;',
+            "skip",
+            "it needs ScaleANDLayoutPtn",
+        ),
     ],
 )
 def test_source_that_cannot_be_built_says_why(opvet, source, status, words):

@@ -11,6 +11,10 @@ std::int64_t tile_bytes(const MatmulRequest::Factor& factor, std::int64_t side, 
   return bytes_of_numbers(element_of(factor.place), side * base_k);
 }
 
+std::int64_t kept_k(const MatmulRequest& request) {
+  return request.tiling.base_k / (request.is_sparse ? 2 : 1);
+}
+
 std::int64_t l0c_bytes(const MatmulRequest::Tiling& tiling) {
   return 4 * tiling.base_m * tiling.base_n * std::max<std::int64_t>(1, tiling.buffers_c);
 }
@@ -34,7 +38,7 @@ void require_room(Core& core, const char* tiles, std::int64_t bytes, Space space
 
 // Matmul allocates from the TPipe, so its tiles lie beside the buffers of that, and over any at a fixed
 // address.
-void take_beside_buffers(Core& core, Space space, std::int64_t bytes) {
+void require_room_beside_buffers(Core& core, Space space, std::int64_t bytes) {
   LocalMemory& memory = core.memory(space);
   const Range rest = memory.unallocated();
   if (bytes > rest.size() && bytes <= memory.size()) {
@@ -44,7 +48,6 @@ void take_beside_buffers(Core& core, Space space, std::int64_t bytes) {
         "what is left to the tiling's SetBufferSpace",
         bytes, name(space), memory.allocated(), memory.size());
   }
-  memory.lend({rest.begin, rest.begin + bytes});
 }
 
 }  // namespace
@@ -64,13 +67,18 @@ void check_tiling(Core& core, const MatmulRequest& request) {
                          "{} has a tiling with baseK {}, which must be a multiple of 64 with scales",
                          tiling.base_k);
   }
+  if (request.policy == MatmulPolicy::three_by_three && request.k > 3 * tiling.base_k) {
+    core.reporter.report(
+        Kind::status, "{} has a k of {} and a baseK of {}, but NBuffer33MatmulPolicy takes 3 steps at most",
+        request.k, tiling.base_k);
+  }
   require_room(
       core, "dbL0A tiles of baseM by baseK",
       tile_bytes(request.a, tiling.base_m, tiling.base_k) * std::max<std::int64_t>(1, tiling.buffers_a),
       Space::l0a);
   require_room(
       core, "dbL0B tiles of baseK by baseN",
-      tile_bytes(request.b, tiling.base_n, tiling.base_k) * std::max<std::int64_t>(1, tiling.buffers_b),
+      tile_bytes(request.b, tiling.base_n, kept_k(request)) * std::max<std::int64_t>(1, tiling.buffers_b),
       Space::l0b);
   require_room(core, "dbL0C tiles of baseM by baseN", l0c_bytes(tiling), Space::l0c);
   require_room(core, "depthA1 and depthB1 tiles", l1_bytes(request), Space::l1);
@@ -103,13 +111,17 @@ void check_operands(Core& core, const MatmulRequest& request) {
     core.machine.wants_bias = {core.reporter.call(), core.reporter.core()};
 }
 
-void take_buffers(Core& core, const MatmulRequest& request) {
-  take_beside_buffers(core, Space::l1, std::max(l1_bytes(request), request.tiling.most_l1_bytes));
-  if (!core.is_cube()) return;
-  take_beside_buffers(core, Space::l0c, l0c_bytes(request.tiling));
-  // A tiling cannot be told to spare any of these.
-  core.memory(Space::l0a).lend(kEverything);
-  core.memory(Space::l0b).lend(kEverything);
+Range tiles_in(Core& core, const MatmulRequest& request, Space space) {
+  const std::int64_t begin = core.memory(space).unallocated().begin;
+  return {begin, begin + (space == Space::l1     ? std::max(l1_bytes(request), request.tiling.most_l1_bytes)
+                          : request.has_own_sums ? 0
+                                                 : l0c_bytes(request.tiling))};
+}
+
+void require_room_for_tiles(Core& core, const MatmulRequest& request) {
+  require_room_beside_buffers(core, Space::l1, tiles_in(core, request, Space::l1).size());
+  if (core.is_cube())
+    require_room_beside_buffers(core, Space::l0c, tiles_in(core, request, Space::l0c).size());
 }
 
 void cube_work::state_bias(const Call& call, const Place* bias, bool is_enabled) {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "chip/cube/arithmetic.h"
+#include "chip/cube/sparse.h"
 #include "chip/cube/state.h"
 #include "chip/mutation/planting.h"
 
@@ -20,40 +21,28 @@ bool uses_unit_flag(Core& core, std::int64_t unit_flag) {
   return unit_flag != 0;
 }
 
-// Mmad waits until these bytes of L0C are empty, and Fixpipe until they are full. With 3 they turn the flags.
-void pass_unit_flags(Core& core, Range bytes, bool fills, std::int64_t unit_flag) {
-  bytes = {bytes.begin / kFractalBytes * kFractalBytes, round_up(bytes.end, kFractalBytes)};
-  IntervalMap<CubeState::UnitFlag>& flags = cube_state(core).unit_flags;
-  const Pipe pipe = core.pipes.current();
-  std::int64_t full = 0;
-  flags.each(bytes, [&](Range part, const CubeState::UnitFlag& flag) {
-    if (flag.is_full && fills) {
-      core.reporter.stop(
-          Kind::timeout,
-          "{} never ends: {} has marked {} of L0C full, and no copy with unitFlag 3 has emptied them",
-          describe(flag.set_by), describe(part));
-    }
-    if (flag.is_full) full += part.size();
-    core.pipes.wait(pipe, *flag.clock);
-  });
-  if (!fills && full != bytes.size()) {
-    core.reporter.stop(Kind::timeout,
-                       "{} never ends: no Mmad with unitFlag 3 has marked all of {} of L0C full",
-                       describe(bytes));
-  }
-  if (unit_flag == 3)
-    flags.assign(bytes, {fills, core.reporter.call(), std::make_shared<Clock>(core.pipes.signal(pipe))});
-}
-
 Matrix left_factor(Core& core, const Local& a, const Multiplication& how, std::int64_t blocks) {
   const std::int64_t columns = blocks * kBlock / a.element.bytes;
   if (how.m == 1 && how.may_be_vector)
     return gather_matrix(core, place_of(a), Layout::of_rows(0, 0), 1, columns);
   const std::int64_t bands = ceil_div(how.m, kFractalRows);
-  const std::int64_t band_stride = how.pads_k_to_16 && a.element.bytes == 4 ? round_up(blocks, 2) : blocks;
+  const std::int64_t band_stride =
+      how.is_sparse || (how.pads_k_to_16 && a.element.bytes == 4) ? round_up(blocks, 2) : blocks;
   const Layout layout =
       core.is_950() ? Layout::of_fractals(0, 1, bands) : Layout::of_fractals(0, band_stride, 1);
   return gather_matrix(core, place_of(a), layout, bands * kFractalRows, columns);
+}
+
+// By columns.
+Matrix right_factor(Core& core, const Local& b, const Multiplication& how, std::int64_t blocks) {
+  const std::int64_t columns = round_up(how.n, kFractalRows);
+  const std::int64_t kept = how.is_sparse ? ceil_div(blocks, 2) : blocks;
+  Matrix factor = unpacked(gather_matrix(core, place_of(b), Layout::of_fractals(0, 1, columns / kFractalRows),
+                                         columns, kept * kBlock / b.element.bytes));
+  if (!how.is_sparse) return factor;
+  return with_zeros(factor, gather_matrix(core, indices_of(b),
+                                          Layout::of_strips(0, kIndexRowBytes, columns * kIndexRowBytes),
+                                          columns, kept * kIndexRowBytes));
 }
 
 std::optional<Scales> scales_of_factors(Core& core, const Local& a, const Local& b,
@@ -146,11 +135,38 @@ void check_result_copy(Core& core, const Place& to, const Local& from, const Res
 
 }  // namespace
 
+void pass_unit_flags(Core& core, Range bytes, bool fills, std::int64_t unit_flag) {
+  bytes = {bytes.begin / kFractalBytes * kFractalBytes, round_up(bytes.end, kFractalBytes)};
+  IntervalMap<CubeState::UnitFlag>& flags = cube_state(core).unit_flags;
+  const Pipe pipe = core.pipes.current();
+  std::int64_t full = 0;
+  flags.each(bytes, [&](Range part, const CubeState::UnitFlag& flag) {
+    if (flag.is_full && fills) {
+      core.reporter.stop(
+          Kind::timeout,
+          "{} never ends: {} has marked {} of L0C full, and no copy with unitFlag 3 has emptied them",
+          describe(flag.set_by), describe(part));
+    }
+    if (flag.is_full) full += part.size();
+    core.pipes.wait(pipe, *flag.clock);
+  });
+  if (!fills && full != bytes.size()) {
+    core.reporter.stop(Kind::timeout,
+                       "{} never ends: no Mmad with unitFlag 3 has marked all of {} of L0C full",
+                       describe(bytes));
+  }
+  if (unit_flag == 3)
+    flags.assign(bytes, {fills, core.reporter.call(), std::make_shared<Clock>(core.pipes.signal(pipe))});
+}
+
 void set_hf32(bool is_on) { cube_state(*running_core).is_hf32 = is_on; }
 void set_hf32_ties(bool go_away) { cube_state(*running_core).hf32_ties_go_away = go_away; }
 ResultRegisters result_registers() { return cube_state(*running_core).result_registers; }
 void set_result_registers(const ResultRegisters& registers) {
   cube_state(*running_core).result_registers = registers;
+}
+QuantMode_t implied_quant_mode(const Call& call, Type sums, Type to, bool has_word, bool has_words) {
+  return mode_between(enter(call), sums, to, has_word, has_words);
 }
 void clear_unit_flags() { cube_state(*running_core).unit_flags = {}; }
 
@@ -179,9 +195,7 @@ void cube_work::multiply(const Call& call, const Local& to, const Local& a, cons
   if (uses_unit_flag(core, how.unit_flag))
     pass_unit_flags(core, {to.address, to.address + rows * columns * sums.bytes}, true, how.unit_flag);
   const Matrix left = unpacked(left_factor(core, a, how, blocks));
-  const Matrix right =
-      transposed(unpacked(gather_matrix(core, place_of(b), Layout::of_fractals(0, 1, columns / kFractalRows),
-                                        columns, blocks * kBlock / b.element.bytes)));
+  const Matrix right = transposed(right_factor(core, b, how, blocks));
   const Layout layout = Layout::of_strips(0, kSumRowBytes, rows * kSumRowBytes);
   const std::optional<Matrix> start = start_of_sums(core, to, bias, how, layout, left.rows, columns);
   const CubeState& state = cube_state(core);

@@ -23,7 +23,106 @@ void begin_product(Product& product, const GlobalTensor<float>& x,
   product.SetTensorB(x);
 }
 
+template <HardEvent Event>
+void order() {
+  SetFlag<Event>(4);
+  WaitFlag<Event>(4);
+}
+
+// Its sums lie at the start of L0C, where those of a Matmul do.
+Steps over_the_tiles(Fixture& fixture) {
+  Steps steps(fixture);
+  fixture.pipe.Reset();
+  steps.l1 = LocalTensor<float>(TPosition::A1, 65536, 1024);
+  return steps;
+}
+
+constexpr MatmulConfig kNoUnitFlag = {.doNorm = true, .enUnitFlag = false};
+
 }  // namespace
+
+KERNEL(matmul_loads_over_a_factor_in_use) {
+  const Steps steps(*this);
+  MatmulImpl<Floats, Floats, Floats> product;
+  begin_product(product, x);
+  steps.prepare();
+  WaitFlag<HardEvent::M_MTE1>(0);
+  if (faulty) SetFlag<HardEvent::M_MTE1>(0);
+  Mmad(steps.sums, steps.left, steps.right, Steps::product());
+  if (!faulty) SetFlag<HardEvent::M_MTE1>(0);
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_is_still_using_the_other_half) {
+  const Steps steps(*this);
+  MatmulImpl<Floats, Floats, Floats> product;
+  begin_product(product, x);
+  steps.prepare();
+  product.IterateAll(y);
+  const LocalTensor<float> upper(TPosition::A2, 32768, 128);
+  WaitFlag<HardEvent::M_MTE1>(faulty ? 0 : 1);
+  LoadData(upper, steps.l1, LoadData2DParams(0, 1, 0, 0, 0, false, 0));  // here
+}
+
+KERNEL(matmul_waits_for_a_taken_event) {
+  MatmulImpl<Floats, Floats, Floats> product;
+  begin_product(product, x);
+  WaitFlag<HardEvent::M_MTE1>(0);
+  if (!faulty) SetFlag<HardEvent::M_MTE1>(0);
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_is_still_reading_l1) {
+  MatmulImpl<Floats, Floats, Floats> product;
+  TCubeTiling tiling = small_tiling();
+  tiling.depthA1 = tiling.depthB1 = 1;
+  begin_product(product, x, tiling);
+  product.IterateAll(y);
+  faulty ? PipeBarrier<PIPE_MTE2>() : product.End();
+  DataCopy(Steps::in<TPosition::A1>(*this, 512), x, 128);
+  DataCopy(LocalTensor<float>(TPosition::A1, 1024, 128), x, 128);  // here
+}
+
+KERNEL(matmul_sums_over_a_result_in_use) {
+  const Steps steps = over_the_tiles(*this);
+  MatmulImpl<Floats, Floats, Floats, Floats, kNoUnitFlag> product;
+  begin_product(product, x);
+  steps.compute();
+  Fixpipe(workspace, steps.sums, Steps::rows());
+  if (!faulty) order<HardEvent::FIX_M>();
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_shares_the_unit_flag) {
+  const Steps steps = over_the_tiles(*this);
+  MatmulImpl<Floats, Floats, Floats> product;
+  begin_product(product, x);
+  steps.prepare();
+  product.Iterate();
+  steps.load();
+  product.GetTensorC(y);
+  Mmad(steps.sums, steps.left, steps.right, Steps::product(faulty ? 0 : 3));  // here
+}
+
+KERNEL(matmul_overtakes_a_fixpipe) {
+  const Steps steps(*this);
+  MatmulImpl<Floats, Floats, Floats> product;
+  begin_product(product, x);
+  steps.compute();
+  Fixpipe(y, steps.sums, Steps::rows());
+  if (!faulty) PipeBarrier<PIPE_FIX>();
+  product.IterateAll(y);  // here
+}
+
+KERNEL(matmul_is_served_too_soon) {
+  const Steps steps(*this);
+  steps.prepare();
+  Mmad(steps.sums, steps.left, steps.right, Steps::product());
+  if (!faulty) order<HardEvent::M_MTE1>();
+  Matmul<Floats, Floats, Floats> product;
+  const TCubeTiling tiling = small_tiling();
+  REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), product, &tiling);  // here
+}
 
 KERNEL(matmul_has_wrong_depth_for_scales) {
   using Factor = MatmulTypeWithScale<TPosition::GM, TPosition::GM, CubeFormat::ND, fp8_e5m2_t>;
@@ -97,6 +196,7 @@ KERNEL(matmul_overwrites_l0a) {
   begin_product(product, x);
   steps.prepare();
   product.IterateAll(workspace);
+  drain();
   faulty ? LoadData(steps.right, steps.l1, LoadData2DParams(0, 4, 0, 0, 0, false, 0)) : steps.load();
   drain();
   Mmad(steps.sums, steps.left, steps.right, Steps::product());  // here
@@ -109,6 +209,7 @@ KERNEL(matmul_overwrites_a_fixed_address) {
   tiling.depthA1 = tiling.depthB1 = 1;
   begin_product(product, x, tiling);
   DataCopy(kept, x, 128);
+  drain();
   product.IterateAll(workspace);
   drain();
   const LocalTensor<float> left(TPosition::A2, 0, 128);
@@ -176,10 +277,123 @@ KERNEL(matmul_has_outer_schedule) {
   product.IterateAll(y);
 }
 
+KERNEL(matmul_sums_across_its_block) {
+  static constexpr MatmulConfig kConfig = {.intraBlockPartSum = true};
+  MatmulImpl<Floats, Floats, Floats, Floats, kConfig> product;
+  begin_product(product, x);
+}
+
+// One row, whose two halves of k come one after the other.
 KERNEL(matmul_has_partial_output) {
   static constexpr MatmulConfig kConfig = {.isPartialOutput = true};
   MatmulImpl<Floats, Floats, Floats, Floats, kConfig> product;
+  TCubeTiling tiling = small_tiling();
+  tiling.baseK = 8;
+  begin_product(product, x, tiling);
+  product.SetTail(1, 1);
+  for (int step = 0; product.Iterate(); ++step) product.GetTensorC(y[step], 0, true);
+}
+
+KERNEL(matmul_sums_in_the_kernels_l0c) {
+  const Steps steps(*this);
+  MatmulImpl<Floats, Floats, MatmulType<TPosition::CO1, CubeFormat::NZ, float>, Floats> product;
   begin_product(product, x);
+  product.Iterate(false, steps.sums);
+  product.SetTensorA(x);
+  product.Iterate(true, steps.sums);
+  if (!faulty) order<HardEvent::M_FIX>();
+  Fixpipe(y, steps.sums, Steps::rows());  // here
+}
+
+using SharedFloats = MatmulType<TPosition::GM, CubeFormat::ND, float, false, LayoutMode::NONE, true>;
+
+// The second core's own factor is ignored, and it may read the result.
+KERNEL(matmul_shares_both_factors) {
+  Matmul<SharedFloats, SharedFloats, Floats> product;
+  begin_product(product, core == 0 ? x : workspace);
+  if (g_coreType == AIC || (faulty && core == 1)) return;
+  product.IterateAll(workspace);  // here
+  if (core == 1) DataCopy(a, workspace, kCount), store(a);
+}
+
+// Of three rows, the first core gets two.
+KERNEL(matmul_splits_its_rows) {
+  Matmul<SharedFloats, SharedFloats, MatmulType<TPosition::VECIN, CubeFormat::ND, float>, Floats, CFG_NORM,
+         MatmulCallBackFunc<>, Impl::Detail::SplitMMatmulPolicy>
+      product;
+  begin_product(product, x);
+  product.SetTail(3, 8);
+  if (!product.Iterate()) return;
+  product.GetTensorC(a, 0, true);
+  DataCopy(y[16 * core], a, core == 0 ? 16 : 8);
+}
+
+KERNEL(matmul_has_too_many_steps_for_its_policy) {
+  MatmulImpl<Floats, Floats, Floats, Floats, CFG_MDL, MatmulCallBackFunc<>,
+             Impl::Detail::NBuffer33MatmulPolicy>
+      product;
+  TCubeTiling tiling = small_tiling();
+  tiling.baseK = faulty ? 4 : 8;
+  begin_product(product, x, tiling);
+  product.IterateAll(y);  // here
+}
+
+// Two B of two heads each, with matrices of 1 by 8 and 8 by 8 that lie in x.
+KERNEL(matmul_has_rounds_of_batches) {
+  using Heads = MatmulType<TPosition::GM, CubeFormat::ND, float, false, LayoutMode::BSNGD>;
+  Matmul<Heads, Heads, Heads> product;
+  TCubeTiling tiling = small_tiling();
+  tiling.singleCoreM = tiling.ALayoutInfoS = tiling.CLayoutInfoS1 = 1;
+  tiling.singleCoreN = tiling.singleCoreK = tiling.BLayoutInfoS = 8;
+  tiling.ALayoutInfoD = tiling.BLayoutInfoD = tiling.CLayoutInfoS2 = 8;
+  tiling.ALayoutInfoB = tiling.BLayoutInfoB = tiling.CLayoutInfoB = 2;
+  tiling.ALayoutInfoN = tiling.BLayoutInfoN = tiling.CLayoutInfoN = 2;
+  tiling.ALayoutInfoG = tiling.BLayoutInfoG = tiling.CLayoutInfoG = 1;
+  begin_product(product, x, tiling);
+  product.SetWorkspace(y);
+  if (core == 0) product.IterateNBatch(2, 2, 2, false);
+}
+
+// A row of A counts from 0 to 63. Column n of B keeps a 1 and a 2 of each four, at the places that n % 3
+// gives.
+KERNEL(cube_multiplies_a_sparse_factor) {
+  const GlobalTensor<int8_t> bytes = workspace.ReinterpretCast<int8_t>();
+  if ASCEND_IS_AIV
+    return;
+  for (int at = 0; at < 64; ++at) bytes.SetValue(at, at);
+  for (int at = 0; at < 512; ++at) bytes.SetValue(64 + at, 1 + at % 2);
+  for (int at = 0; at < 128; ++at) bytes.SetValue(576 + at, at / 8 % 3 * 0x55);
+  DataCacheCleanAndInvalid<int8_t, CacheLine::ENTIRE_DATA_CACHE>(bytes);
+  const Steps steps(*this);
+  const LocalTensor<int8_t> l1 = steps.l1.ReinterpretCast<int8_t>();
+  const LocalTensor<int8_t> left = steps.left.ReinterpretCast<int8_t>();
+  const LocalTensor<int8_t> right = steps.right.ReinterpretCast<int8_t>();
+  const LocalTensor<int32_t> sums = steps.sums.ReinterpretCast<int32_t>();
+  const GlobalTensor<int32_t> results = y.ReinterpretCast<int32_t>();
+  DataCopy(l1, bytes, 704);
+  drain();
+  LoadData(left, l1, LoadData2DParams(0, 1, 0, 0, 0, false, 0));
+  LocalTensor<uint8_t> places;
+  places.SetAddr(l1[576].address_);
+  LoadDataWithSparse(right, l1[64], places, LoadData2DParams(0, 1, 0, 0, 0, false, 0));
+  drain();
+  MmadWithSparse(sums, left, right, {1, 16, 64, 0, false, true});
+  drain();
+  Fixpipe(results, sums, FixpipeParamsV220(16, 1, 16, 16, false));
+  drain();
+
+  using Bytes = MatmulType<TPosition::GM, CubeFormat::ND, int8_t>;
+  MatmulImpl<Bytes, SparseMatmulType<TPosition::GM, TPosition::GM, CubeFormat::ND, int8_t, true>,
+             MatmulType<TPosition::GM, CubeFormat::ND, int32_t>>
+      product;
+  TCubeTiling tiling = small_tiling();
+  tiling.Ka = tiling.Kb = tiling.singleCoreK = tiling.baseK = 64;
+  product.Init(&tiling);
+  product.SetTail(1);
+  product.SetTensorA(bytes);
+  product.SetTensorB(bytes[64], true);
+  product.SetSparseIndex(bytes[576].ReinterpretCast<uint8_t>());
+  product.IterateAll(results[16]);
 }
 
 KERNEL(matmul_owns_the_flag) {

@@ -105,7 +105,7 @@ THREADS(threads_pass_their_bound) {
 }
 
 THREADS(thread_passes_shared_array) {
-  auto& first = opvet::sim::ub_array<float[64]>("first", [] {});
+  auto& first = opvet::sim::array_in<float[64], opvet::sim::Space::ub>("first", [] {});
   float* const start = first;
   start[threadIdx.x + (given.faulty ? 1 : 0)] = 1;  // here
 }
@@ -144,6 +144,15 @@ KERNEL(threads_add_to_uncleared_output) {
 
 KERNEL(starts_too_many_threads) {
   Simt::VF_CALL<mark_threads>(Simt::Dim3(32, 32, faulty ? 3 : 2), y.GetPhyAddr());  // here
+}
+
+__simt_vf__ void take_remainders(float* to, uint32_t divisor, bool is_used) {
+  const uint32_t rest = threadIdx.x % divisor;
+  to[threadIdx.x] = is_used ? rest : 2;
+}
+
+KERNEL(threads_take_a_remainder_by_zero) {
+  asc_vf_call<take_remainders>(dim3(8), y.GetPhyAddr(), static_cast<uint32_t>(core), faulty);
 }
 
 KERNEL(threads_have_no_cache) {
