@@ -27,6 +27,7 @@ struct Attempt {
   Case c;  // As a table can hold it.
   Record record;
   double seconds = 0;
+  bool is_doubtful = false;  // A made case that failed and may not be valid. Its record is a `skip`.
 };
 
 // Runs the members of one family on one worker.

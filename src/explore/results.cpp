@@ -65,6 +65,7 @@ ExploreResults::ExploreResults(const RunSettings& settings, const std::vector<Ca
     if (shrunk_files_.contains(row.kind)) continue;
     shrunk_files_[row.kind] = files_.reserve("shrunk");
     explored_files_[row.kind] = files_.reserve("explored");
+    if (settings.targets.coverage) doubtful_files_[row.kind] = files_.reserve("doubtful");
   }
 }
 
@@ -81,8 +82,8 @@ std::string ExploreResults::rerun(Case c, const std::string& table) const {
 
 void ExploreResults::add(std::size_t row, Attempt attempt) {
   const std::lock_guard lock(mutex_);
-  const std::string& table = explored_files_.at(attempt.c.kind);
-  const bool as_written =
+  const std::string& table = (attempt.is_doubtful ? doubtful_files_ : explored_files_).at(attempt.c.kind);
+  const bool as_written = !attempt.is_doubtful &&
       (attempt.rejected() || attempt.failed()) && (!attempt.c.source.file.empty() || is_blank(attempt.c));
   attempt.record.rerun = rerun(attempt.c, as_written ? attempt.c.source.file : table);
   journal_.append(attempt.record);

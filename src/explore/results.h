@@ -10,7 +10,7 @@
 namespace opvet {
 
 // The journal of an exploration, and the tables that rerun it: `shrunk.csv` has the smallest case of each
-// failure, and `explored.csv` the cases that passed. Thread-safe.
+// failure, and `explored.csv` the cases that passed. `doubtful.csv` has failures that may not be valid cases. Thread-safe.
 class ExploreResults {
  public:
   ExploreResults(const RunSettings& settings, const std::vector<Case>& rows,
@@ -39,6 +39,7 @@ class ExploreResults {
   // A table holds one kind of case.
   std::map<CaseKind, std::string> shrunk_files_;
   std::map<CaseKind, std::string> explored_files_;
+  std::map<CaseKind, std::string> doubtful_files_;
   Tables shrunk_;
   Tables explored_;
   std::map<std::string, std::string> shrunk_names_;  // By operator, finding and summary.

@@ -20,8 +20,8 @@ constexpr double kHandyBytes = 1 << 17;
 constexpr double kMostGrownBytes = 1 << 23;
 constexpr std::size_t kMostSizesAlone = 4;
 constexpr int kMostRandomDraws = 200;
-// A block of 16-bit elements, and a register of 8-bit ones.
-constexpr std::array<std::int64_t, 2> kWholeLengths = {16, 256};
+// A block of 16-bit elements, and registers of 32-bit and of 8-bit ones.
+constexpr std::array<std::int64_t, 3> kWholeLengths = {16, 64, 256};
 // Some kernels are chosen only when there are several cores to share the work. 0 is all of the chip's.
 constexpr std::array kCoresToGrowOn = {1, 4, 0};
 
@@ -38,6 +38,7 @@ class Pursuit {
         random_(hash64(start.c.name, witnesses.worker.settings.targets.seed)) {}
 
   void run() {
+    free_start_of_constants();
     reduce_start();
     near_.emplace(witnesses_.worker, start_->c);
     near_->survey(seconds_);
@@ -69,6 +70,22 @@ class Pursuit {
     return reached;
   }
 
+  // On an input of one value, a fault in an address or a length may change nothing, whatever the sizes.
+  void free_start_of_constants() {
+    Case varied = start_->c;
+    bool had_constant = false;
+    for (TensorSpec& spec : varied.tensors) {
+      const bool is_constant = !(spec.data.low < spec.data.high) && element_count(spec.shape) > 1;
+      if (!is_constant || !is_floating(spec.dtype)) continue;
+      spec.data = {};
+      had_constant = true;
+    }
+    const Witness* start = had_constant ? witnesses_.try_strictly(varied) : nullptr;
+    if (start == nullptr || reached_by(*start).empty()) return;
+    targets_ = reached_by(*start);
+    start_ = start;
+  }
+
   // The neighbours of a large case are large too.
   void reduce_start() {
     for (const int cores : {stated_cores(start_->c), 1}) {
@@ -85,12 +102,13 @@ class Pursuit {
     }
   }
 
+  double most_bytes() const { return 2 * std::max(kHandyBytes, start_->c.tensor_bytes()); }
+
   void try_near(Point point) {
     if (is_over() || !tried_.emplace(point.sizes, point.options).second) return;
     point.data_seed = random_.below(1'000'000'000);
     const std::optional<Case> c = near_->case_at(point, stated_cores(start_->c));
-    if (c && c->tensor_bytes() <= std::max(2 * kHandyBytes, 2 * start_->c.tensor_bytes()))
-      witnesses_.try_strictly(*c);
+    if (c && c->tensor_bytes() <= most_bytes()) witnesses_.try_strictly(*c);
   }
 
   // Each size alone, and then all together.
@@ -112,9 +130,27 @@ class Pursuit {
 
   // A length that the kernel pads hides a fault in its last element, unless there is nothing to pad.
   void try_whole_lengths() {
-    for (const std::int64_t whole : kWholeLengths) {
-      for (const std::vector<std::size_t>& sizes : directions()) try_near(rounded_up(sizes, whole));
+    std::vector<std::vector<std::size_t>> groups = directions();
+    const std::size_t count = origin_.sizes.size();
+    // The last element of a tile is in use only if its rows and its columns are both whole.
+    for (std::size_t first = count - std::min(count, kMostSizesAlone); first < count && count > 2; ++first) {
+      for (std::size_t second = first + 1; second < count; ++second) groups.push_back({first, second});
     }
+    for (const std::int64_t whole : kWholeLengths) {
+      for (const std::vector<std::size_t>& sizes : groups) {
+        if (sizes.size() == 1 || whole != kWholeLengths.back()) try_near(with_room_for(sizes, rounded_up(sizes, whole)));
+      }
+    }
+  }
+
+  // Halves the other sizes until the case is small enough to be tried.
+  Point with_room_for(const std::vector<std::size_t>& kept, Point point) const {
+    const double most_work = near_->family.work(origin_) * most_bytes() / (start_->c.tensor_bytes() + 1);
+    for (std::size_t i = 0; i < point.sizes.size(); ++i) {
+      while (std::ranges::count(kept, i) == 0 && point.sizes[i] > 1 && near_->family.work(point) > most_work)
+        point.sizes[i] /= 2;
+    }
+    return point;
   }
 
   // The last point on the way from `inside` to `outside` that has the kernel, where its buffers are fullest.

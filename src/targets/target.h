@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "cases/case.h"
 #include "targets/reference.h"
+#include "targets/vocabulary.h"
 #include "targets/workspace.h"
 #include "tensor/guarded.h"
 
@@ -148,6 +149,7 @@ class Target {
   // At least one, the likeliest first. Throws Error or Skip.
   virtual std::vector<Guess> guesses(const Case& blank) { throw Skip("{} needs a row", blank.op); }
   virtual Space space(const Case& /*c*/) { return {}; }
+  virtual Vocabulary vocabulary(const Case& /*c*/) { return {}; }
 };
 
 // The target for this kind of case under these settings. Throws Error.

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "record/coverage.h"
 
@@ -27,12 +29,21 @@ struct MutantSite {
   std::int64_t most_on_a_core = 0;  // How many calls in a row it would alter.
 };
 
+// What tiling tells the kernel.
+struct ChosenTiling {
+  std::uint64_t key = 0;
+  std::uint32_t cores = 0;
+  std::vector<unsigned char> data;
+};
+
 enum class Debugger : std::uint8_t { none, at_finding, at_entry };
 
 // The view into a simulated operator: what a worker asks of its next cases, and what the last one showed.
 struct WhiteBox {
   struct Seen {
     Coverage coverage;
+    std::optional<ChosenTiling> tiling;
+    bool host_failed = false;  // Inference or tiling crashed, which is no refusal.
     std::map<std::uint64_t, ComparedValues> comparisons;  // By place in the code.
     std::map<std::string, MutantSite> mutants;            // By name.
     std::uint64_t digest = 0;  // Of every launch's results, while mutants are at work.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/hash.h"
+#include "cases/core_count.h"
 #include "inputs/random.h"
 
 namespace opvet {
@@ -12,25 +13,27 @@ namespace {
 constexpr double kSmallCaseBytes = 1 << 16;
 constexpr double kLeastLargeBytes = 1 << 21;
 
-// Of two cases that reach about as much, the smaller is better, and one that passes with no probe.
+// Of two cases that reach about as much, the smaller is better, and one that passes with no probe on the whole chip.
 double price_of(const CoveredCase& reach) {
   return (1 + std::log2(1 + reach.c.tensor_bytes() / kSmallCaseBytes) / 4) * (reach.passed ? 1 : 8) *
-         (reach.c.options.probe.empty() ? 1 : 1.1);
+         (reach.c.options.probe.empty() ? 1 : 1.1) * (stated_cores(reach.c) == 0 ? 1 : 1.25);
 }
 
 }  // namespace
 
-Features features_of(const Coverage& coverage) {
+Features features_of(const Coverage& coverage, const FeatureChoice& choice) {
   Features features;
+  const auto is_wanted = [&](std::uint64_t count) { return (count > 0) == (choice.count == Count::reached); };
   for (const auto& [folder, op] : coverage) {
     for (const std::uint64_t key : op.chosen_keys) features.insert(hash64(folder, key));
     for (const auto& [path, file] : op.files) {
+      if (!file.is_kernel && !choice.host) continue;
       const std::uint64_t of_file = hash64(path);
       for (const auto& [line, count] : file.lines) {
-        if (count > 0) features.insert(substream(of_file, line));
+        if (is_wanted(count)) features.insert(substream(of_file, line));
       }
       for (const auto& [branch, count] : file.branches) {
-        if (count > 0)
+        if (is_wanted(count) && (file.is_kernel || choice.host_branches))
           features.insert(
               substream(substream(substream(of_file, branch.line), branch.condition), branch.way));
       }
@@ -50,9 +53,10 @@ double most_elements(const Case& c) {
 }
 
 CoveredCase::CoveredCase(const Attempt& attempt)
-    : c(attempt.c), passed(attempt.record.status == Status::pass) {
-  const auto text = attempt.record.details.find(kCoverageDetail);
-  if (text != attempt.record.details.end()) features = features_of(read_coverage(text->second));
+    : c(attempt.c), passed(attempt.record.status == Status::pass), is_checked(passed && attempt.record.values_checked && c.options.host_only == HostOnly::no),
+      coverage(detail(attempt.record, kCoverageDetail)) {
+  if (attempt.record.details.contains("kernel_name")) key = std::stoull(attempt.record.details.at("tiling_key"));
+  if (!coverage.empty()) features = features_of(read_coverage(coverage));
 }
 
 bool CoveredCase::is_large() const {

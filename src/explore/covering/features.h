@@ -11,7 +11,15 @@ namespace opvet {
 // A hash for each thing that a case has reached: a line, a way out of a condition, or a tiling key.
 using Features = std::set<std::uint64_t>;
 
-Features features_of(const Coverage& coverage);
+enum class Count : std::uint8_t { reached, missed };
+
+struct FeatureChoice {
+  bool host = true;
+  bool host_branches = true;
+  Count count = Count::reached;
+};
+
+Features features_of(const Coverage& coverage, const FeatureChoice& choice = {});
 
 // Of its largest tensor.
 double most_elements(const Case& c);
@@ -23,6 +31,9 @@ struct CoveredCase {
 
   Case c;
   bool passed = false;
+  bool is_checked = false;
+  std::optional<std::uint64_t> key;  // If a kernel ran.
+  std::string coverage;              // As its record has it.
   Features features;
 };
 

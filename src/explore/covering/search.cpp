@@ -12,10 +12,13 @@
 #include "explore/covering/whitebox_writer.h"
 #include "explore/extremes.h"
 #include "explore/results.h"
+#include "explore/wide/scout.h"
+#include "explore/wide/wide_search.h"
 #include "host/process.h"
 #include "run/case_parts.h"
 #include "run/guessed_case.h"
 #include "run/probes/probes.h"
+#include "run/trial.h"
 
 namespace opvet {
 namespace {
@@ -23,6 +26,11 @@ namespace {
 constexpr std::size_t kMostStartingRows = 4;
 constexpr std::size_t kLeastCasesFromARow = 40;
 constexpr double kWorkOfACopy = 1 << 16;
+constexpr double kWorkOfAOneCoreCopy = 1 << 18;
+// Shares of `--time`.
+constexpr double kShareOfNearSearch = 0.3;
+constexpr double kShareOfAShrinking = 0.1;
+constexpr double kShareOfLargeRows = 0.25;
 
 // Rows differ in ways that no search from another row finds, such as a word that names a mode.
 std::string form_of(const Case& c) {
@@ -61,19 +69,16 @@ class CoveringSearch {
     index_ = index;
     row.name = results_.row_name(index);
     if (auto rejected = settle_blank_row(worker_, row, doubts_)) return report(std::move(*rejected));
+    if (is_late_repeat(row))
+      return skip_row(row, "the rows before it took long for --time, and one of them had its dtypes and tiling key");
     if (budget_.seconds > 0 && row.options.host_only == HostOnly::no &&
         most_elements(row) > kMostSimulatedWork) {
       // One such row could take many times the whole search.
-      const bool has_copy = run_smaller_copy(row, kWorkOfACopy);
-      Attempt skipped{row, blank_record(row)};
-      skipped.record.status = Status::skip;
-      skipped.record.reason = "with --time, no row of more than 2^23 elements is run";
-      if (has_copy) skipped.record.reason += "; a smaller copy stands in for it";
-      return report(std::move(skipped));
+      const bool has_copy = run_smaller_copy(row, kWorkOfACopy, stated_cores(row));
+      return skip_row(row, fmt::format("with --time, no row of more than 2^23 elements is run{}",
+                                       has_copy ? "; a smaller copy stands in for it" : ""));
     }
-    report_faults(explore_row(worker_, row, {.cases = 1, .scope = budget_.scope, .steering = &steering_},
-                              [&](Attempt attempt) { report(std::move(attempt)); }));
-    steering_.learn();
+    run_alone(row, [&](Attempt attempt) { report(std::move(attempt)); });
   }
 
   void search() {
@@ -83,18 +88,31 @@ class CoveringSearch {
       if (std::ranges::none_of(rows, [&](const CoveredCase& row) { return row.c.name == attempt.c.name; }))
         report(std::move(attempt));
     };
-    std::vector<Fault> faults = search_from(worker_, rows, budget_, steps_, steering_, report_made);
-    report_faults(std::move(faults));
+    const auto began = std::chrono::steady_clock::now();
+    // A narrower scope is the user's word on what is valid.
+    const Scope& scope = budget_.scope;
+    const bool goes_wide = scope.left_out.empty() && scope.held.empty() && scope.dtypes.empty() &&
+                           (budget_.cases == 0 || budget_.cases >= kLeastCasesFromARow);
+    ExploreBudget near = budget_;
+    if (goes_wide) near.seconds *= kShareOfNearSearch;
+    report_faults(search_from(worker_, rows, near, steps_, steering_, report_made));
+    // Shrinking has no share of the time.
+    const double left = budget_.seconds - std::min(seconds_since(began), 1.5 * near.seconds);
+    if (goes_wide && !interrupted()) go_wide({budget_.cases == 0 ? SIZE_MAX : budget_.cases, left});
   }
 
   // Most of what a large case reaches takes no such size, and small rows are quick to run and to debug.
   void copy_large_cases() {
-    std::vector<Case> large;
-    for (const CoveredCase* reach : covering_subset(reached_)) {
-      if (reach->passed && reach->is_large()) large.push_back(reach->c);
-    }
-    for (const Case& c : large) {
-      if (!interrupted()) run_smaller_copy(c, kWorkOfACopy);
+    for (const bool on_one_core : {false, true}) {
+      std::vector<Case> large;
+      for (const CoveredCase* reach : covering_subset(reached_)) {
+        if (reach->passed && reach->is_large()) large.push_back(reach->c);
+      }
+      for (const Case& c : large) {
+        if (interrupted() || (on_one_core && stated_cores(c) == 1)) continue;
+        const double work = on_one_core ? std::min(kWorkOfAOneCoreCopy, most_elements(c) / 16) : kWorkOfACopy;
+        run_smaller_copy(c, work, on_one_core ? 1 : stated_cores(c));
+      }
     }
   }
 
@@ -112,22 +130,73 @@ class CoveringSearch {
   }
 
  private:
+  void skip_row(const Case& row, std::string reason) {
+    Attempt skipped{row, blank_record(row)};
+    skipped.record.status = Status::skip;
+    skipped.record.reason = std::move(reason);
+    unrun_.push_back(row);
+    report(std::move(skipped));
+  }
+
+  // A table of hundreds of large rows would take many times the search's time, and most show the same.
+  bool is_late_repeat(const Case& row) {
+    const double share = most_elements(row) > kWorkOfAOneCoreCopy ? kShareOfLargeRows : 1;
+    if (budget_.seconds == 0 || seconds_since(began_) < share * budget_.seconds) return false;
+    try {
+      std::optional<Variant> variant = variant_of(worker_, row);
+      if (!variant) return false;
+      const std::optional<ChosenTiling> tiling = scout(worker_, *variant).tiling;
+      return tiling && std::ranges::any_of(reached_, [&](const CoveredCase& one) {
+        return one.key && build_of(one.c, ChosenTiling{*one.key}) == build_of(variant->c, tiling);
+      });
+    } catch (const Interrupted&) {
+      return false;
+    }
+  }
+
+  // `keep` gets it unless it is a new failure.
+  void run_alone(const Case& c, const std::function<void(Attempt)>& keep) {
+    const RowBudget alone{.cases = 1,
+                          .seconds = budget_.seconds > 0 ? std::max(kShareOfAShrinking * budget_.seconds, 6.0) : 0,
+                          .scope = budget_.scope,
+                          .steering = &steering_};
+    report_faults(explore_row(worker_, c, alone, keep));
+    steering_.learn();
+  }
+
+  void go_wide(const WideBudget& budget) {
+    worker_.workspace.memory.case_limit = INFINITY;
+    const auto keep = [&](Attempt attempt) { report(std::move(attempt)); };
+    const auto keep_if_passed = [&](Attempt attempt) {
+      if (attempt.record.status == Status::pass) report(std::move(attempt));
+    };
+    try {
+      search_widely(worker_, std::vector(reached_), unrun_, budget, keep,
+                    [&](const Case& failing) { run_alone(failing, keep_if_passed); });
+    } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): the caller sees it in interrupted().
+    }
+  }
+
   // Returns whether the copy has a record.
-  bool run_smaller_copy(const Case& large, double work) {
+  bool run_smaller_copy(const Case& large, double work, int cores) {
     if (has_input_files(large) || !large.golden_files.empty() || !large.expect.empty()) return false;
     worker_.workspace.memory.case_limit = INFINITY;
     const Neighbours near(worker_, large);
     const Point own = near.family.stated_point();
-    const Point less = near.reduced(own, work, stated_cores(large));
-    std::optional<Case> copy = near.case_at(less, stated_cores(large));
+    const Point less = near.reduced(own, work, cores);
+    std::optional<Case> copy = near.case_at(less, cores);
     if (!copy || less.sizes == own.sizes || most_elements(*copy) > kMostSimulatedWork) return false;
-    copy->name += "_reduced";
+    copy->name += cores == stated_cores(large) ? "_reduced" : "_one_core";
     const std::size_t known = reached_.size();
-    report_faults(explore_row(worker_, *copy, {.cases = 1, .scope = budget_.scope, .steering = &steering_},
-                              [&](Attempt attempt) {
-                                if (attempt.record.status == Status::pass) report(std::move(attempt));
-                              }));
-    steering_.learn();
+    const auto keep_if_passed = [&](Attempt attempt) {
+      if (attempt.record.status == Status::pass) report(std::move(attempt));
+    };
+    if (cores == stated_cores(large)) {
+      run_alone(*copy, keep_if_passed);
+    } else {
+      // No chip has one core, so a failure there is no verdict.
+      keep_if_passed({*copy, run_case(worker_, *copy, false)});
+    }
     return reached_.size() > known;
   }
 
@@ -159,6 +228,8 @@ class CoveringSearch {
   Guess doubts_;
   std::size_t index_ = 0;
   std::vector<CoveredCase> reached_;
+  std::vector<Case> unrun_;
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "targets/ascendc/binding.h"
 #include "targets/ascendc/calls.h"
 #include "targets/ascendc/guess/guesses.h"
+#include "targets/ascendc/guess/vocabulary_of.h"
 #include "targets/ascendc/inference.h"
 #include "targets/ascendc/operator_tree.h"
 
@@ -94,6 +95,10 @@ class AscendCTarget : public Target {
 
   Space space(const Case& c) override {
     return is_graph_of_operators(c) ? Space() : space_of(operators_.find(c.op, c).definition, c);
+  }
+
+  Vocabulary vocabulary(const Case& c) override {
+    return is_graph_of_operators(c) ? Vocabulary() : vocabulary_of(operators_.find(c.op, c));
   }
 
  private:

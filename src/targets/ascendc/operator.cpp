@@ -8,6 +8,7 @@
 #include "cases/core_count.h"
 #include "targets/ascendc/compile/diagnostics.h"
 #include "targets/ascendc/compile/host_builder.h"
+#include "targets/determinism.h"
 
 namespace opvet::ascendc {
 namespace {
@@ -65,6 +66,7 @@ json Operator::ask(json request, const char* call, std::string_view step) {
     return reply;
   } catch (const HostDied& death) {
     printed.clear();
+    workspace.white_box.seen.host_failed = true;
     throw Fault(host_death(step, source.folder, death, host.last_output()));
   }
 }
@@ -75,7 +77,7 @@ json Operator::run_step(const Node& node, const char* call, std::string_view ste
   request.update({{"architecture", chip.architecture},
                   {"cores", configured.vector_cores},
                   {"ub_bytes", configured.ub_bytes},
-                  {"deterministic", workspace.settings.deterministic_level > 0},
+                  {"deterministic", case_is_deterministic},
                   {"seconds", kHostStepSeconds}});
   json reply = ask(std::move(request), call, step);
   if (meter && workspace.white_box.planted.empty()) meter->add_host_step(reply);
@@ -126,8 +128,10 @@ std::vector<std::optional<DType>> Operator::infer_dtypes(const Node& node) {
 Tiling Operator::tile(const Node& node) {
   if (!definition.tiles) throw Skip("{} registers no tiling function for {}", source.type, chip.name);
   const json reply = run_step(node, "tiling", "tiling");
-  return {reply.at("key"), reply.at("block_dim"), reply.at("workspaces"), reply.at("data"),
-          reply.at("declared_ub_bytes")};
+  Tiling tiling{reply.at("key"), reply.at("block_dim"), reply.at("workspaces"), reply.at("data"),
+                reply.at("declared_ub_bytes")};
+  if (meter) workspace.white_box.seen.tiling = {tiling.key, tiling.block_dim, tiling.data};
+  return tiling;
 }
 
 void Operator::forget_steps() { workspace.native(compiler_.host_process()).restart(); }
@@ -155,6 +159,7 @@ Operator& Operators::build(const OperatorSource& source, const Case& c) {
     throw;
   }
   built->case_cores = stated_cores(c);
+  built->case_is_deterministic = deterministic_level(workspace.settings, c) > 0;
   return *built;
 }
 

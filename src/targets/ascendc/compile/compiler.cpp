@@ -28,7 +28,9 @@ constexpr const char* kHostFlags =
 // The counters stay in memory, where kCounterWriter finds them.
 constexpr const char* kHostCoverageFlags =
     "-fprofile-arcs -ftest-coverage -fprofile-info-section=opvet_counters "
-    "-fprofile-exclude-files=^/usr/include/;/include/opvet/ -fsanitize-coverage=trace-cmp";
+    "-fprofile-exclude-files=^/usr/include/;/include/opvet/";
+// Also for the code that an operator borrows, which is not counted and often chooses its kernel.
+constexpr const char* kHostComparisonFlags = "-fsanitize-coverage=trace-cmp";
 
 constexpr const char* kCounterWriter = R"(
 #include <stdlib.h>
@@ -163,7 +165,7 @@ fs::path Compiler::host_object(const fs::path& source, const Includes& includes,
   const Arguments command = host_compiler_ + macros_ + words_of(kHostFlags) + Arguments{include(headers)};
   const Arguments start = with_precompiled(command, headers / "opvet/host.h");
   const Arguments rest =
-      words_of(counts && is_own ? kHostCoverageFlags : "") + includes.flags() + Arguments{"-c", source};
+      words_of(counts && is_own ? kHostCoverageFlags : "") + words_of(counts ? kHostComparisonFlags : "") + includes.flags() + Arguments{"-c", source};
   BuildResult result;
   // Few have ever compiled the arguments of a debug message against our headers.
   if (const std::string logs = log_macros(); !logs.empty())

@@ -1,0 +1,41 @@
+#include "explore/wide/changes.h"
+
+#include <array>
+
+namespace opvet {
+namespace {
+
+constexpr int kMostTriesOfAChange = 12;
+constexpr auto kWeightedChanges = std::to_array<std::pair<Change, int>>({{change_dim, 24},
+                                                                         {aim_at_comparison, 20},
+                                                                         {change_integer, 14},
+                                                                         {change_attribute, 10},
+                                                                         {change_dtypes, 8},
+                                                                         {change_optionals, 8},
+                                                                         {change_cores, 4},
+                                                                         {add_or_drop_axis, 4},
+                                                                         {derive_shape, 3},
+                                                                         {change_list_length, 2},
+                                                                         {reorder_axes, 2},
+                                                                         {switch_determinism, 1}});
+
+Change drawn_change(Random& random) {
+  int total = 0;
+  for (const auto& [change, weight] : kWeightedChanges) total += weight;
+  std::int64_t lot = random.below(total);
+  for (const auto& [change, weight] : kWeightedChanges) {
+    lot -= weight;
+    if (lot < 0) return change;
+  }
+  return change_dim;
+}
+
+}  // namespace
+
+void change_at_random(Variant& variant, const ChangeSources& sources) {
+  for (int tries = 0; tries < kMostTriesOfAChange; ++tries) {
+    if (drawn_change(sources.random)(variant, sources) && sources.random.chance(0.55)) return;
+  }
+}
+
+}  // namespace opvet
