@@ -9,6 +9,8 @@
 #include "cases/core_count.h"
 #include "explore/covering/neighbours.h"
 #include "explore/covering/steering.h"
+#include "explore/wide/changes.h"
+#include "explore/wide/scout.h"
 
 namespace opvet {
 namespace {
@@ -20,6 +22,7 @@ constexpr double kHandyBytes = 1 << 17;
 constexpr double kMostGrownBytes = 1 << 23;
 constexpr std::size_t kMostSizesAlone = 4;
 constexpr int kMostRandomDraws = 200;
+constexpr std::size_t kWideCases = 12;
 // A block of 16-bit elements, and registers of 32-bit and of 8-bit ones.
 constexpr std::array<std::int64_t, 3> kWholeLengths = {16, 64, 256};
 // Some kernels are chosen only when there are several cores to share the work. 0 is all of the chip's.
@@ -47,9 +50,11 @@ class Pursuit {
     for (const int cores : kCoresToGrowOn) grow_on(cores);
     try_options();
     try_random_points();
+    const bool is_whole = !is_over() && !origin_.sizes.empty();
+    try_wide_changes();
     for (const std::string& name : targets_) {
       witnesses_.mutants[name].pursued_in.push_back(start_->kernel);
-      witnesses_.mutants[name].has_had_whole_pursuit |= !is_over() && !origin_.sizes.empty();
+      witnesses_.mutants[name].has_had_whole_pursuit |= is_whole;
     }
   }
 
@@ -253,6 +258,31 @@ class Pursuit {
       // Where few sizes are left to the kernel, the rest are those sizes with other values.
       if (draw > kMostRandomDraws / 2) tried_.clear();
       try_near(std::move(point));
+    }
+  }
+
+  // Several sizes and attributes at once, which no option does.
+  void try_wide_changes() {
+    Worker& worker = witnesses_.worker;
+    std::optional<Variant> start = is_over() ? std::nullopt : variant_of(worker, start_->c);
+    if (!start) return;
+    const Vocabulary vocabulary = worker.target(start->c.kind).vocabulary(start->c);
+    keep_idle_attributes(*start, vocabulary);
+    const Sighting own = scout(worker, *start);
+    const auto wants_more = [](const Mutant& mutant) { return !mutant.only_adds_lanes || !mutant.is_equivalent(); };
+    std::size_t runs = 0;
+    for (int draw = 0; draw < kMostRandomDraws && runs < kWideCases && has_open(wants_more) && !is_over(); ++draw) {
+      Variant variant = *start;
+      change_at_random(variant, {random_, vocabulary, start->c});
+      if (most_elements(variant.c) > most_bytes() || stated_cores(variant.c) != stated_cores(start->c)) continue;
+      const Sighting seen = scout(worker, variant);
+      if (!seen.is_accepted || variant.c.tensor_bytes() > most_bytes() ||
+          build_of(variant.c, seen.tiling) != build_of(start->c, own.tiling) || !seen.tiling || !own.tiling ||
+          seen.tiling->data == own.tiling->data)
+        continue;
+      variant.c.data_seed = random_.below(1'000'000'000);
+      ++runs;
+      witnesses_.try_strictly(variant.c);
     }
   }
 

@@ -20,11 +20,12 @@ void guess_attribute(Variant& variant, const std::string& attribute) {
   variant.guesses.insert(fmt::format("the attribute '{}'", attribute));
 }
 
-std::int64_t other_integer(const Case& c, const std::string& attribute, std::int64_t own, Random& random) {
+std::int64_t other_integer(const Variant& variant, const std::string& attribute, std::int64_t own, Random& random) {
+  const Case& c = variant.c;
   const std::int64_t rank = std::max(greatest_rank(c), 1);
   if (is_axis_attribute(attribute) && random.chance(0.9)) return random.below(2 * rank) - rank;
   const Shape& shape = c.tensors.empty() ? Shape() : random.pick(c.tensors).shape;
-  const std::vector<AttributeInteger> integers = attribute_integers(c);
+  const std::vector<AttributeInteger> integers = attribute_integers(variant);
   const std::int64_t way = random.below(10);
   if (way < 2 && !shape.empty() && is_known(shape)) return random.pick(shape) - random.below(2);
   if (way == 2 && !integers.empty()) return random.pick(integers).value;
@@ -32,7 +33,7 @@ std::int64_t other_integer(const Case& c, const std::string& attribute, std::int
   return other_size(std::abs(own), random) * (random.chance(0.15) ? -1 : 1);
 }
 
-Value other_value(const Case& c, const std::string& attribute, const Value& own, const ChangeSources& sources) {
+Value other_value(const Variant& variant, const std::string& attribute, const Value& own, const ChangeSources& sources) {
   Random& random = sources.random;
   const Value& borrowed = sources.other.attributes.get(attribute);
   if (!borrowed.is_none() && borrowed != own && random.chance(0.3)) return borrowed;
@@ -41,15 +42,15 @@ Value other_value(const Case& c, const std::string& attribute, const Value& own,
   if (own.kind() == Value::Kind::text && !sources.vocabulary.words.empty())
     return Value::text(random.pick(sources.vocabulary.words));
   if (own.kind() == Value::Kind::integer)
-    return Value::integer(other_integer(c, attribute, static_cast<std::int32_t>(own.as_integer()), random));
+    return Value::integer(other_integer(variant, attribute, static_cast<std::int32_t>(own.as_integer()), random));
   if (!own.is_sequence()) return own;
   std::vector<Value> items = own.items();
   if (items.empty() || (is_axis_attribute(attribute) && random.chance(0.6))) {
-    items.push_back(Value::integer(other_integer(c, attribute, 1, random)));
+    items.push_back(Value::integer(other_integer(variant, attribute, 1, random)));
   } else if (random.chance(0.4)) {
     items.erase(items.begin() + random.below(std::ssize(items)));
   } else {
-    std::ranges::fill(items, other_value(c, {}, random.pick(items), sources));
+    std::ranges::fill(items, other_value(variant, {}, random.pick(items), sources));
   }
   return Value::sequence(own.kind(), std::move(items));
 }
@@ -84,6 +85,20 @@ void add_optional(Case& c, std::size_t slot, DType dtype, const ChangeSources& s
 
 }  // namespace
 
+void keep_idle_attributes(Variant& variant, const Vocabulary& vocabulary) {
+  const Case& c = variant.c;
+  variant.kept_attributes = {"N", kDeterminismAttribute};
+  for (const Vocabulary::Attribute& attribute : vocabulary.attributes) {
+    if (attribute.is_dtype) variant.kept_attributes.insert(attribute.name);
+  }
+  for (const auto& [attribute, value] : c.attributes.as_fields()) {
+    const auto gets_it = [&c, stated = value](const Slot& slot) { return find_override(c, slot) == stated; };
+    if (std::ranges::count(vocabulary.attributes, attribute, &Vocabulary::Attribute::name) == 0 &&
+        std::ranges::none_of(c.slots, gets_it))
+      variant.kept_attributes.insert(attribute);
+  }
+}
+
 bool change_attribute(Variant& variant, const ChangeSources& sources) {
   Case& c = variant.c;
   std::vector<std::pair<std::string, Value>> attributes;
@@ -91,7 +106,7 @@ bool change_attribute(Variant& variant, const ChangeSources& sources) {
     const Value& own = c.attributes.get(attribute.name);
     // A table may write a flag or a float as an integer.
     const bool is_misspelt = own.is_number() && own.kind() != attribute.usual.kind();
-    if (!attribute.is_dtype && attribute.name != "N")
+    if (!variant.kept_attributes.contains(attribute.name))
       attributes.emplace_back(attribute.name, own.is_none() || is_misspelt ? attribute.usual : own);
   }
   for (const Slot& slot : c.slots) {
@@ -101,7 +116,7 @@ bool change_attribute(Variant& variant, const ChangeSources& sources) {
   }
   if (attributes.empty()) return false;
   const auto& [attribute, own] = sources.random.pick(attributes);
-  const Value value = other_value(c, attribute, own, sources);
+  const Value value = other_value(variant, attribute, own, sources);
   c.attributes.set(attribute, value);
   const auto slot = std::ranges::find(c.slots, attribute, &Slot::name);
   if (slot != c.slots.end() && slot->count == 1 && literal_shape(value) != literal_shape(own))
@@ -111,19 +126,10 @@ bool change_attribute(Variant& variant, const ChangeSources& sources) {
 }
 
 bool change_integer(Variant& variant, const ChangeSources& sources) {
-  const Vocabulary& vocabulary = sources.vocabulary;
-  std::vector<AttributeInteger> integers = attribute_integers(variant.c);
-  // Rows also keep notes among their attributes.
-  std::erase_if(integers, [&](const AttributeInteger& place) {
-    const auto known = std::ranges::find(vocabulary.attributes, place.attribute, &Vocabulary::Attribute::name);
-    return known != vocabulary.attributes.end()
-               ? known->is_dtype || known->name == "N"
-               : std::ranges::count(variant.c.slots, place.attribute, &Slot::name) == 0 &&
-                     !is_axis_attribute(place.attribute);
-  });
+  const std::vector<AttributeInteger> integers = attribute_integers(variant);
   if (integers.empty()) return false;
   const AttributeInteger& place = sources.random.pick(integers);
-  std::int64_t value = other_integer(variant.c, place.attribute, place.value, sources.random);
+  std::int64_t value = other_integer(variant, place.attribute, place.value, sources.random);
   if (place.value > 0 && !place.path.empty() && !is_axis_attribute(place.attribute) &&
       sources.random.chance(0.9))
     value = std::max<std::int64_t>(std::abs(value), 1);

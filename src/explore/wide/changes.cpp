@@ -19,6 +19,9 @@ constexpr auto kWeightedChanges = std::to_array<std::pair<Change, int>>({{change
                                                                          {reorder_axes, 2},
                                                                          {switch_determinism, 1}});
 
+constexpr auto kRepairs = std::to_array<Change>({derive_shape, derive_shape, derive_shape, aim_at_comparison,
+                                                 aim_at_comparison, change_optionals, change_attribute, change_dtypes});
+
 Change drawn_change(Random& random) {
   int total = 0;
   for (const auto& [change, weight] : kWeightedChanges) total += weight;
@@ -32,10 +35,18 @@ Change drawn_change(Random& random) {
 
 }  // namespace
 
-void change_at_random(Variant& variant, const ChangeSources& sources) {
+bool change_at_random(Variant& variant, const ChangeSources& sources) {
+  bool changed = false;
   for (int tries = 0; tries < kMostTriesOfAChange; ++tries) {
-    if (drawn_change(sources.random)(variant, sources) && sources.random.chance(0.55)) return;
+    if (!drawn_change(sources.random)(variant, sources)) continue;
+    changed = true;
+    if (sources.random.chance(0.55)) break;
   }
+  return changed;
+}
+
+bool repair_at_random(Variant& variant, const ChangeSources& sources) {
+  return sources.random.pick(kRepairs)(variant, sources);
 }
 
 }  // namespace opvet

@@ -40,8 +40,13 @@ bool switch_determinism(Variant& variant, const ChangeSources& sources);
 // Changes inputs' ranges, which only the kernel sees.
 bool change_values(Variant& variant, const ChangeSources& sources);
 
+// Tells the changes which of a row's attributes to leave alone.
+void keep_idle_attributes(Variant& variant, const Vocabulary& vocabulary);
+
 // One to a few of the changes that tiling can see.
-void change_at_random(Variant& variant, const ChangeSources& sources);
+bool change_at_random(Variant& variant, const ChangeSources& sources);
+// One change that may make a refused case valid.
+bool repair_at_random(Variant& variant, const ChangeSources& sources);
 
 // For those above. A shape that an input beside one of shape `whole` might have.
 Shape part_of_shape(const Shape& whole, Random& random);

@@ -13,7 +13,6 @@ namespace {
 constexpr double kWeightOfAKey = 3000;
 constexpr double kWeightOfAWidth = 30;
 constexpr double kWeightOfABuild = 4;
-constexpr double kWeightOfABranch = 2;
 constexpr double kWeightOfAField = 0.5;
 constexpr double kWeightOfAnOutcome = 0.25;
 constexpr std::size_t kMostFields = 96;

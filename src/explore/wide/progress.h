@@ -6,6 +6,8 @@
 
 namespace opvet {
 
+inline constexpr double kWeightOfABranch = 2;
+
 // Something that a case shows before its kernel runs, and how much it promises if no run has had it.
 struct Sign {
   std::uint64_t hash = 0;

@@ -78,7 +78,7 @@ std::optional<Variant> variant_of(Worker& worker, const Case& row) {
   stated.c.data_seed = data_seed_of(row);
   stated.c.options.probe.clear();
   if (!scout(worker, stated).is_accepted) return std::nullopt;
-  Variant inferred{.c = stated.c};
+  Variant inferred{stated.c};
   // Rows give an output that is switched off one element, whatever inference says.
   const auto agree = [](const TensorSpec& own, const TensorSpec& other) {
     return !is_known(own.shape) || element_count(own.shape) == 1 ||

@@ -90,7 +90,7 @@ std::int64_t other_size(std::int64_t size, Random& random) {
 Shape part_of_shape(const Shape& whole, Random& random) {
   if (whole.empty()) return random.chance(0.5) ? Shape() : Shape{1};
   Shape shape = whole;
-  switch (random.below(9)) {
+  switch (random.below(11)) {
     case 0: return {whole.back()};
     case 1: return {whole.front()};
     case 2: return {1};
@@ -119,7 +119,7 @@ bool aim_at_comparison(Variant& variant, const ChangeSources& sources) {
   const ComparedValues& met = random.pick(sources.open_comparisons);
   auto [from, to] = random.chance(0.5) ? std::pair(met.left, met.right) : std::pair(met.right, met.left);
   std::vector<Dim> dims = free_dims(variant.c);
-  std::vector<AttributeInteger> integers = attribute_integers(variant.c);
+  std::vector<AttributeInteger> integers = attribute_integers(variant);
   const auto count_equal = [&](std::int64_t value) {
     return std::ranges::count(dims, value, &Dim::size) +
            std::ranges::count(integers, value, &AttributeInteger::value);
@@ -185,7 +185,9 @@ bool derive_shape(Variant& variant, const ChangeSources& sources) {
   if (inputs.size() < 2 || has_structure(c)) return false;
   Random& random = sources.random;
   const Shape shape = part_of_shape(c.tensors[random.pick(inputs)].shape, random);
-  const std::size_t chosen = random.pick(inputs);
+  // The shape of an optional input is the likeliest to have been guessed wrongly.
+  const std::size_t drawn = random.pick(inputs);
+  const std::size_t chosen = sources.vocabulary.optional_slots.contains(c.tensors[drawn].slot) ? drawn : random.pick(inputs);
   const Shape before = c.tensors[chosen].shape;
   const bool takes_its_likes = random.chance(0.3);
   for (const std::size_t i : inputs) {

@@ -81,15 +81,22 @@ bool change_values(Variant& variant, const ChangeSources& sources) {
   std::vector<std::size_t> inputs = free_inputs(c);
   std::erase_if(inputs, [&](std::size_t input) { return has_given_values(c, input); });
   if (inputs.empty()) return false;
-  // Most of what a kernel asks about single values, it asks about its scalars.
-  const std::size_t one = sources.random.pick(inputs);
-  const std::size_t chosen = element_count(c.tensors[one].shape) == 1 ? one : sources.random.pick(inputs);
-  const bool takes_more = sources.random.chance(0.3);
+  const auto guess_of = [&](std::size_t input) {
+    return fmt::format("the values of '{}'", c.slots[c.tensors[input].slot].name);
+  };
+  // A kernel mostly asks about its scalars, and one that has asked for a value may ask for others.
+  std::vector<std::size_t> lots;
+  for (const std::size_t input : inputs) {
+    const std::size_t weight = element_count(c.tensors[input].shape) == 1 ? 3 : 1;
+    lots.insert(lots.end(), weight * (variant.guesses.contains(guess_of(input)) ? 6 : 1), input);
+  }
+  const std::size_t chosen = sources.random.pick(lots);
+  const bool takes_more = sources.random.chance(0.2);
   for (const std::size_t input : inputs) {
     if (input != chosen && !(takes_more && sources.random.chance(0.6))) continue;
     TensorSpec& spec = c.tensors[input];
     spec.data = is_integral(spec.dtype) ? other_integer_range(c, spec, sources) : other_real_range(spec, sources);
-    variant.guesses.insert(fmt::format("the values of '{}'", c.slots[spec.slot].name));
+    variant.guesses.insert(guess_of(input));
   }
   return true;
 }

@@ -45,9 +45,10 @@ void move_index_ranges(Case& c, std::int64_t from, std::int64_t to) {
 
 }  // namespace
 
-std::vector<AttributeInteger> attribute_integers(const Case& c) {
+std::vector<AttributeInteger> attribute_integers(const Variant& variant) {
   std::vector<AttributeInteger> all;
-  for (const auto& [attribute, value] : c.attributes.as_fields()) {
+  for (const auto& [attribute, value] : variant.c.attributes.as_fields()) {
+    if (variant.kept_attributes.contains(attribute)) continue;
     AttributeInteger place{attribute};
     collect_integers(*value, place, all);
   }
@@ -111,7 +112,7 @@ void move_dim(Variant& variant, std::size_t tensor, std::size_t axis, std::int64
   // An index may point into another dim of this size, which has stayed.
   if (from > 2 && (to < from || tie == Tie::equal || tie == Tie::equal_and_attributes))
     move_index_ranges(c, from, to);
-  for (const AttributeInteger& place : attribute_integers(c)) {
+  for (const AttributeInteger& place : attribute_integers(variant)) {
     if (place.value != from || from < 2 || is_axis_attribute(place.attribute)) continue;
     if (tie == Tie::equal_and_attributes) set_integer(c, place, to);
     variant.guesses.insert(fmt::format("the attribute '{}'", place.attribute));

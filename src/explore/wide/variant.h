@@ -14,6 +14,7 @@ struct Variant {
   Case c;
   // What was changed on the way from its row without knowing that it is valid: "the attribute 'axis'".
   std::set<std::string> guesses;
+  std::set<std::string> kept_attributes;  // Notes that the operator does not read, and what follows from the tensors.
   bool infers_outputs = true;  // Otherwise its outputs' dims move with the inputs' that they equal.
 };
 
@@ -24,7 +25,7 @@ struct AttributeInteger {
   std::int64_t value = 0;
 };
 
-std::vector<AttributeInteger> attribute_integers(const Case& c);
+std::vector<AttributeInteger> attribute_integers(const Variant& variant);
 void set_integer(Case& c, const AttributeInteger& place, std::int64_t value);
 
 // The tensors whose shapes are the variant's to choose.

@@ -19,12 +19,15 @@ namespace opvet {
 namespace {
 
 constexpr int kLooksPerRun = 6;
+constexpr std::size_t kLooksOfTheOpening = 200;
+constexpr std::size_t kMostSeedsOfTheOpening = 3;
+constexpr int kRepairsOfARefusal = 24;
 constexpr std::size_t kMostSeeds = 48;
 constexpr std::size_t kMostWaiting = 96;
 constexpr std::size_t kRunsWithoutGain = 2000;
 constexpr std::size_t kRunsWithoutGainOnceCovered = 60;
 constexpr std::size_t kMostIdleRounds = 200;
-constexpr std::size_t kMostDoubtsTold = 4;
+constexpr std::size_t kMostCrashesConfirmed = 2;
 constexpr std::size_t kFailuresOfALostBuild = 6;
 constexpr double kMostScoutedElements = 1 << 28;
 constexpr double kHandyElements = 1 << 14;
@@ -53,6 +56,34 @@ struct Speed {
   double seconds = 0;
 };
 
+// An empty tensor's other dims still cost a reference its time and memory.
+bool is_too_large(const Case& c) {
+  return std::ranges::any_of(c.tensors, [](const TensorSpec& spec) {
+    double elements = 1;
+    for (const std::int64_t dim : spec.shape) elements *= static_cast<double>(std::max<std::int64_t>(dim, 1));
+    return elements > (std::ranges::count(spec.shape, 0) > 0 ? kMostSimulatedWork : kMostScoutedElements);
+  });
+}
+
+// What host code often forgets to refuse.
+std::set<std::string> risks_of(const Variant& variant) {
+  std::set<std::string> risks;
+  for (const AttributeInteger& place : attribute_integers(variant)) {
+    if (place.value <= 0) risks.insert(place.attribute + (place.value == 0 ? " is 0" : " is negative"));
+  }
+  for (const auto& [attribute, value] : variant.c.attributes.as_fields()) {
+    if (value->is_sequence()) risks.insert(fmt::format("{} lists {}", attribute, value->items().size()));
+  }
+  for (const Slot& slot : variant.c.slots) {
+    if (slot.count == 0) risks.insert(slot.name + " is absent");
+    if (slot.count == 0 || slot.role != Role::input) continue;
+    const Shape& shape = variant.c.tensors[slot.first].shape;
+    if (std::ranges::count(shape, 0) > 0) risks.insert("an input is empty");
+    risks.insert(fmt::format("{} has rank {}", slot.name, shape.size()));
+  }
+  return risks;
+}
+
 class WideSearch {
  public:
   WideSearch(Worker& worker, const WideBudget& budget, const std::function<void(Attempt)>& report,
@@ -74,12 +105,21 @@ class WideSearch {
     for (const CoveredCase* seed : seeds) add_seed(seed->c, true);
     for (std::size_t i = 0; i < std::min(unrun.size(), kMostSeeds); ++i)
       add_seed(unrun[i * unrun.size() / std::min(unrun.size(), kMostSeeds)], false);
-    if (!parents_.empty()) vocabulary_ = worker_.target(parents_[0].variant.c.kind).vocabulary(parents_[0].variant.c);
   }
 
   void search() {
+    // Few draws among all changes would hit the one word that names a mode, or an optional input's shape.
+    const std::size_t seeds = std::min(parents_.size(), kMostSeedsOfTheOpening);
+    for (const Change change : {change_optionals, change_attribute}) {
+      for (std::size_t look = 0; look < kLooksOfTheOpening && seeds > 0 && !is_over(); ++look)
+        look_at_a_child(parents_[look % seeds], change);
+    }
     for (std::size_t idle = 0; !parents_.empty() && idle < kMostIdleRounds && !is_over();) {
-      for (int look = 0; look < kLooksPerRun && !is_over(); ++look) look_at_a_child();
+      for (int look = 0; look < kLooksPerRun && !is_over(); ++look) {
+        const Candidate& parent = draw_parent(false);
+        // Odd values would be handed down to cases that have no need of them, and make those weak.
+        if (!parent.has_odd_values || random_.chance(0.2)) look_at_a_child(parent, change_at_random);
+      }
       std::optional<Candidate> next = random_.chance(value_share_) ? with_other_values() : std::nullopt;
       if (!next) next = take_most_promising();
       idle = next ? 0 : idle + 1;
@@ -98,6 +138,8 @@ class WideSearch {
     if (seconds_left() <= 0 || !seed_names_.insert(c.name).second) return;
     std::optional<Variant> variant = variant_of(worker_, c);
     if (!variant) return;
+    if (parents_.empty()) vocabulary_ = worker_.target(c.kind).vocabulary(c);
+    keep_idle_attributes(*variant, vocabulary_);
     Candidate seed{.variant = std::move(*variant), .has_run = has_run};
     seed.sighting = scout(worker_, seed.variant);
     if (has_run) {
@@ -131,16 +173,24 @@ class WideSearch {
     return sources;
   }
 
-  void look_at_a_child() {
-    const Candidate& parent = draw_parent(false);
-    // Odd values would be handed down to cases that have no need of them, and make those weak.
-    if (parent.has_odd_values && random_.chance(0.8)) return;
+  void look_at_a_child(const Candidate& parent, Change change) {
     Candidate child{.variant = parent.variant, .has_odd_values = parent.has_odd_values};
-    change_at_random(child.variant, sources_for(parent));
-    if (most_elements(child.variant.c) > kMostScoutedElements) return;
+    if (!change(child.variant, sources_for(parent)) || is_too_large(child.variant.c)) return;
+    std::set<std::string> risks = risks_of(child.variant);
+    for (const std::string& survived : risks_of(parent.variant)) risks.erase(survived);
+    // Each crash costs as much as a thousand looks.
+    if (std::ranges::find_first_of(risks, fatal_risks_) != risks.end()) return;
     child.sighting = scout(worker_, child.variant);
-    if (child.sighting.crashed) return confirm_crash(std::move(child));
-    if (most_elements(child.variant.c) <= kMostScoutedElements) consider(std::move(child));
+    if (child.sighting.crashed) {
+      fatal_risks_.merge(risks);
+      return confirm_crash(std::move(child));
+    }
+    if (is_too_large(child.variant.c)) return;
+    const bool is_refused = !child.sighting.is_accepted;
+    if (consider(std::move(child)) < kWeightOfABranch || !is_refused) return;
+    // It got further through tiling's checks than any before it, or failed another.
+    const Candidate& refused = parents_.back();
+    for (int repair = 0; repair < kRepairsOfARefusal && !is_over(); ++repair) look_at_a_child(refused, repair_at_random);
   }
 
   std::optional<Candidate> with_other_values() {
@@ -153,7 +203,8 @@ class WideSearch {
   }
 
   // Keeps it as a parent if it shows something new, and queues it if no run has had all that it shows.
-  void consider(Candidate candidate) {
+  // Returns the weight of what is new.
+  double consider(Candidate candidate) {
     std::vector<Sign> unseen = signs_of(candidate.variant.c, candidate.sighting);
     std::erase_if(unseen, [&](const Sign& sign) { return signs_seen_.contains(sign.hash); });
     if (!unseen.empty() && candidate.sighting.is_accepted) shrink_keeping(candidate, unseen);
@@ -167,12 +218,13 @@ class WideSearch {
     if (novelty >= 1 || (novelty > 0 && candidate.cost() < 8)) parents_.push_back(candidate);
     if (candidate.sighting.is_accepted && !candidate.has_run && most_elements(candidate.variant.c) <= kMostSimulatedWork)
       waiting_.push_back(std::move(candidate));
+    return novelty;
   }
 
   // A large case that shows something weighty is worth some looks for a small one that does.
   void shrink_keeping(Candidate& candidate, const std::vector<Sign>& unseen) {
     const Sign best = std::ranges::max(unseen, {}, &Sign::weight);
-    if (best.weight < 2 || candidate.cost() < 8) return;
+    if (best.weight < kWeightOfABranch || candidate.cost() < 8) return;
     const double before = candidate.cost();
     const Case large = candidate.variant.c;
     const std::uint64_t key = candidate.key();
@@ -288,8 +340,7 @@ class WideSearch {
   }
 
   void confirm_crash(Candidate candidate) {
-    if (!crash_guesses_.insert(candidate.variant.guesses).second || crash_guesses_.size() > kMostDoubtsTold)
-      return;
+    if (++crashes_ > kMostCrashesConfirmed) return;
     if (Attempt attempt = attempt_of(candidate.variant); attempt.failed())
       tell_failure(candidate.variant, std::move(attempt));
   }
@@ -336,7 +387,8 @@ class WideSearch {
   std::unordered_map<std::uint64_t, std::size_t> failures_;  // Of each build, since it last passed.
   std::unordered_map<std::uint64_t, Speed> speeds_;          // By tiling key.
   Speed latest_large_;
-  std::set<std::set<std::string>> crash_guesses_;
+  std::set<std::string> fatal_risks_;
+  std::size_t crashes_ = 0;
   std::set<std::tuple<bool, FindingKind, std::string>> told_;
   std::size_t runs_ = 0;
   std::size_t runs_without_gain_ = 0;
