@@ -280,6 +280,7 @@ class Pursuit {
           build_of(variant.c, seen.tiling) != build_of(start->c, own.tiling) || !seen.tiling || !own.tiling ||
           seen.tiling->data == own.tiling->data)
         continue;
+      drop_idle_guesses(worker, variant, seen);
       variant.c.data_seed = random_.below(1'000'000'000);
       ++runs;
       witnesses_.try_strictly(variant.c);

@@ -12,7 +12,6 @@
 namespace opvet {
 namespace {
 
-constexpr const char* kDeterminismAttribute = "batch_deterministic_level";
 constexpr std::array kCoreCounts = {0, 1, 1, 2, 3, 4, 8};
 constexpr std::array<std::int64_t, 10> kPlainIntegers = {0, 1, 1, 2, 2, 3, 4, 5, -1, -2};
 
@@ -188,14 +187,14 @@ bool change_optionals(Variant& variant, const ChangeSources& sources) {
 
 bool change_cores(Variant& variant, const ChangeSources& sources) {
   variant.c = with_cores(std::move(variant.c), sources.random.pick(kCoreCounts));
-  variant.guesses.insert("the number of cores");
+  variant.guesses.insert(kGuessOfCores);
   return true;
 }
 
 bool switch_determinism(Variant& variant, const ChangeSources& /*sources*/) {
   if (variant.c.attributes.find(kDeterminismAttribute) != nullptr) return false;
   variant.c.attributes.set(kDeterminismAttribute, Value::integer(1));
-  guess_attribute(variant, kDeterminismAttribute);
+  variant.guesses.insert(kGuessOfDeterminism);
   return true;
 }
 

@@ -97,6 +97,22 @@ std::uint64_t build_of(const Case& c, const std::optional<ChosenTiling>& tiling)
   return hash;
 }
 
+void drop_idle_guesses(Worker& worker, Variant& variant, const Sighting& sighting) {
+  for (const std::string_view guess : {kGuessOfCores, kGuessOfDeterminism}) {
+    Variant plain = variant;
+    if (plain.guesses.erase(std::string(guess)) == 0 || !sighting.tiling) continue;
+    if (guess == kGuessOfCores) {
+      plain.c = with_cores(std::move(plain.c), 0);
+    } else {
+      plain.c.attributes.erase(kDeterminismAttribute);
+    }
+    const std::optional<ChosenTiling> other = scout(worker, plain).tiling;
+    const ChosenTiling& own = *sighting.tiling;
+    if (other && other->key == own.key && other->cores == own.cores && other->data == own.data)
+      variant = std::move(plain);
+  }
+}
+
 void make_smaller(Worker& worker, Variant& variant, Sighting& sighting, double elements,
                   const std::function<bool(const Sighting&)>& keeps) {
   int looks = 0;
@@ -120,7 +136,7 @@ void make_smaller(Worker& worker, Variant& variant, Sighting& sighting, double e
     looks = 0;
     Variant narrow = variant;
     narrow.c = with_cores(std::move(narrow.c), cores);
-    narrow.guesses.insert("the number of cores");
+    narrow.guesses.insert(kGuessOfCores);
     if (!adopt(std::move(narrow))) continue;
     shrink_dims();
     if (2 * most_elements(variant.c) < most_elements(on_all_cores.first.c)) return;

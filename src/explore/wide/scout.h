@@ -26,6 +26,9 @@ std::optional<Variant> variant_of(Worker& worker, const Case& row);
 // A hash of the tiling key and the dtypes, for each of which a kernel is built.
 std::uint64_t build_of(const Case& c, const std::optional<ChosenTiling>& tiling);
 
+// Takes back a guessed number of cores and a guessed deterministic mode, if tiling is the same without them.
+void drop_idle_guesses(Worker& worker, Variant& variant, const Sighting& sighting);
+
 // Makes the variant as small as `keeps` allows, down to about `elements`. It gets fewer cores only if it would
 // otherwise stay large.
 void make_smaller(Worker& worker, Variant& variant, Sighting& sighting, double elements,

@@ -14,7 +14,6 @@
 namespace opvet {
 namespace {
 
-constexpr const char* kRelatedShapes = "how the shapes are related";
 constexpr std::int64_t kLargestDim = 1 << 26;
 constexpr std::size_t kMostAxes = 8;
 constexpr double kElementsWorthTrading = 1 << 17;
@@ -194,7 +193,7 @@ bool derive_shape(Variant& variant, const ChangeSources& sources) {
     if (i == chosen || (takes_its_likes && i > chosen && c.tensors[i].shape == before))
       reshape_input(c.tensors[i], shape);
   }
-  variant.guesses.insert(kRelatedShapes);
+  variant.guesses.insert(kGuessOfShapes);
   return true;
 }
 

@@ -118,7 +118,7 @@ void move_dim(Variant& variant, std::size_t tensor, std::size_t axis, std::int64
     variant.guesses.insert(fmt::format("the attribute '{}'", place.attribute));
   }
   if (from < 2 || to < 1 || (tie != Tie::equal && tie != Tie::equal_and_attributes) || !variant.infers_outputs)
-    variant.guesses.insert("how the shapes are related");
+    variant.guesses.insert(kGuessOfShapes);
 }
 
 }  // namespace opvet

@@ -9,6 +9,11 @@
 
 namespace opvet {
 
+inline constexpr const char* kDeterminismAttribute = "batch_deterministic_level";
+inline constexpr const char* kGuessOfCores = "the number of cores";
+inline constexpr const char* kGuessOfDeterminism = "that it has a deterministic mode";
+inline constexpr const char* kGuessOfShapes = "how the shapes are related";
+
 // A bound case that the wide search may change in any way.
 struct Variant {
   Case c;

@@ -295,6 +295,7 @@ class WideSearch {
   }
 
   void run(Candidate candidate) {
+    drop_idle_guesses(worker_, candidate.variant, candidate.sighting);
     Attempt attempt = attempt_of(candidate.variant);
     ++runs_without_gain_;
     ++runs_since_build_;
