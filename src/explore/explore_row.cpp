@@ -269,8 +269,12 @@ class RowExplorer {
       Point point = steered ? *steered : schedule.next();
       // Once the verdict is in, less is spent on looking for a second fault.
       if (!faults_.distinct.empty() && point.steps.size() == 2) point.steps.pop_back();
+      const bool is_timed = budget_.steering != nullptr && budget_.seconds > 0;
+      double& limit = laboratory_.worker.workspace.white_box.limit_seconds =
+          is_timed ? kMostSecondsOfALaunch : 0;
       std::optional<Attempt> afforded =
           pace.run(point, steered ? std::nullopt : schedule.aimed_size(), next_name());
+      limit = 0;
       if (!afforded) {
         schedule.stop_short();
         continue;
@@ -278,6 +282,12 @@ class RowExplorer {
       Attempt& attempt = *afforded;
       if (budget_.steering != nullptr) budget_.steering->note(point, attempt);
       if (!steered) schedule.note(point, attempt);
+      if (is_timed && attempt.ran_too_long()) {
+        ++cases_;
+        attempt.doubt(kGuessOfSpeed);
+        report_(std::move(attempt));
+        continue;
+      }
       limits_.keep_within(point, attempt);
       if (opens_a_path(point, attempt)) {
         point.steps = schedule.steps();

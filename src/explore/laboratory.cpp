@@ -4,6 +4,7 @@
 
 #include "base/progress.h"
 #include "host/process.h"
+#include "run/case_parts.h"
 #include "run/probes/probes.h"
 #include "run/trial.h"
 
@@ -34,6 +35,21 @@ std::string Attempt::step() const { return detail(record, kFailedProbeDetail); }
 
 std::string Attempt::crash_site() const {
   return kind() == FindingKind::crash ? record.findings.front().site : "";
+}
+
+bool Attempt::ran_too_long() const {
+  return failed() && kind() == FindingKind::timeout && seconds > 0.9 * kMostSecondsOfALaunch;
+}
+
+void Attempt::doubt(std::string_view guessed) {
+  record.status = Status::skip;
+  record.reason =
+      fmt::format("add this case to the table if it is valid, since opvet guessed {}. On {}, it found {}: {}",
+                  guessed, case_summary(c), name(kind()), record.findings.front().message);
+  record.findings.clear();
+  record.metrics.clear();
+  record.values_checked = false;
+  is_doubtful = true;
 }
 
 Laboratory::Laboratory(Worker& owner, const Family& members, double seconds)

@@ -9,6 +9,10 @@
 
 namespace opvet {
 
+// For a simulated kernel on a made case, in a search that has a time of its own.
+inline constexpr double kMostSecondsOfALaunch = 12;
+inline constexpr const char* kGuessOfSpeed = "that the simulator would be quick on it";
+
 // What became of one made case.
 struct Attempt {
   // The reference or the target's own rules say that it is no valid case.
@@ -23,6 +27,10 @@ struct Attempt {
   std::string step() const;
   // The "file:line" of a crash in a simulated operator; otherwise empty.
   std::string crash_site() const;
+  // It was stopped at kMostSecondsOfALaunch, and may only be slow.
+  bool ran_too_long() const;
+  // Makes a failure a `skip` that tells the finding and asks for a row.
+  void doubt(std::string_view guessed);
 
   Case c;  // As a table can hold it.
   Record record;

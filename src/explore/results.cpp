@@ -83,8 +83,8 @@ std::string ExploreResults::rerun(Case c, const std::string& table) const {
 void ExploreResults::add(std::size_t row, Attempt attempt) {
   const std::lock_guard lock(mutex_);
   const std::string& table = (attempt.is_doubtful ? doubtful_files_ : explored_files_).at(attempt.c.kind);
-  const bool as_written = !attempt.is_doubtful &&
-      (attempt.rejected() || attempt.failed()) && (!attempt.c.source.file.empty() || is_blank(attempt.c));
+  const bool as_written = !attempt.is_doubtful && (attempt.rejected() || attempt.failed()) &&
+                          (!attempt.c.source.file.empty() || is_blank(attempt.c));
   attempt.record.rerun = rerun(attempt.c, as_written ? attempt.c.source.file : table);
   journal_.append(attempt.record);
   count_key(attempt.record);

@@ -10,7 +10,8 @@
 namespace opvet {
 
 // The journal of an exploration, and the tables that rerun it: `shrunk.csv` has the smallest case of each
-// failure, and `explored.csv` the cases that passed. `doubtful.csv` has failures that may not be valid cases. Thread-safe.
+// failure, and `explored.csv` the cases that passed. `doubtful.csv` has failures that may not be valid cases.
+// Thread-safe.
 class ExploreResults {
  public:
   ExploreResults(const RunSettings& settings, const std::vector<Case>& rows,

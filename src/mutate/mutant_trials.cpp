@@ -68,8 +68,7 @@ class WitnessRuns {
 
   Record run(bool judges_values) {
     if (!witness_.c.options.probe.empty() || !worker_.settings.probes.empty() ||
-        deterministic_level(worker_.settings.targets, witness_.c) > 0 ||
-        worker_.settings.xfail_precision)
+        deterministic_level(worker_.settings.targets, witness_.c) > 0 || worker_.settings.xfail_precision)
       return run_case(worker_, witness_.c, false);
     Record record;
     record_trouble(record, [&] {

@@ -143,7 +143,8 @@ class Pursuit {
     }
     for (const std::int64_t whole : kWholeLengths) {
       for (const std::vector<std::size_t>& sizes : groups) {
-        if (sizes.size() == 1 || whole != kWholeLengths.back()) try_near(with_room_for(sizes, rounded_up(sizes, whole)));
+        if (sizes.size() == 1 || whole != kWholeLengths.back())
+          try_near(with_room_for(sizes, rounded_up(sizes, whole)));
       }
     }
   }
@@ -269,12 +270,16 @@ class Pursuit {
     const Vocabulary vocabulary = worker.target(start->c.kind).vocabulary(start->c);
     keep_idle_attributes(*start, vocabulary);
     const Sighting own = scout(worker, *start);
-    const auto wants_more = [](const Mutant& mutant) { return !mutant.only_adds_lanes || !mutant.is_equivalent(); };
+    const auto wants_more = [](const Mutant& mutant) {
+      return !mutant.only_adds_lanes || !mutant.is_equivalent();
+    };
     std::size_t runs = 0;
-    for (int draw = 0; draw < kMostRandomDraws && runs < kWideCases && has_open(wants_more) && !is_over(); ++draw) {
+    for (int draw = 0; draw < kMostRandomDraws && runs < kWideCases && has_open(wants_more) && !is_over();
+         ++draw) {
       Variant variant = *start;
       change_at_random(variant, {random_, vocabulary, start->c});
-      if (most_elements(variant.c) > most_bytes() || stated_cores(variant.c) != stated_cores(start->c)) continue;
+      if (most_elements(variant.c) > most_bytes() || stated_cores(variant.c) != stated_cores(start->c))
+        continue;
       const Sighting seen = scout(worker, variant);
       if (!seen.is_accepted || variant.c.tensor_bytes() > most_bytes() ||
           build_of(variant.c, seen.tiling) != build_of(start->c, own.tiling) || !seen.tiling || !own.tiling ||

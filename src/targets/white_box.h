@@ -43,7 +43,7 @@ struct WhiteBox {
   struct Seen {
     Coverage coverage;
     std::optional<ChosenTiling> tiling;
-    bool host_failed = false;  // Inference or tiling crashed, which is no refusal.
+    bool host_failed = false;                             // Inference or tiling crashed, which is no refusal.
     std::map<std::uint64_t, ComparedValues> comparisons;  // By place in the code.
     std::map<std::string, MutantSite> mutants;            // By name.
     std::uint64_t digest = 0;  // Of every launch's results, while mutants are at work.

@@ -1,6 +1,5 @@
 """--coverage says which lines, branches and tiling keys ran, and explore finds cases for the others."""
 
-import csv
 import json
 import shutil
 import subprocess
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from ascend_operators import PARTS, row, write_operator
+from coverage_files import covering_rows, lcov_counts, reached
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -44,25 +44,6 @@ TILING = """
     context->SetTilingKey(0);  // tiling's secret
   }
 """
-
-
-def lcov_counts(opvet, out="opvet-out"):
-    """By the text of each line: how often it ran, and how often each of its branches did."""
-    lines, branches = {}, {}
-    for entry in (opvet.folder / out / "coverage.info").read_text().splitlines():
-        tag, _, rest = entry.partition(":")
-        if tag == "SF":
-            source = [text.rpartition("// ")[2].strip() for text in Path(rest).read_text().splitlines()]
-        elif tag == "DA":
-            lines[source[int(rest.split(",")[0]) - 1]] = int(rest.split(",")[1])
-        elif tag == "BRDA":
-            branches.setdefault(source[int(rest.split(",")[0]) - 1], []).append(int(rest.split(",")[3]))
-    return lines, branches
-
-
-def reached(opvet, out):
-    entries = (opvet.folder / out / "coverage.info").read_text().splitlines()
-    return [entry.rpartition(",")[0] for entry in entries if "DA:" in entry and not entry.endswith(",0")]
 
 
 @pytest.fixture
@@ -148,8 +129,7 @@ def test_a_large_row_stays_in_the_covering_table_only_for_what_needs_its_size(op
         folder = write_operator(opvet, "twice", body=body)
         table = opvet.table("cases.csv", [row("large", "twice", (1 << 19,))])
         opvet("explore", table, "--op", folder, "--coverage", "--probe", "none", "--cases", "1")
-        with (opvet.folder / "opvet-out/covering.csv").open() as file:
-            return sorted(cells["testcase_name"] for cells in csv.DictReader(file))
+        return sorted(cells["testcase_name"] for cells in covering_rows(opvet))
 
     assert covering(PARTS["body"]) == ["large_reduced"]
     assert covering(PARTS["body"] + "\nif (count > 100000) out.SetValue(0, in.GetValue(0) * FACTOR);") == [
@@ -189,8 +169,7 @@ def test_the_covering_table_reaches_what_the_search_did(opvet, name, one):
     folder = shutil.copytree(EXAMPLES / name, opvet.folder / name)
     found = opvet("explore", folder / "tests/st/kernel.csv", "-k", one, "--coverage", "--cases", "80")
     assert found.code == 0 and "never chosen" not in found.text, found.text
-    with (opvet.folder / "opvet-out/covering.csv").open() as file:
-        names = [cells["testcase_name"] for cells in csv.DictReader(file)]
+    names = [cells["testcase_name"] for cells in covering_rows(opvet)]
     assert 2 <= len(names) <= 12
     assert opvet("run", "opvet-out/covering.csv", "--coverage", "--out", "again").code == 0
     assert reached(opvet, "again") == reached(opvet, "opvet-out")

@@ -116,6 +116,37 @@ def test_a_fault_that_padding_hides_gets_a_row_of_whole_blocks(opvet):
     assert "sim_cores" not in catching_rows(opvet)[0]
 
 
+def test_a_constant_input_does_not_hide_what_whole_blocks_show(opvet):
+    body = BODY.replace("2.0f, length);", "2.0f, (length + 255) / 256 * 256);")
+    folder = write_operator(opvet, "twice", body=body)
+    table = opvet.table("cases.csv", [row("zeros", "twice", (1021,), input_data_ranges=((0, 0),))])
+    assert written_row_catches(opvet, folder, table, "*:Muls:shorter")
+    assert catching_rows(opvet)[0]["input_shapes"] == "((1024,),)"
+
+
+def test_two_lengths_are_made_whole_at_once(opvet):
+    body = """
+      AscendC::TPipe pipe;
+      AscendC::TBuf<> buffer;
+      pipe.InitBuffer(buffer, 32);
+      auto factor = buffer.Get<float>();
+      factor.SetValue(0, 2);  // only for whole tiles
+      const float own = count < 0 ? factor.GetValue(0) : 2;
+      for (long i = 0; i < count || i < -count; ++i) out.SetValue(i, in.GetValue(i) * own);"""
+    tiling = "if (shape.GetDimNum() == 4 && shape.GetDim(1) == 64 && shape.GetDim(3) == 64) count = -count;"
+    folder = write_operator(opvet, "twice", body=body, tiling=tiling)
+    table = opvet.table("cases.csv", [row("a", "twice", (3, 5, 7, 9))])
+    line = (folder / "op_kernel/twice.cpp").read_text().partition("// only for")[0].count("\n") + 1
+    assert written_row_catches(opvet, folder, table, f"twice.cpp:{line}:SetValue:dropped")
+
+
+def test_a_row_that_runs_twice_for_determinism_sees_no_change_where_there_is_none(opvet):
+    folder = write_operator(opvet, "twice", body=BODY)
+    table = opvet.table("cases.csv", [row("a", "twice", (64,), attributes={"batch_deterministic_level": 1})])
+    run = opvet("mutate", table, "--op", folder, "--cases", "0", "--mutant", "*:PipeBarrier:*")
+    assert "no row's results change" in run.text
+
+
 def test_a_wait_between_passes_gets_a_row_with_few_cores(opvet):
     body = BODY.replace(
         "start = 0; start < count; start += 4096",

@@ -13,7 +13,8 @@ namespace {
 constexpr double kSmallCaseBytes = 1 << 16;
 constexpr double kLeastLargeBytes = 1 << 21;
 
-// Of two cases that reach about as much, the smaller is better, and one that passes with no probe on the whole chip.
+// Of two cases that reach about as much, the smaller is better, and one that passes with no probe on the
+// whole chip.
 double price_of(const CoveredCase& reach) {
   return (1 + std::log2(1 + reach.c.tensor_bytes() / kSmallCaseBytes) / 4) * (reach.passed ? 1 : 8) *
          (reach.c.options.probe.empty() ? 1 : 1.1) * (stated_cores(reach.c) == 0 ? 1 : 1.25);
@@ -53,9 +54,12 @@ double most_elements(const Case& c) {
 }
 
 CoveredCase::CoveredCase(const Attempt& attempt)
-    : c(attempt.c), passed(attempt.record.status == Status::pass), is_checked(passed && attempt.record.values_checked && c.options.host_only == HostOnly::no),
+    : c(attempt.c),
+      passed(attempt.record.status == Status::pass),
+      is_checked(passed && attempt.record.values_checked && c.options.host_only == HostOnly::no),
       coverage(detail(attempt.record, kCoverageDetail)) {
-  if (attempt.record.details.contains("kernel_name")) key = std::stoull(attempt.record.details.at("tiling_key"));
+  if (attempt.record.details.contains("kernel_name"))
+    key = std::stoull(attempt.record.details.at("tiling_key"));
   if (!coverage.empty()) features = features_of(read_coverage(coverage));
 }
 

@@ -70,7 +70,8 @@ class CoveringSearch {
     row.name = results_.row_name(index);
     if (auto rejected = settle_blank_row(worker_, row, doubts_)) return report(std::move(*rejected));
     if (is_late_repeat(row))
-      return skip_row(row, "the rows before it took long for --time, and one of them had its dtypes and tiling key");
+      return skip_row(
+          row, "the rows before it took long for --time, and one of them had its dtypes and tiling key");
     if (budget_.seconds > 0 && row.options.host_only == HostOnly::no &&
         most_elements(row) > kMostSimulatedWork) {
       // One such row could take many times the whole search.
@@ -147,8 +148,8 @@ class CoveringSearch {
       if (!variant) return false;
       const std::optional<ChosenTiling> tiling = scout(worker_, *variant).tiling;
       return tiling && std::ranges::any_of(reached_, [&](const CoveredCase& one) {
-        return one.key && build_of(one.c, ChosenTiling{*one.key}) == build_of(variant->c, tiling);
-      });
+               return one.key && build_of(one.c, ChosenTiling{*one.key}) == build_of(variant->c, tiling);
+             });
     } catch (const Interrupted&) {
       return false;
     }
@@ -156,10 +157,11 @@ class CoveringSearch {
 
   // `keep` gets it unless it is a new failure.
   void run_alone(const Case& c, const std::function<void(Attempt)>& keep) {
-    const RowBudget alone{.cases = 1,
-                          .seconds = budget_.seconds > 0 ? std::max(kShareOfAShrinking * budget_.seconds, 6.0) : 0,
-                          .scope = budget_.scope,
-                          .steering = &steering_};
+    const RowBudget alone{
+        .cases = 1,
+        .seconds = budget_.seconds > 0 ? std::max(kShareOfAShrinking * budget_.seconds, 6.0) : 0,
+        .scope = budget_.scope,
+        .steering = &steering_};
     report_faults(explore_row(worker_, c, alone, keep));
     steering_.learn();
   }

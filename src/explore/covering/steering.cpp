@@ -106,6 +106,10 @@ void Steering::leave_family() {
 
 void Steering::note(const Point& point, const Attempt& attempt) {
   if (attempt.rejected()) return;
+  if (attempt.ran_too_long()) {
+    too_many_elements_ = std::min(too_many_elements_, most_elements(attempt.c) / 8);
+    return;
+  }
   const bool is_new = learn();
   if (const double elements = most_elements(attempt.c); elements >= kElementsThatShowSpeed &&
                                                         attempt.c.options.host_only == HostOnly::no &&
@@ -188,7 +192,8 @@ bool Steering::can_afford(const Family& family, const Point& point) {
   if (elements > kMostSimulatedWork) return false;
   elements = std::max(elements, most_elements(family.make_case(point)));
   const double cost = elements * static_cast<double>(1 + 2 * point.steps.size());
-  if (cost > credit_ || elements > kMostSimulatedWork || cost * seconds_per_element_ > kMostSecondsOfACase)
+  if (cost > credit_ || elements > too_many_elements_ || elements > kMostSimulatedWork ||
+      cost * seconds_per_element_ > kMostSecondsOfACase)
     return false;
   credit_ -= cost;
   return true;

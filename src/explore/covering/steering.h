@@ -58,6 +58,7 @@ class Steering {
   double seconds_per_element_ = 0;              // The least so far, since a case may have waited for a build.
   std::map<std::uint64_t, unsigned> outcomes_;  // Of each comparison so far.
   double credit_;                               // In elements. Large cases take a share of the search.
+  double too_many_elements_ = INFINITY;         // Work may grow much faster than they do.
   std::size_t turn_ = 0;
   bool has_planned_ = false;
   std::deque<Point> due_;

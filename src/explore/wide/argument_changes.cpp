@@ -19,7 +19,8 @@ void guess_attribute(Variant& variant, const std::string& attribute) {
   variant.guesses.insert(fmt::format("the attribute '{}'", attribute));
 }
 
-std::int64_t other_integer(const Variant& variant, const std::string& attribute, std::int64_t own, Random& random) {
+std::int64_t other_integer(const Variant& variant, const std::string& attribute, std::int64_t own,
+                           Random& random) {
   const Case& c = variant.c;
   const std::int64_t rank = std::max(greatest_rank(c), 1);
   if (is_axis_attribute(attribute) && random.chance(0.9)) return random.below(2 * rank) - rank;
@@ -32,7 +33,8 @@ std::int64_t other_integer(const Variant& variant, const std::string& attribute,
   return other_size(std::abs(own), random) * (random.chance(0.15) ? -1 : 1);
 }
 
-Value other_value(const Variant& variant, const std::string& attribute, const Value& own, const ChangeSources& sources) {
+Value other_value(const Variant& variant, const std::string& attribute, const Value& own,
+                  const ChangeSources& sources) {
   Random& random = sources.random;
   const Value& borrowed = sources.other.attributes.get(attribute);
   if (!borrowed.is_none() && borrowed != own && random.chance(0.3)) return borrowed;
@@ -41,7 +43,8 @@ Value other_value(const Variant& variant, const std::string& attribute, const Va
   if (own.kind() == Value::Kind::text && !sources.vocabulary.words.empty())
     return Value::text(random.pick(sources.vocabulary.words));
   if (own.kind() == Value::Kind::integer)
-    return Value::integer(other_integer(variant, attribute, static_cast<std::int32_t>(own.as_integer()), random));
+    return Value::integer(
+        other_integer(variant, attribute, static_cast<std::int32_t>(own.as_integer()), random));
   if (!own.is_sequence()) return own;
   std::vector<Value> items = own.items();
   if (items.empty() || (is_axis_attribute(attribute) && random.chance(0.6))) {
@@ -153,7 +156,8 @@ bool change_dtypes(Variant& variant, const ChangeSources& sources) {
   for (const Vocabulary::Attribute& attribute : sources.vocabulary.attributes) {
     const Value& stated = c.attributes.get(attribute.name);
     const auto names_it = [&](std::size_t output) {
-      return (stated.is_none() ? attribute.usual : stated) == Value::integer(info(before[output].dtype).acl_id);
+      return (stated.is_none() ? attribute.usual : stated) ==
+             Value::integer(info(before[output].dtype).acl_id);
     };
     const auto named = std::ranges::find_if(outputs, names_it);
     if (attribute.is_dtype && named != outputs.end())

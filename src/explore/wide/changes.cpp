@@ -19,8 +19,9 @@ constexpr auto kWeightedChanges = std::to_array<std::pair<Change, int>>({{change
                                                                          {reorder_axes, 2},
                                                                          {switch_determinism, 1}});
 
-constexpr auto kRepairs = std::to_array<Change>({derive_shape, derive_shape, derive_shape, aim_at_comparison,
-                                                 aim_at_comparison, change_optionals, change_attribute, change_dtypes});
+constexpr auto kRepairs =
+    std::to_array<Change>({derive_shape, derive_shape, derive_shape, aim_at_comparison, aim_at_comparison,
+                           change_optionals, change_attribute, change_dtypes});
 
 Change drawn_change(Random& random) {
   int total = 0;

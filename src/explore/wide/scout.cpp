@@ -34,8 +34,9 @@ bool shrink_a_dim(const Variant& variant, std::set<std::int64_t>& stuck,
         if (less < 2 || less == size) break;
         Variant smaller = variant;
         move_dim(smaller, place.first, place.second, less, tie);
-        const bool differs = tie == Tie::equal || smaller.c.attributes != variant.c.attributes ||
-                             (tie == Tie::multiples && (places.contains(2 * size) || places.contains(3 * size)));
+        const bool differs =
+            tie == Tie::equal || smaller.c.attributes != variant.c.attributes ||
+            (tie == Tie::multiples && (places.contains(2 * size) || places.contains(3 * size)));
         if (differs && adopt(std::move(smaller))) return true;
       }
     }

@@ -5,7 +5,8 @@
 #include "explore/covering/features.h"
 #include "explore/wide/variant.h"
 
-// Asks only an operator's inference and tiling, which takes a small part of a run's time and builds no kernel.
+// Asks only an operator's inference and tiling, which takes a small part of a run's time and builds no
+// kernel.
 namespace opvet {
 
 // What the host code did with a case.
@@ -29,8 +30,8 @@ std::uint64_t build_of(const Case& c, const std::optional<ChosenTiling>& tiling)
 // Takes back a guessed number of cores and a guessed deterministic mode, if tiling is the same without them.
 void drop_idle_guesses(Worker& worker, Variant& variant, const Sighting& sighting);
 
-// Makes the variant as small as `keeps` allows, down to about `elements`. It gets fewer cores only if it would
-// otherwise stay large.
+// Makes the variant as small as `keeps` allows, down to about `elements`. It gets fewer cores only if it
+// would otherwise stay large.
 void make_smaller(Worker& worker, Variant& variant, Sighting& sighting, double elements,
                   const std::function<bool(const Sighting&)>& keeps);
 

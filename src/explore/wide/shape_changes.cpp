@@ -19,9 +19,9 @@ constexpr std::size_t kMostAxes = 8;
 constexpr double kElementsWorthTrading = 1 << 17;
 constexpr std::array<std::int64_t, 12> kPlainDims = {1, 1, 1, 2, 2, 3, 4, 5, 7, 8, 16, 0};
 constexpr std::array<std::size_t, 8> kListLengths = {1, 2, 3, 5, 9, 33, 50, 65};
-constexpr std::array kTies = {Tie::equal,    Tie::equal,      Tie::equal_and_attributes, Tie::multiples,
-                              Tie::from_end, Tie::from_end,   Tie::from_start,           Tie::from_start,
-                              Tie::none};
+constexpr std::array kTies = {Tie::equal,      Tie::equal,      Tie::equal_and_attributes,
+                              Tie::multiples,  Tie::from_end,   Tie::from_end,
+                              Tie::from_start, Tie::from_start, Tie::none};
 
 struct Dim {
   std::size_t tensor = 0;
@@ -146,7 +146,8 @@ bool aim_at_comparison(Variant& variant, const ChangeSources& sources) {
   const AttributeInteger& place = random.pick(integers);
   // Tiling seldom checks that a step or a window is more than nothing.
   const bool stays_positive = place.value > 0 && !place.path.empty();
-  set_integer(variant.c, place, std::max<std::int64_t>(aimed(place.value), stays_positive ? 1 : -kLargestDim));
+  set_integer(variant.c, place,
+              std::max<std::int64_t>(aimed(place.value), stays_positive ? 1 : -kLargestDim));
   variant.guesses.insert(fmt::format("the attribute '{}'", place.attribute));
   return true;
 }
@@ -173,7 +174,8 @@ bool add_or_drop_axis(Variant& variant, const ChangeSources& sources) {
     if (shape.size() == rank || (takes_longer && shape.size() > rank)) change(shape, added_dim);
     if (shape.size() <= kMostAxes) reshape_input(c.tensors[i], std::move(shape));
   }
-  if (rank > 0) change_axis_lists(c, rank, [&](std::vector<Value>& items) { change(items, random.pick(items)); });
+  if (rank > 0)
+    change_axis_lists(c, rank, [&](std::vector<Value>& items) { change(items, random.pick(items)); });
   variant.guesses.insert("the ranks");
   return true;
 }
@@ -186,7 +188,8 @@ bool derive_shape(Variant& variant, const ChangeSources& sources) {
   const Shape shape = part_of_shape(c.tensors[random.pick(inputs)].shape, random);
   // The shape of an optional input is the likeliest to have been guessed wrongly.
   const std::size_t drawn = random.pick(inputs);
-  const std::size_t chosen = sources.vocabulary.optional_slots.contains(c.tensors[drawn].slot) ? drawn : random.pick(inputs);
+  const std::size_t chosen =
+      sources.vocabulary.optional_slots.contains(c.tensors[drawn].slot) ? drawn : random.pick(inputs);
   const Shape before = c.tensors[chosen].shape;
   const bool takes_its_likes = random.chance(0.3);
   for (const std::size_t i : inputs) {

@@ -95,7 +95,8 @@ bool change_values(Variant& variant, const ChangeSources& sources) {
   for (const std::size_t input : inputs) {
     if (input != chosen && !(takes_more && sources.random.chance(0.6))) continue;
     TensorSpec& spec = c.tensors[input];
-    spec.data = is_integral(spec.dtype) ? other_integer_range(c, spec, sources) : other_real_range(spec, sources);
+    spec.data =
+        is_integral(spec.dtype) ? other_integer_range(c, spec, sources) : other_real_range(spec, sources);
     variant.guesses.insert(guess_of(input));
   }
   return true;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "explore/covering/features.h"
 #include "explore/family.h"
 #include "run/case_parts.h"
 
@@ -98,7 +99,7 @@ void move_dim(Variant& variant, std::size_t tensor, std::size_t axis, std::int64
     const std::int64_t dim = spec.shape[own];
     if (tie == Tie::multiples && from > 1 && dim > from && dim % from == 0 && dim / from <= kMostDimFactor)
       return dim / from * to;
-    const bool is_tied = tie == Tie::from_end ? spec.shape.size() - own == chosen.shape.size() - axis
+    const bool is_tied = tie == Tie::from_end     ? spec.shape.size() - own == chosen.shape.size() - axis
                          : tie == Tie::from_start ? own == axis
                          : tie == Tie::none       ? own == axis && spec.slot == chosen.slot
                                                   : true;
@@ -117,8 +118,27 @@ void move_dim(Variant& variant, std::size_t tensor, std::size_t axis, std::int64
     if (tie == Tie::equal_and_attributes) set_integer(c, place, to);
     variant.guesses.insert(fmt::format("the attribute '{}'", place.attribute));
   }
-  if (from < 2 || to < 1 || (tie != Tie::equal && tie != Tie::equal_and_attributes) || !variant.infers_outputs)
+  if (from < 2 || to < 1 || (tie != Tie::equal && tie != Tie::equal_and_attributes) ||
+      !variant.infers_outputs)
     variant.guesses.insert(kGuessOfShapes);
+}
+
+std::optional<Variant> at_sizes_of(Variant variant, const Case& model) {
+  bool has_moved = false;
+  for (const std::size_t tensor : free_inputs(variant.c)) {
+    const Slot& slot = model.slots[variant.c.tensors[tensor].slot];
+    const Shape& own = variant.c.tensors[tensor].shape;
+    if (slot.count == 0 || model.tensors[slot.first].shape.size() != own.size()) continue;
+    for (std::size_t axis = 0; axis < own.size(); ++axis) {
+      const std::int64_t size = model.tensors[slot.first].shape[axis];
+      if (size == own[axis] || size < 1 || own[axis] < 2) continue;
+      move_dim(variant, tensor, axis, size, Tie::equal);
+      has_moved = true;
+    }
+  }
+  if (!has_moved || !variant.guesses.empty() || most_elements(variant.c) > 2 * most_elements(model))
+    return std::nullopt;
+  return variant;
 }
 
 }  // namespace opvet

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -19,7 +20,8 @@ struct Variant {
   Case c;
   // What was changed on the way from its row without knowing that it is valid: "the attribute 'axis'".
   std::set<std::string> guesses;
-  std::set<std::string> kept_attributes;  // Notes that the operator does not read, and what follows from the tensors.
+  std::set<std::string>
+      kept_attributes;         // Notes that the operator does not read, and what follows from the tensors.
   bool infers_outputs = true;  // Otherwise its outputs' dims move with the inputs' that they equal.
 };
 
@@ -41,5 +43,7 @@ void set_members(Case& c, std::size_t slot, const std::vector<TensorSpec>& membe
 // Which dims move with one, beside those of its axis in the other members of its list.
 enum class Tie : std::uint8_t { equal, equal_and_attributes, multiples, from_end, from_start, none };
 void move_dim(Variant& variant, std::size_t tensor, std::size_t axis, std::int64_t to, Tie tie);
+// The variant with the dims of another case's inputs. Nothing if that takes a guess, or changes no dim.
+std::optional<Variant> at_sizes_of(Variant variant, const Case& model);
 
 }  // namespace opvet

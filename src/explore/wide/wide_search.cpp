@@ -12,7 +12,6 @@
 #include "explore/wide/changes.h"
 #include "explore/wide/progress.h"
 #include "host/process.h"
-#include "run/case_parts.h"
 #include "run/trial.h"
 
 namespace opvet {
@@ -28,8 +27,10 @@ constexpr std::size_t kRunsWithoutGain = 2000;
 constexpr std::size_t kRunsWithoutGainOnceCovered = 60;
 constexpr std::size_t kMostIdleRounds = 200;
 constexpr std::size_t kMostCrashesConfirmed = 2;
+constexpr std::size_t kMostPlainRetries = 24;
 constexpr std::size_t kFailuresOfALostBuild = 6;
 constexpr double kMostScoutedElements = 1 << 28;
+constexpr double kMostValueShare = 0.5;
 constexpr double kHandyElements = 1 << 14;
 // Costs are counted in small runs, and not timed, so that a seed gives the same search.
 constexpr double kCostOfABuild = 60;
@@ -40,11 +41,13 @@ constexpr std::int64_t kLargestAimedValue = std::int64_t{1} << 31;
 struct Candidate {
   Variant variant;
   Sighting sighting;
-  std::vector<Sign> signs;  // Those that no run had when it was last looked at.
+  const Variant* seed = nullptr;  // That it descends from.
+  std::vector<Sign> signs;        // Those that no run had when it was last looked at.
   bool has_run = false;
   bool has_odd_values = false;
   double children = 0;
 
+  const Variant* origin() const { return seed != nullptr ? seed : &variant; }
   std::uint64_t build() const { return build_of(variant.c, sighting.tiling); }
   std::uint64_t key() const { return sighting.tiling ? sighting.tiling->key : 0; }
   double cost() const { return 1 + most_elements(variant.c) / kHandyElements; }
@@ -88,7 +91,11 @@ class WideSearch {
  public:
   WideSearch(Worker& worker, const WideBudget& budget, const std::function<void(Attempt)>& report,
              const std::function<void(const Case&)>& fail)
-      : worker_(worker), budget_(budget), report_(report), fail_(fail), random_(worker.settings.targets.seed) {}
+      : worker_(worker),
+        budget_(budget),
+        report_(report),
+        fail_(fail),
+        random_(worker.settings.targets.seed) {}
 
   void start_from(const std::vector<CoveredCase>& known, const std::vector<Case>& unrun) {
     std::vector<CoveredCase> passed;
@@ -101,7 +108,8 @@ class WideSearch {
       progress_.add(read_coverage(one->coverage), build_of(one->c, ChosenTiling{one->key.value_or(0)}));
     }
     std::vector<const CoveredCase*> seeds = covering_subset(passed);
-    for (std::size_t more = 0; more < kMostSeeds && !passed.empty(); ++more) seeds.push_back(&random_.pick(passed));
+    for (std::size_t more = 0; more < kMostSeeds && !passed.empty(); ++more)
+      seeds.push_back(&random_.pick(passed));
     for (const CoveredCase* seed : seeds) add_seed(seed->c, true);
     for (std::size_t i = 0; i < std::min(unrun.size(), kMostSeeds); ++i)
       add_seed(unrun[i * unrun.size() / std::min(unrun.size(), kMostSeeds)], false);
@@ -128,10 +136,13 @@ class WideSearch {
   }
 
  private:
-  double seconds_left() const { return budget_.seconds > 0 ? budget_.seconds - seconds_since(began_) : INFINITY; }
+  double seconds_left() const {
+    return budget_.seconds > 0 ? budget_.seconds - seconds_since(began_) : INFINITY;
+  }
   bool is_over() const {
     return runs_ >= budget_.runs || seconds_left() <= 0 ||
-           runs_without_gain_ >= (progress_.has_lines_left() ? kRunsWithoutGain : kRunsWithoutGainOnceCovered);
+           runs_without_gain_ >=
+               (progress_.has_lines_left() ? kRunsWithoutGain : kRunsWithoutGainOnceCovered);
   }
 
   void add_seed(const Case& c, bool has_run) {
@@ -165,7 +176,9 @@ class WideSearch {
 
   ChangeSources sources_for(const Candidate& parent) {
     ChangeSources sources{random_, vocabulary_, random_.pick(parents_).variant.c};
-    const auto is_near = [](std::int64_t value) { return -kLargestAimedValue < value && value < kLargestAimedValue; };
+    const auto is_near = [](std::int64_t value) {
+      return -kLargestAimedValue < value && value < kLargestAimedValue;
+    };
     for (const auto& [place, met] : parent.sighting.comparisons) {
       if (outcomes_[place] != ComparedValues::kEveryOutcome && is_near(met.left) && is_near(met.right))
         sources.open_comparisons.push_back(met);
@@ -174,7 +187,8 @@ class WideSearch {
   }
 
   void look_at_a_child(const Candidate& parent, Change change) {
-    Candidate child{.variant = parent.variant, .has_odd_values = parent.has_odd_values};
+    Candidate child{
+        .variant = parent.variant, .seed = parent.origin(), .has_odd_values = parent.has_odd_values};
     if (!change(child.variant, sources_for(parent)) || is_too_large(child.variant.c)) return;
     std::set<std::string> risks = risks_of(child.variant);
     for (const std::string& survived : risks_of(parent.variant)) risks.erase(survived);
@@ -190,13 +204,17 @@ class WideSearch {
     if (consider(std::move(child)) < kWeightOfABranch || !is_refused) return;
     // It got further through tiling's checks than any before it, or failed another.
     const Candidate& refused = parents_.back();
-    for (int repair = 0; repair < kRepairsOfARefusal && !is_over(); ++repair) look_at_a_child(refused, repair_at_random);
+    for (int repair = 0; repair < kRepairsOfARefusal && !is_over(); ++repair)
+      look_at_a_child(refused, repair_at_random);
   }
 
   std::optional<Candidate> with_other_values() {
     const Candidate& parent = draw_parent(true);
     if (!parent.has_run || progress_.left_in(parent.build()) == 0 || parent.cost() > 4) return std::nullopt;
-    Candidate child{.variant = parent.variant, .sighting = parent.sighting, .has_odd_values = true};
+    Candidate child{.variant = parent.variant,
+                    .sighting = parent.sighting,
+                    .seed = parent.origin(),
+                    .has_odd_values = true};
     if (!change_values(child.variant, sources_for(parent))) return std::nullopt;
     value_share_ = std::max(0.15, 0.99 * value_share_);
     return child;
@@ -216,7 +234,8 @@ class WideSearch {
     for (const Sign& sign : unseen) novelty += seen.insert(sign.hash).second ? sign.weight : 0;
     std::erase_if(candidate.signs, [&](const Sign& sign) { return signs_run_.contains(sign.hash); });
     if (novelty >= 1 || (novelty > 0 && candidate.cost() < 8)) parents_.push_back(candidate);
-    if (candidate.sighting.is_accepted && !candidate.has_run && most_elements(candidate.variant.c) <= kMostSimulatedWork)
+    if (candidate.sighting.is_accepted && !candidate.has_run &&
+        most_elements(candidate.variant.c) <= kMostSimulatedWork)
       waiting_.push_back(std::move(candidate));
     return novelty;
   }
@@ -228,10 +247,11 @@ class WideSearch {
     const double before = candidate.cost();
     const Case large = candidate.variant.c;
     const std::uint64_t key = candidate.key();
-    make_smaller(worker_, candidate.variant, candidate.sighting, kHandyElements, [&](const Sighting& smaller) {
-      return seconds_left() > 0 && smaller.tiling && smaller.tiling->key == key &&
-             std::ranges::count(signs_of(large, smaller), best.hash, &Sign::hash) > 0;
-    });
+    make_smaller(worker_, candidate.variant, candidate.sighting, kHandyElements,
+                 [&](const Sighting& smaller) {
+                   return seconds_left() > 0 && smaller.tiling && smaller.tiling->key == key &&
+                          std::ranges::count(signs_of(large, smaller), best.hash, &Sign::hash) > 0;
+                 });
     candidate.has_run &= candidate.cost() == before;
   }
 
@@ -245,8 +265,9 @@ class WideSearch {
   double promise_of(const Candidate& candidate) const {
     const std::uint64_t build = candidate.build();
     const auto failures = failures_.find(build);
-    if (!is_affordable(candidate) || (failures != failures_.end() && failures->second >= kFailuresOfALostBuild))
-      return 0;
+    const bool is_lost =
+        !progress_.left_in(build) && failures != failures_.end() && failures->second >= kFailuresOfALostBuild;
+    if (is_lost || !is_affordable(candidate)) return 0;
     double novelty = 0.1;
     for (const Sign& sign : candidate.signs) novelty += sign.weight;
     if (!builds_.contains(build)) return novelty / (candidate.cost() + kCostOfABuild);
@@ -279,7 +300,7 @@ class WideSearch {
     c.name = fmt::format("{}_wide_{}", c.op, ++runs_);
     c.data_seed = random_.below(1'000'000'000);
     const auto start = std::chrono::steady_clock::now();
-    double& limit = worker_.workspace.white_box.limit_seconds = 2 * kMostSecondsOfAWideCase;
+    double& limit = worker_.workspace.white_box.limit_seconds = kMostSecondsOfALaunch;
     Attempt attempt{c, run_case(worker_, c, false)};
     limit = 0;
     if (interrupted()) throw Interrupted();
@@ -310,13 +331,15 @@ class WideSearch {
     }
     if (attempt.failed()) {
       lose_heart(candidate);
+      if (!attempt.ran_too_long() && fails_without_guesses(candidate, attempt)) return;
       return tell_failure(candidate.variant, std::move(attempt));
     }
-    failures_[candidate.build()] = 0;
+
     for (const Sign& sign : candidate.signs) signs_run_.insert(sign.hash);
     bool has_new_outcome = false;
     for (const auto& [place, met] : seen.comparisons)
-      has_new_outcome |= (~std::exchange(outcomes_[place], outcomes_[place] | met.outcomes) & met.outcomes) != 0;
+      has_new_outcome |=
+          (~std::exchange(outcomes_[place], outcomes_[place] | met.outcomes) & met.outcomes) != 0;
     const bool is_first = progress_.add(seen.coverage, candidate.build());
     if (!is_first && (!has_new_outcome || candidate.cost() > 8)) return;
     candidate.has_run = true;
@@ -340,6 +363,19 @@ class WideSearch {
     }
   }
 
+  // Most guesses have nothing to do with a failure, which then shows on the seed at the same sizes too.
+  bool fails_without_guesses(const Candidate& candidate, const Attempt& failure) {
+    if (candidate.variant.guesses.empty()) return false;
+    std::optional<Variant> plain = at_sizes_of(*candidate.origin(), failure.c);
+    if (!plain || !scout(worker_, *plain).is_accepted || ++plain_retries_ > kMostPlainRetries) return false;
+    Attempt again = attempt_of(*plain);
+    if (!again.failed()) return false;
+    const bool is_same =
+        again.kind() == failure.kind() && again.record.findings[0].site == failure.record.findings[0].site;
+    tell_failure(*plain, std::move(again));
+    return is_same;
+  }
+
   void confirm_crash(Candidate candidate) {
     if (++crashes_ > kMostCrashesConfirmed) return;
     if (Attempt attempt = attempt_of(candidate.variant); attempt.failed())
@@ -347,25 +383,15 @@ class WideSearch {
   }
 
   void tell_failure(const Variant& variant, Attempt attempt) {
-    const Finding first = attempt.record.findings.front();
-    // The limit on its time was the search's own, and so were the shapes of outputs that are not inferred.
-    if (first.kind == FindingKind::timeout && attempt.seconds > kMostSecondsOfAWideCase) return;
-    if (first.kind == FindingKind::shape && !variant.infers_outputs) return;
-    if (!told_.emplace(variant.guesses.empty(), first.kind, first.site).second) return;
-    if (variant.guesses.empty()) return fail_(attempt.c);
-    Record& record = attempt.record;
-    record.status = Status::skip;
-    record.reason = fmt::format("add this case to the table if it is valid, since opvet guessed {}. On {}, it found {}: {}",
-                                fmt::join(variant.guesses, ", "), case_summary(attempt.c), name(first.kind),
-                                first.message);
-    record.findings.clear();
-    record.metrics.clear();
-    record.values_checked = false;
-    attempt.is_doubtful = true;
+    // The shapes of outputs that are not inferred were the search's own.
+    if (attempt.kind() == FindingKind::shape && !variant.infers_outputs) return;
+    std::set<std::string> guesses = variant.guesses;
+    if (attempt.ran_too_long()) guesses.insert(kGuessOfSpeed);
+    if (!told_.emplace(guesses.empty(), attempt.kind(), attempt.record.findings.front().site).second) return;
+    if (guesses.empty()) return fail_(attempt.c);
+    attempt.doubt(fmt::format("{}", fmt::join(guesses, ", ")));
     report_(std::move(attempt));
   }
-
-  static constexpr double kMostValueShare = 0.5;
 
   Worker& worker_;
   const WideBudget& budget_;
@@ -385,11 +411,12 @@ class WideSearch {
   std::unordered_set<std::uint64_t> builds_;
   std::unordered_map<std::uint64_t, unsigned> outcomes_;     // Of each comparison so far.
   std::unordered_map<std::uint64_t, int> misses_;            // Runs with each sign that did not pass.
-  std::unordered_map<std::uint64_t, std::size_t> failures_;  // Of each build, since it last passed.
+  std::unordered_map<std::uint64_t, std::size_t> failures_;  // Of each build.
   std::unordered_map<std::uint64_t, Speed> speeds_;          // By tiling key.
   Speed latest_large_;
   std::set<std::string> fatal_risks_;
   std::size_t crashes_ = 0;
+  std::size_t plain_retries_ = 0;
   std::set<std::tuple<bool, FindingKind, std::string>> told_;
   std::size_t runs_ = 0;
   std::size_t runs_without_gain_ = 0;

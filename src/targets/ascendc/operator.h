@@ -53,7 +53,7 @@ class Operator {
   Definition definition;
   std::optional<CoverageMeter> meter;
   std::optional<DebugSession> debug_session;
-  int case_cores = 0;   // Those that the last case to be bound states.
+  int case_cores = 0;  // Those that the last case to be bound states.
   bool case_is_deterministic = false;
   std::string printed;  // By the last step of its host code.
 

@@ -164,8 +164,9 @@ fs::path Compiler::host_object(const fs::path& source, const Includes& includes,
   const fs::path headers = simulator_headers(Side::host);
   const Arguments command = host_compiler_ + macros_ + words_of(kHostFlags) + Arguments{include(headers)};
   const Arguments start = with_precompiled(command, headers / "opvet/host.h");
-  const Arguments rest =
-      words_of(counts && is_own ? kHostCoverageFlags : "") + words_of(counts ? kHostComparisonFlags : "") + includes.flags() + Arguments{"-c", source};
+  const Arguments rest = words_of(counts && is_own ? kHostCoverageFlags : "") +
+                         words_of(counts ? kHostComparisonFlags : "") + includes.flags() +
+                         Arguments{"-c", source};
   BuildResult result;
   // Few have ever compiled the arguments of a debug message against our headers.
   if (const std::string logs = log_macros(); !logs.empty())

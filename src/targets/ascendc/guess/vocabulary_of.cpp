@@ -11,7 +11,8 @@ namespace {
 Literals literals_of(const Operator& op) {
   Literals code;
   for (const char* side : {"op_host", "op_kernel"}) {
-    for (const std::filesystem::path& file : files_in(op.source.folder / side, {".cpp", ".h", ".asc"}, true)) {
+    for (const std::filesystem::path& file :
+         files_in(op.source.folder / side, {".cpp", ".h", ".asc"}, true)) {
       if (!is_for_another_chip(file, op.chip) && file.parent_path().filename() != "op_api")
         code.read(read_file(file));
     }

@@ -11,7 +11,9 @@ namespace {
 
 constexpr std::size_t kLongestWord = 24;
 
-bool starts_with_digit(std::string_view text) { return std::isdigit(static_cast<unsigned char>(text[0])) != 0; }
+bool starts_with_digit(std::string_view text) {
+  return std::isdigit(static_cast<unsigned char>(text[0])) != 0;
+}
 
 }  // namespace
 
