@@ -1,5 +1,6 @@
 """Calls a plugin's hook with the arguments that src/targets/python/binding.cpp chose for it."""
 
+import dataclasses
 import inspect
 import random
 import sys
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from opvet.host import CaseError, values
 from opvet.host.channel import Message
 from opvet.host.signatures import Parameter, Signature, declared
 
@@ -31,11 +33,18 @@ def seed_generators(seed: int) -> None:
         torch.default_generator.manual_seed(seed)
 
 
+def is_module_class(kind: Any) -> bool:
+    return inspect.isclass(kind) and any(
+        base.__module__ == "torch.nn.modules.module" for base in kind.__mro__
+    )
+
+
 def _calling(hook: Any) -> Signature:
     if not inspect.isclass(hook):
-        return declared(hook)
-    is_module = any(base.__module__ == "torch.nn.modules.module" for base in hook.__mro__)
-    return declared(hook.forward if is_module else hook.__call__, skip_self=True)
+        return declared(hook.forward if is_module_class(type(hook)) else hook)
+    name = "forward" if is_module_class(hook) else "__call__"
+    is_method = not isinstance(inspect.getattr_static(hook, name, None), staticmethod | classmethod)
+    return declared(getattr(hook, name), skip_self=is_method)
 
 
 def _making(hook: Any) -> Signature:
@@ -55,7 +64,7 @@ def describe(hook: Any) -> Message:
     calling, making = _calling(hook), _making(hook)
     needed = {one.name for one in calling.parameters + making.parameters if one.required}
     parameters = {
-        one.name: Parameter(one.name, positional_only=one.positional_only, keyword_only=one.keyword_only)
+        one.name: dataclasses.replace(one, type="any", nullable=False, out=False)
         for one in calling.parameters
     }
     for one in making.parameters:
@@ -71,7 +80,9 @@ def describe(hook: Any) -> Message:
 def placed(
     places: Message, arguments: Sequence[Argument], extras: Mapping[str, Any]
 ) -> tuple[list[Any], dict[str, Any]]:
-    def value(source: int | str) -> Any:
+    def value(source: int | str | list[Any]) -> Any:
+        if isinstance(source, list):  # A default.
+            return values.decode(source[0])
         return extras[source] if isinstance(source, str) else arguments[source].value
 
     return list(map(value, places["args"])), {name: value(at) for name, at in places["kwargs"].items()}
@@ -83,6 +94,8 @@ def shared_out(
     """The keywords for a class's `__init__`, and those for its call."""
     calling, making = _calling(hook), _making(hook)
     given = dict(zip(calling.positional(), args, strict=False)) | dict(kwargs)
+    if lost := kwargs.keys() - calling.accepted(kwargs).keys() - making.accepted(kwargs).keys():
+        raise CaseError(f"the plugin's {hook.__name__} has no parameter for '{min(lost)}'")
     for_call = {
         name: value
         for name, value in calling.accepted(kwargs).items()
@@ -101,4 +114,5 @@ def call(hook: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
     if not inspect.isclass(hook):
         return hook(*args, **kwargs)
     settings, kwargs = shared_out(hook, args, kwargs)
-    return hook(**settings)(*args, **kwargs)
+    made: Any = hook(**settings)
+    return made(*args, **kwargs)

@@ -100,6 +100,8 @@ def library_callee(implementation: Any, usual_framework: str) -> Callee | None:
     module = getattr(implementation, "__module__", None) or type(implementation).__module__
     if not names.is_stock(module) or module.startswith(("torch._ops", "torch._library")):
         return None
+    if hooks.is_module_class(implementation):  # It has to be made first, as any class has.
+        return None
     name = f"{names.root_of(module)}.{getattr(implementation, '__name__', '')}"
     return Callee(name, implementation, framework(names.root_of(module)), True)
 

@@ -268,7 +268,8 @@ class Matcher {
 
   bool match_hook() {
     const bool by_name = rules_.hook == BindingRules::Hook::by_name;
-    if (!by_name) place_leading();
+    if (rules_.hook == BindingRules::Hook::by_position) place_leading();
+    if (rules_.hook == BindingRules::Hook::by_kind) place_by_kind();
     for (std::size_t i = 0; i < offers_.size(); ++i) {
       Argument* argument = used_[i] ? nullptr : named(offers_[i].name);
       if (argument != nullptr && !argument->given) give(i, *argument);
@@ -302,6 +303,33 @@ class Matcher {
     }
   }
 
+  void place_by_kind() {
+    for (std::size_t i = 0; i < offers_.size(); ++i) {
+      const auto is_namesake = [&](const Offer& offer) {
+        return offer.slot && offer.name == offers_[i].name;
+      };
+      Argument* argument = named(offers_[i].name);
+      if (argument != nullptr && !argument->given && std::ranges::none_of(offers_, is_namesake))
+        give(i, *argument);
+    }
+    for (const bool outputs : {false, true}) {
+      for (std::size_t i = 0; i < offers_.size(); ++i) {
+        if (used_[i] || !offers_[i].ordered || is_output(offers_[i]) != outputs) continue;
+        Argument* next = first_free([&](const Parameter& parameter) {
+          const bool is_for_output = parameter.name == "out" || parameter.name.ends_with("Out");
+          if (outputs) return is_for_output || parameter.required || parameter.name.starts_with("out");
+          return !is_for_output && !parameter.keyword_only;
+        });
+        if (next != nullptr || signature_.more_positional) give(i, next != nullptr ? *next : add_variadic());
+      }
+    }
+  }
+
+  std::string label_of(const Offer& offer) const {
+    if (!offer.name.empty()) return fmt::format("'{}'", offer.name);
+    return offer.slot ? case_.label(slot_of(offer)->first) : "the scalar " + offer.value.repr();
+  }
+
   bool pass_leftovers() {
     for (std::size_t i = 0; i < offers_.size(); ++i) {
       const Offer& offer = offers_[i];
@@ -312,8 +340,11 @@ class Matcher {
       if (taken == nullptr && !offer.name.empty() && signature_.more_keywords) {
         give(i, binding_.arguments.emplace_back(Argument{{.name = offer.name, .keyword_only = true}}));
       } else if (!offer.spare && !is_data) {
-        return fail(fmt::format("it has no parameter for '{}'{}",
-                                offer.name.empty() ? "an input" : offer.name,
+        if (taken != nullptr) {
+          return fail(fmt::format("it has no parameter for {}, which takes the place of '{}'",
+                                  label_of(offers_[taken->offer]), offer.name));
+        }
+        return fail(fmt::format("it has no parameter for {}{}", label_of(offer),
                                 offer.slot ? "" : "; add one, or **kwargs if it does not change the result"));
       }
     }

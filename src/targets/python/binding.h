@@ -47,7 +47,8 @@ struct BindingRules {
   // Ordered values may also fill parameters that have a default, and must all be taken.
   bool strict_order = false;
   // TTK's rules for a plugin's hook: names are exact, and **kwargs take whatever is left.
-  enum class Hook : std::uint8_t { no, by_position, by_name };
+  // `by_kind` is for a call whose order is not known: values go by name, and the rest as C orders them.
+  enum class Hook : std::uint8_t { no, by_position, by_kind, by_name };
   Hook hook = Hook::no;
 };
 

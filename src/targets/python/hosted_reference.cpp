@@ -62,6 +62,30 @@ bool asks_for_nothing(const Value& value) {
          std::ranges::count(value.items(), Value::integer(0)) == std::ssize(value.items());
 }
 
+// Those that the callable under test takes, with another value than its default.
+std::vector<std::string> attributes_set(const std::vector<Offer>& offers, const Binding& target) {
+  std::vector<std::string> names;
+  for (const Argument& argument : target.arguments) {
+    if (argument.given && argument.slots.empty() && !argument.value.is_none() &&
+        argument.parameter.default_value != argument.value)
+      names.push_back(offers.at(argument.offer).name);
+  }
+  for (const Offer& offer : target.unmatched) {
+    if (target.more_keywords) names.push_back(offer.name);
+  }
+  std::erase_if(names, is_tuning_argument);
+  return names;
+}
+
+// An aclnn row names no tensor or scalar, so with no header they are called what the callable calls them.
+void take_names(const Binding& target, std::vector<Offer>& offers) {
+  for (const Argument& argument : target.arguments) {
+    if (!argument.given || (argument.slots.empty() && argument.value.is_none())) continue;
+    Offer& offer = offers.at(argument.offer);
+    if (offer.name.empty() && argument.slots.size() < 2) offer.name = argument.parameter.name;
+  }
+}
+
 bool lacks_cpu_kernel(const Error& error) {
   const std::string text = to_lower(error.what());
   return text.find("not implemented") != std::string::npos || text.find("unsupported") != std::string::npos;
@@ -80,6 +104,9 @@ HostedReference::HostedReference(Workspace& workspace, Case& c, std::shared_ptr<
       subject_(std::move(subject)),
       target_(target),
       needed_attributes_(std::move(needed_attributes)) {
+  if (target_ != nullptr && subject_->convention != Convention::e2e &&
+      !workspace.settings.rules.drops_unknown_attributes)
+    needed_attributes_ = attributes_set(offers_of(c, workspace.settings.seed), *target_);
   bind_arguments();
   const Binding& binding = own_binding_ ? *own_binding_ : *target_;
   if (subject_->facts.own_dtype || (subject_->reference.stock && narrows(c, binding))) {
@@ -99,6 +126,7 @@ Binding HostedReference::hook_binding() const {
   const Convention convention = subject_->convention;
   if (convention == Convention::e2e && target_ != nullptr) return *target_;
   std::vector<Offer> offers = offers_of(case_, workspace_.settings.seed);
+  if (convention == Convention::aclnn && target_ != nullptr) take_names(*target_, offers);
   if (convention == Convention::kernel) {
     for (std::size_t slot = 0; slot < case_.slots.size(); ++slot) {
       const Value* replaced = case_.slots[slot].count > 0 ? find_override(case_, case_.slots[slot]) : nullptr;

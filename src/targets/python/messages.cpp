@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/error.h"
 #include "operators/tuning.h"
 #include "targets/python/value_json.h"
 
@@ -38,14 +39,20 @@ template <class Encode>
 void lay_out(const Binding& binding, json& call, Encode encode) {
   json args = json::array();
   json kwargs = json::object();
-  const bool variadic = std::ranges::any_of(binding.arguments, &Argument::variadic);
+  // Up to here all must go by position, those that keep their defaults too.
+  const Argument* last_forced = nullptr;
+  for (const Argument& argument : binding.arguments) {
+    if (argument.variadic || (argument.parameter.positional_only && argument.given)) last_forced = &argument;
+  }
   bool gap = false;
   for (const Argument& argument : binding.arguments) {
     const Parameter& parameter = argument.parameter;
     // PyTorch reads some optional values by position as a deprecated overload, so those go by keyword.
     const bool plain = argument.given && !gap && (parameter.required || !argument.slots.empty());
-    const bool forced = variadic || (parameter.positional_only && argument.given);
+    const bool forced = last_forced != nullptr && &argument <= last_forced;
     if (!parameter.keyword_only && (plain || forced)) {
+      if (!argument.given && !parameter.default_value)
+        throw Error("give '{}' a value: a later argument has to go by position", parameter.name);
       args.push_back(encode(argument));
       continue;
     }
@@ -90,7 +97,7 @@ void add_call(json& request, const Case& c, const Binding& binding) {
 void add_hook_call(json& request, const Case& c, const Binding& binding, const Value& context,
                    const Hook* hook, const HookUse& use) {
   const bool scalars_as_tensors = c.traits().convention == Convention::aclnn && c.traits().spells_call;
-  const bool by_name = use.by_name || (hook != nullptr && hook->is_class);
+  const bool goes_by_name = use.by_name || (hook != nullptr && hook->is_class);
   json arguments = json::array();
   std::vector<Offer> offers;
   std::vector<json> sources;  // Per offer, its index among the arguments or its key among the extras.
@@ -106,10 +113,11 @@ void add_hook_call(json& request, const Case& c, const Binding& binding, const V
     const bool is_needed =
         argument.given && !out && !value.is_null() &&
         (tensor ? use.needs_tensors : use.needs_values && !is_tuning_argument(parameter.name));
-    if (!by_name || (out ? use.names_outputs : context.find(parameter.name) == nullptr)) {
+    if (!goes_by_name ||
+        (out ? use.names_outputs : !use.context_wins || context.find(parameter.name) == nullptr)) {
       offers.push_back({.name = parameter.name,
                         .slot = tensor ? std::optional(argument.slots[0]) : std::nullopt,
-                        .ordered = by_name || !parameter.keyword_only,
+                        .ordered = goes_by_name || !parameter.keyword_only,
                         .spare = !is_needed,
                         .for_tensor = parameter.is_tensor()});
       sources.emplace_back(arguments.size());
@@ -129,9 +137,15 @@ void add_hook_call(json& request, const Case& c, const Binding& binding, const V
   for (const auto& [key, value] : context.as_fields()) add_extra(key, *value);
   request["arguments"] = std::move(arguments);
   if (hook == nullptr) return;
-  const BindingRules rules{.hook = by_name ? BindingRules::Hook::by_name : BindingRules::Hook::by_position};
+  using enum BindingRules::Hook;
+  // Only a header says where the scalars and outputs of an aclnn row stand.
+  const bool lacks_order = c.traits().convention == Convention::aclnn && c.arguments.empty();
+  const BindingRules rules{.hook = goes_by_name ? by_name : lacks_order ? by_kind : by_position};
+  const auto source_of = [&](const Argument& argument) {
+    return argument.given ? sources[argument.offer] : json::array({argument_json(c, argument)});
+  };
   lay_out(bind_offers(c, offers, hook->signature, rules, "the plugin's " + use.name),
-          request["places"][use.name], [&](const Argument& argument) { return sources[argument.offer]; });
+          request["places"][use.name], source_of);
 }
 
 std::vector<std::size_t> written_tensors(const Case& c, const Binding& binding) {

@@ -25,6 +25,7 @@ struct HookUse {
   std::string name;
   bool by_name = false;        // A class always goes by name.
   bool names_outputs = false;  // Otherwise outputs go by position only.
+  bool context_wins = false;   // Over an argument of the same name.
   bool needs_tensors = true;
   bool needs_values = true;
   std::span<const std::string> needed_attributes;  // Of those that are no argument of the call.

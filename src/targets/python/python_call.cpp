@@ -314,7 +314,8 @@ class PythonCall : public Call {
           request, case_, binding_, Value::dict(), module,
           {.name = "torch_graph", .names_outputs = true, .needs_tensors = false, .needs_values = false});
     }
-    const bool prepares = !runs_on_cpu(workspace_) || !std::ranges::all_of(staged, &Tensor::present);
+    const bool prepares =
+        request.value("device", "cpu") != "cpu" || !std::ranges::all_of(staged, &Tensor::present);
     if (const Hook* hook = subject_->signature_of("npu_preprocess"); hook != nullptr && prepares) {
       add_hook_call(request, case_, binding_,
                     input_context(case_.without_implicit_inputs(), *subject_, workspace_), hook,

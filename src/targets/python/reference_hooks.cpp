@@ -215,7 +215,10 @@ std::optional<json> HostedReference::call_third_party(const Tensors& inputs, int
     Value context = Value::dict();
     context.set("device", Value::text(request["device"].get<std::string>()));
     add_hook_call(request, case_, binding, context, &hook,
-                  {.name = "third_party", .by_name = true, .needs_tensors = false, .needs_values = false});
+                  {.name = "third_party",
+                   .by_name = true,
+                   .context_wins = true,
+                   .needed_attributes = needed_attributes_});
   } else {
     add_call(request, case_, binding);
   }

@@ -72,8 +72,18 @@ TEST(HookBinding, WhatTheCaseSetsIsNeverLost) {
   using testing::HasSubstr;
   EXPECT_THAT(bound("T:x V:alpha", "x"), HasSubstr("no parameter for 'alpha'"));
   EXPECT_THAT(bound("T:x V:alpha", "x", Style::by_name), HasSubstr("no parameter for 'alpha'"));
-  EXPECT_THAT(bound("T:x T:weight V:eps", "x eps **"), HasSubstr("no parameter for 'eps'"));
+  EXPECT_THAT(bound("T:x T:weight V:eps", "x eps **"), HasSubstr("no parameter for 'weight'"));
   EXPECT_THAT(bound("T:x", "x slope"), HasSubstr("no value for 'slope'"));
+}
+
+TEST(HookBinding, WithNoKnownOrderOutputsComeLast) {
+  const auto unordered = [](const char* call, const char* parameters) {
+    return bound(call, parameters, Style::by_kind);
+  };
+  EXPECT_EQ(unordered("T:a O:y V:s", "x alpha result"), "x<a alpha<s result<y");
+  EXPECT_EQ(unordered("T:a O:y V:s", "x out alpha"), "x<a out<y alpha<s");
+  EXPECT_EQ(unordered("T:a O:y", "x alpha="), "x<a");
+  EXPECT_EQ(unordered("T:a T:b O:y K:dim", "x dim index out="), "x<a dim<dim index<b out<y");
 }
 
 TEST(HookBinding, ByNameTheUnclaimedFillTheRestInOrder) {
