@@ -89,7 +89,9 @@ Value structure_value(const Structure& structure) {
 std::string structure_text(const Structure& structure) {
   const std::string& kind = kStructureWords.at(static_cast<std::size_t>(structure.kind));
   if (structure.edge == Structure::Edge::none) return kind;
-  return fmt::format("{}, edge {}", kind, kEdgeWords.at(static_cast<std::size_t>(structure.edge)));
+  const bool ignores = structure.edge == Structure::Edge::ignored && structure.sentinel;
+  return fmt::format("{}, edge {}{}", kind, kEdgeWords.at(static_cast<std::size_t>(structure.edge)),
+                     ignores ? fmt::format(" with {}", *structure.sentinel) : "");
 }
 
 }  // namespace opvet

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <functional>
 
 #include "explore/example/integer_roles.h"
 #include "explore/example/oracle.h"
@@ -85,13 +86,14 @@ Knob edge_knob(const Case& row, std::size_t tensor, const Structure& own,
 
 enum class Reading : std::uint8_t { rejected, from_the_end, its_own };
 
-// What the reference makes of a negative index, put where the tensor has `planted`.
-Reading reading_of(const Oracle& oracle, std::size_t tensor, double planted, double index, double extent) {
+// What the reference makes of an index outside the extent, put wherever `replaces` says.
+Reading reading_of(const Oracle& oracle, std::size_t tensor, const std::function<bool(double)>& replaces,
+                   double index, double extent) {
   const auto answer_with = [&](double value) {
     Tensors inputs = oracle.inputs;
     const Tensor& own = inputs[tensor] = cast(inputs[tensor], inputs[tensor].dtype);
     for (std::int64_t flat = 0; flat < own.elements(); ++flat) {
-      if (load_element(own.dtype, own.at(flat)) == planted) store_element(own.dtype, value, own.at(flat));
+      if (replaces(load_element(own.dtype, own.at(flat)))) store_element(own.dtype, value, own.at(flat));
     }
     return oracle.answer(inputs);
   };
@@ -109,9 +111,17 @@ bool singles_out_sentinel(Worker& worker, const Case& c, std::size_t tensor) {
   const auto sentinel = static_cast<double>(*structure->sentinel);
   const double extent = extent_in(c, structure->extent).value_or(0);
   const Oracle oracle(worker, c);
-  return oracle.ready() && extent > 0 &&
-         reading_of(oracle, tensor, sentinel, sentinel, extent) == Reading::its_own &&
-         reading_of(oracle, tensor, sentinel, sentinel - 1, extent) != Reading::its_own;
+  if (!oracle.ready() || extent <= 0) return false;
+  const auto reading = [&](double index) {
+    const Reading planted =
+        reading_of(oracle, tensor, [&](double value) { return value == sentinel; }, index, extent);
+    // None may have been planted, or only where the reference does not look.
+    if (planted != Reading::from_the_end) return planted;
+    return reading_of(oracle, tensor, [](double) { return true; }, index, extent);
+  };
+  if (reading(sentinel) != Reading::its_own) return false;
+  return reading(sentinel - 1) != Reading::its_own ||
+         (sentinel == -1 && reading(extent) == Reading::rejected);
 }
 
 std::vector<Knob> edge_knobs(const Case& row, const Space& space) {

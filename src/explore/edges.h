@@ -10,7 +10,8 @@ namespace opvet {
 std::vector<Knob> edge_knobs(const Case& row, const Space& space);
 
 // Whether the reference gives this tensor's sentinel a meaning that the number below it lacks: that one it
-// rejects, or counts from the end.
+// rejects, or counts from the end. A reference that provides for all negative indices, and for none that is
+// too large, singles out -1.
 bool singles_out_sentinel(Worker& worker, const Case& c, std::size_t tensor);
 
 }  // namespace opvet

@@ -84,6 +84,14 @@ def test_a_pass_says_that_no_label_was_ignored(capsys, last, is_told):
     assert ("negative indices" in capsys.readouterr().err) == is_told
 
 
+def test_a_pass_says_that_plain_integers_kept_to_the_example(capsys):
+    def scaled(x, by):
+        return x * by.astype(x.dtype)
+
+    check(scaled, lambda x, by: x * by, np.ones(4), np.array([50, 20, 70, 30]), cases=2, probe="none")
+    assert "integers outside the example's range, (20, 70)" in capsys.readouterr().err
+
+
 def test_a_way_out_is_spelt_as_explore_takes_it(opvet):
     opvet.write(
         "flat.py", "import numpy\nkernel = lambda x: x * (2 if x.ndim == 2 else 3)\ntwice = lambda x: x * 2\n"

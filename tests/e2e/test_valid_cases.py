@@ -85,6 +85,42 @@ def test_a_sentinel_that_only_the_reference_knows_is_tried(failure, classes):
     check(ops.pick_kernel, ops.pick, *example, cases=10, probe="none", vary="edges")
 
 
+def test_a_sentinel_is_tried_on_an_example_of_one_row(failure):
+    def first_class_if_ignored(x, y):
+        return x[np.arange(len(y)), np.maximum(y, 0)]
+
+    assert "edge ignored" in failure(first_class_if_ignored, ops.pick, normal(1, 50), np.array([3]), cases=60)
+
+
+def test_indices_are_found_where_the_reference_skips_the_first(failure):
+    def shifted(pick):
+        return lambda x, t: pick(x[:-1], t[1:])
+
+    def first_class_if_ignored(x, t):
+        return x[np.arange(len(t)), np.maximum(t, 0)]
+
+    example = normal(7, 50), np.array([3, 9, 41, 7, 7, 0, 5])
+    assert "edge ignored" in failure(
+        shifted(first_class_if_ignored), shifted(ops.pick), *example, vary="edges"
+    )
+    check(shifted(ops.pick_kernel), shifted(ops.pick), *example, cases=10, probe="none", vary="edges")
+
+
+def test_only_a_reference_that_provides_for_negative_indices_singles_out_minus_one(failure):
+    def from_the_end(table, ids):
+        return table[ids]
+
+    def masked(table, ids):
+        return np.where((ids >= 0)[:, None], table[np.maximum(ids, 0)], 0)
+
+    def matched(table, ids):
+        return (ids[:, None] == np.arange(len(table))) @ table
+
+    example = normal(50, 4), np.array([3, 9, 41, 7, 7, 0])
+    assert "edge ignored with -1," in failure(from_the_end, masked, *example, vary="edges")
+    check(from_the_end, matched, *example, cases=10, probe="none", vary="edges")
+
+
 @pytest.mark.parametrize("classes", [50, 100, 300])
 def test_a_reference_that_counts_from_the_end_has_no_sentinel(classes):
     def gather(logits, labels):

@@ -55,9 +55,10 @@ class IntegerReader {
       return of_kind(Kind::offsets, {most_});
 
     answers_ = !extents_.empty() && example_.answer();
+    choose_probed();
     const double sum = std::accumulate(values_.begin(), values_.end(), 0.0);
     const bool adds_up = is_vector && extents_.contains(sum) && !is_consecutive();
-    if (adds_up && answers_ && !answer_with(values_[0] + 1) && !answer_with(values_[0] - 1))
+    if (adds_up && answers_ && !answer_with(values_[probed_] + 1) && !answer_with(values_[probed_] - 1))
       return of_kind(Kind::counts, {sum});
     std::optional<Limit> limit = limit_by_reference();
     if (adds_up && (!limit || limit->value >= sum) && (!limit || limit->inclusive || saturates_) &&
@@ -162,12 +163,22 @@ class IntegerReader {
            (mentions(name_, {"pos"}) || (has_limit ? rows_alike : beside_reals));
   }
 
-  // With `value` in place of the first that is no sentinel.
+  // The first that is no sentinel, unless the reference only looks at later ones, as a shifted loss does.
+  void choose_probed() {
+    const auto is_index = [&](double one) { return one != sentinel_; };
+    const std::int64_t first = probed_ = std::ranges::find_if(values_, is_index) - values_.begin();
+    if (!answers_) return;
+    const double beyond = extents_.rbegin()->first + 1;
+    const std::optional<Tensors> with_first = answer_with(beyond);
+    if (!with_first) return;
+    probed_ = values_.rend() - std::find_if(values_.rbegin(), values_.rend(), is_index) - 1;
+    if (probed_ != first && answer_with(beyond)) probed_ = first;
+  }
+
   std::optional<Tensors> answer_with(double value) const {
     Tensors inputs = example_.inputs;
     Tensor& own = inputs[tensor_] = cast(inputs[tensor_], inputs[tensor_].dtype);
-    const auto first = std::ranges::find_if(values_, [&](double one) { return one != sentinel_; });
-    store_element(own.dtype, value, own.at(first - values_.begin()));
+    store_element(own.dtype, value, own.at(probed_));
     return example_.answer(inputs);
   }
 
@@ -271,6 +282,7 @@ class IntegerReader {
   Shape shape_;
   std::string name_;
   std::vector<double> values_;
+  std::int64_t probed_ = 0;  // The element that answer_with() replaces.
   double most_ = -1;
   std::optional<std::int64_t> sentinel_;
   std::map<double, std::vector<Extent>> extents_;  // Those that the values fit in, by their value.
