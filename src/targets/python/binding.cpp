@@ -330,6 +330,19 @@ class Matcher {
     return offer.slot ? case_.label(slot_of(offer)->first) : "the scalar " + offer.value.repr();
   }
 
+  bool lost(const Offer& offer, const Argument* taken) {
+    if (taken != nullptr) {
+      return fail(fmt::format("it has no parameter for {}, which takes the place of '{}'",
+                              label_of(offers_[taken->offer]), offer.name));
+    }
+    if (offer.slot) return fail("it has no parameter for " + label_of(offer));
+    return fail(fmt::format(
+        "{}; add one, or **kwargs if it does not change the result",
+        offer.ordered ? "it has no parameter for " + label_of(offer)
+                      : fmt::format("the case sets the attribute '{0}', and it has no parameter for '{0}'",
+                                    offer.name)));
+  }
+
   bool pass_leftovers() {
     for (std::size_t i = 0; i < offers_.size(); ++i) {
       const Offer& offer = offers_[i];
@@ -340,12 +353,7 @@ class Matcher {
       if (taken == nullptr && !offer.name.empty() && signature_.more_keywords) {
         give(i, binding_.arguments.emplace_back(Argument{{.name = offer.name, .keyword_only = true}}));
       } else if (!offer.spare && !is_data) {
-        if (taken != nullptr) {
-          return fail(fmt::format("it has no parameter for {}, which takes the place of '{}'",
-                                  label_of(offers_[taken->offer]), offer.name));
-        }
-        return fail(fmt::format("it has no parameter for {}{}", label_of(offer),
-                                offer.slot ? "" : "; add one, or **kwargs if it does not change the result"));
+        return lost(offer, taken);
       }
     }
     return true;
