@@ -61,9 +61,9 @@ def summary(
     if untried := [name for name in defaulted if name not in varied]:
         left_out = [*left_out, f"other values than the default of {', '.join(untried)}"]
     structures = {row.get("input_structures") or "" for row in rows}
-    if any("indices" in cell or "distinct" in cell for cell in structures) and not any(
-        "sentinel" in cell for cell in structures
-    ):
+    is_declined = any("edge ignored" in warning for record in records for warning in record["warnings"])
+    has_indices = any("indices" in cell or "distinct" in cell for cell in structures)
+    if has_indices and not is_declined and not any("sentinel" in cell for cell in structures):
         left_out = [
             *left_out,
             "negative indices, such as an ignored label's -100, since neither the example nor the reference "

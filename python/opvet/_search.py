@@ -43,14 +43,22 @@ def _keyword_defaults(function: Any) -> dict[str, Any]:
 
 def shared_defaults(fn: Any, reference: Any, given: Collection[str], positional: int) -> dict[str, Any]:
     """The numbers and flags that the example leaves out, and that both functions default alike."""
-    theirs = _keyword_defaults(reference)
+    ours, theirs = (
+        _keyword_defaults(one) or _signatures.schema_defaults(one, given, positional)
+        for one in (fn, reference)
+    )
     filled = [one.name for one in (_signatures.parameters_of(reference) or [])[:positional]]
     return {
         name: value
-        for name, value in _keyword_defaults(fn).items()
+        for name, value in ours.items()
         if type(value) in (bool, int, float) and math.isfinite(value) and not name.startswith("_")
-        if name not in (*given, *filled) and type(theirs.get(name)) is type(value) and theirs[name] == value
+        if name not in (*given, *filled) and _is_alike(value, theirs.get(name))
     }
+
+
+def _is_alike(ours: float, theirs: object) -> bool:
+    """A schema writes a factor of 1.0 as 1."""
+    return type(theirs) in (type(ours), int if type(ours) is float else None) and theirs == ours
 
 
 def left_at_default(fn: Any, given: Collection[str]) -> list[str]:

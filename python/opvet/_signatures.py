@@ -32,6 +32,25 @@ def parameters_of(function: Any) -> list[inspect.Parameter] | None:
         return None
 
 
+def schema_defaults(function: Any, given: Collection[str], positional: int) -> dict[str, Any]:
+    """Of a PyTorch operator with no Python signature: those that every overload that fits the call has."""
+    overloads = [_schema_arguments(function)]
+    if inspect.isbuiltin(function) and (function.__module__ or "").partition(".")[0] == "torch":
+        schemas = sys.modules["torch"]._C._jit_get_schemas_for_operator(f"aten::{function.__name__}")
+        overloads = [list(schema.arguments) for schema in schemas if "Tensor" in str(schema)]
+    left_out = [
+        [one for one in arguments[positional:] if one.name not in given]
+        for arguments in overloads
+        if sum(not one.kwarg_only for one in arguments) >= positional
+    ]
+    first, *others = [
+        {one.name: one.default_value for one in arguments}
+        for arguments in left_out
+        if all(one.has_default_value() for one in arguments)
+    ] or [{}]
+    return {name: value for name, value in first.items() if all(one.get(name) == value for one in others)}
+
+
 def positional_names(fn: Callable[..., Any], reference: Callable[..., Any], count: int) -> list[str]:
     """The functions' own where they tell them, since `dim` and `eps` are explored by their meaning."""
     for function in (fn, reference):

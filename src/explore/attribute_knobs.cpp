@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "explore/edges.h"
 #include "explore/example/integer_roles.h"
 #include "explore/example/oracle.h"
 #include "explore/example/patterns.h"
@@ -62,6 +63,9 @@ std::vector<Value> other_values(const Laboratory& laboratory, const std::string&
   if (value.kind() == Value::Kind::boolean) return {Value::boolean(value.as_integer() == 0)};
   if (value.kind() == Value::Kind::real)
     return other_reals(attribute, static_cast<double>(value.as_number()));
+  // A padding token is often ignored, and is a valid class.
+  if (names_sentinel(attribute, value) && has_structure(row) && mentions(attribute, {"ignore"}))
+    return {Value::integer(0)};
   const std::string word = to_lower(attribute);
   if (value.kind() != Value::Kind::integer || word.ends_with("type") || word.ends_with("level") ||
       is_ceiling(row, attribute) || (names_sentinel(attribute, value) && has_structure(row))) {
@@ -86,9 +90,11 @@ std::vector<Value> other_values(const Laboratory& laboratory, const std::string&
 // Nobody has shown a valid value but the default, so these stay near it.
 std::vector<Value> near_default(const Laboratory& laboratory, const std::string& attribute,
                                 const Value& value) {
-  if (mentions(attribute, {"dropout", "seed", "inplace", "in_place", "train"}) || attribute == "p" ||
-      names_sentinel(attribute, value))
-    return {};
+  if (mentions(attribute, {"dropout", "seed", "inplace", "in_place", "train"}) || attribute == "p") return {};
+  if (names_sentinel(attribute, value)) {
+    const bool has_indices = has_structure(laboratory.family.row);
+    return has_indices ? other_values(laboratory, attribute, value, -1) : std::vector<Value>();
+  }
   if (value.kind() == Value::Kind::boolean || is_axis_attribute(attribute))
     return other_values(laboratory, attribute, value, -1);
   const auto number = static_cast<double>(value.as_number());
@@ -107,7 +113,11 @@ Knob attribute_knob(const std::string& attribute, int member, const Value& own,
         fmt::format("{}{}={}", attribute, member < 0 ? "" : fmt::format("[{}]", member), value.repr());
     if (value == own || std::ranges::count(knob.options, text, &Option::text) > 0) continue;
     knob.options.push_back({.text = text,
-                            .apply = [=](Case& c) { set_attribute(c, attribute, member, value); },
+                            .apply =
+                                [=](Case& c) {
+                                  set_attribute(c, attribute, member, value);
+                                  follow_ignored_value(c);
+                                },
                             .declared = declared,
                             .is_zero = value.kind() == Value::Kind::real && value.as_number() == 0});
   }

@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <functional>
+#include <map>
 
 #include "explore/example/integer_roles.h"
 #include "explore/example/oracle.h"
+#include "explore/example/patterns.h"
 #include "inputs/structured.h"
 #include "tensor/convert.h"
 
@@ -49,6 +50,7 @@ Option edge_option(const Case& row, std::size_t tensor, const Structure& pushed)
       if (other.structure && other.structure->like == c.tensors[tensor].slot)
         other.structure->edge = pushed.edge;
     }
+    follow_ignored_value(c);
   };
   return {.text = fmt::format("{} as {}", row.label(tensor), structure_text(pushed)), .apply = apply};
 }
@@ -84,23 +86,13 @@ Knob edge_knob(const Case& row, std::size_t tensor, const Structure& own,
   return knob;
 }
 
-enum class Reading : std::uint8_t { rejected, from_the_end, its_own };
-
-// What the reference makes of an index outside the extent, put wherever `replaces` says.
-Reading reading_of(const Oracle& oracle, std::size_t tensor, const std::function<bool(double)>& replaces,
-                   double index, double extent) {
-  const auto answer_with = [&](double value) {
-    Tensors inputs = oracle.inputs;
-    const Tensor& own = inputs[tensor] = cast(inputs[tensor], inputs[tensor].dtype);
-    for (std::int64_t flat = 0; flat < own.elements(); ++flat) {
-      if (replaces(load_element(own.dtype, own.at(flat)))) store_element(own.dtype, value, own.at(flat));
-    }
-    return oracle.answer(inputs);
-  };
-  const std::optional<Tensors> answer = answer_with(index);
-  if (!answer) return Reading::rejected;
-  const std::optional<Tensors> wrapped = answer_with(index - extent * std::floor(index / extent));
-  return wrapped && agree(*answer, *wrapped) ? Reading::from_the_end : Reading::its_own;
+// With `index` in place of all but the first, since a mean over none has no agreed value.
+std::optional<Tensors> answer_with(const Oracle& oracle, std::size_t tensor, double index) {
+  Tensors inputs = oracle.inputs;
+  const Tensor& own = inputs[tensor] = cast(inputs[tensor], inputs[tensor].dtype);
+  for (std::int64_t flat = 0; flat < own.elements(); ++flat)
+    store_element(own.dtype, flat > 0 || own.elements() == 1 ? index : 0, own.at(flat));
+  return oracle.answer(inputs);
 }
 
 }  // namespace
@@ -112,16 +104,31 @@ bool singles_out_sentinel(Worker& worker, const Case& c, std::size_t tensor) {
   const double extent = extent_in(c, structure->extent).value_or(0);
   const Oracle oracle(worker, c);
   if (!oracle.ready() || extent <= 0) return false;
-  const auto reading = [&](double index) {
-    const Reading planted =
-        reading_of(oracle, tensor, [&](double value) { return value == sentinel; }, index, extent);
-    // None may have been planted, or only where the reference does not look.
-    if (planted != Reading::from_the_end) return planted;
-    return reading_of(oracle, tensor, [](double) { return true; }, index, extent);
+  std::map<double, std::optional<Tensors>> answers;
+  const auto answer = [&](double index) -> const std::optional<Tensors>& {
+    if (!answers.contains(index)) answers[index] = answer_with(oracle, tensor, index);
+    return answers[index];
   };
-  if (reading(sentinel) != Reading::its_own) return false;
-  return reading(sentinel - 1) != Reading::its_own ||
-         (sentinel == -1 && reading(extent) == Reading::rejected);
+  const auto alike = [&](double one, double other) {
+    const std::optional<Tensors>& first = answer(one);
+    const std::optional<Tensors>& second = answer(other);
+    return first && second && agree(*first, *second);
+  };
+  // It is neither rejected, nor counted from the end, nor clamped.
+  const auto has_meaning = [&](double index) {
+    return answer(index) && !alike(index, index - extent * std::floor(index / extent)) && !alike(index, 0);
+  };
+  return has_meaning(sentinel) && (!has_meaning(sentinel - 1) || (sentinel == -1 && !answer(extent)));
+}
+
+void follow_ignored_value(Case& c) {
+  for (const auto& [attribute, value] : c.attributes.as_fields()) {
+    for (TensorSpec& spec : c.tensors) {
+      if (names_sentinel(attribute, *value) && value->as_int64() >= 0 && spec.structure &&
+          spec.structure->sentinel && mentions(attribute, {"ignore"}))
+        spec.structure->sentinel = value->as_int64();
+    }
+  }
 }
 
 std::vector<Knob> edge_knobs(const Case& row, const Space& space) {

@@ -15,6 +15,11 @@ def chosen(x, backend="plain"): return x * 2 if backend == "double" else x.clone
 def loss(input, target): return ((input - target) ** 2).mean()
 def axpy(self, other, alpha=1.0): return self + alpha * other
 def xpay(self, other, alpha=1.0): return other + alpha * self
+def clip(x, low, high): return x.clamp(low, high)
+def typed_clip(x, low: float, high: float): return x.clamp(low, high)
+def swapped_clip(x, low, high): return x.clamp(high, low)
+def plain(x): return x.clone()
+def open_ended(x, **options): return x.clone()
 def select(self, dim, other): return torch.cat([self, other], dim)
 """
 
@@ -28,6 +33,9 @@ def no_bias(x, alpha): return alpha * x
 def c_order(self, other, alpha, out, **context): return self + alpha * other
 def optional_out(a, b, scale=1.0, out=None, **context): return a + scale * b
 def no_alpha(self, other, out): return self + other
+def unwritten(self, other, out): return out
+def clipped(x, low, high, out): return x.clamp(-0.5, 0.25)
+def own_clip(x, a, b, out): return x.clamp(a, b)
 def attribute_between(self, dim, other, out, **context): out.copy_(torch.cat([self, other], dim))
 
 class Reversed:
@@ -60,6 +68,9 @@ FRAMEWORK_ROWS = {
     "stock_module": ("loss", "golden = torch.nn.MSELoss", TWO, "pass"),
     "named_like_context": ("chosen", "golden = Chosen", {"attributes": {"backend": "double"}}, "pass"),
     "lost_tensor": ("biased", "golden = no_bias", TWO | ALPHA, "no parameter for 'bias'"),
+    "lost_by_both": ("plain", "golden = identity", ALPHA, "no parameter for 'alpha'"),
+    "lost_in_kwargs": ("open_ended", "golden = identity", ALPHA, "no parameter for 'alpha'"),
+    "for_the_inputs": ("plain", "golden = identity; customize_inputs = lambda x, alpha: None", ALPHA, "pass"),
     "rival": ("affine", f"golden = affine; third_party = Affine(); {CROSS_CHECK}", ALPHA, "pass"),
     "rival_beaten": ("rough", f"golden = affine; third_party = affine; {CROSS_CHECK}", ALPHA, "fail"),
     "rival_lost": (
@@ -77,6 +88,7 @@ ACLNN_ROWS = {
     "by_name": ("Reversed", SCALAR, "pass"),
     "lost_attribute": ("no_alpha", ALPHA, "no parameter for 'alpha'"),
     "lost_scalar": ("no_alpha", SCALAR, "no parameter for 'alpha'"),
+    "unwritten": ("unwritten", {}, "without writing it"),
     "default_stated": ("no_alpha", {"attributes": {"alpha": 1.0}}, "pass"),
 }
 
@@ -126,6 +138,23 @@ def test_aclnn_rows_with_no_header(opvet):
 def test_swapped_tensors_fail_whatever_order_a_class_names_them_in(opvet):
     run = run_aclnn(opvet, "xpay", {name: ACLNN_ROWS[name] for name in ("scalar", "by_name")})
     assert [run.status("scalar"), run.status("by_name")] == ["fail", "fail"]
+
+
+@pytest.mark.parametrize(
+    ("target", "status"), [("clip", "pass"), ("typed_clip", "pass"), ("swapped_clip", "fail")]
+)
+def test_scalars_are_drawn_or_given_by_attributes(opvet, target, status):
+    listed = {"scalar_dtypes": ("float32", "float32"), "output_tensor_indexes": (1,)}
+    given = listed | {"attributes": {"high": 0.25, "low": -0.5}}
+    cases = {
+        "drawn": ("own_clip", listed | {"scalar_data_ranges": ((-1, -0.5), (0.5, 1))}),
+        "given": ("clipped", given),
+        "passed_on": ("own_clip", given),
+        "stock": ("torch.clamp", given),
+    }
+    run = run_aclnn(opvet, target, cases, ((67,), (67,)))
+    for name in cases:
+        assert_outcome(run, name, status)
 
 
 def test_an_attribute_between_tensors(opvet):

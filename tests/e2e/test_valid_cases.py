@@ -121,6 +121,32 @@ def test_only_a_reference_that_provides_for_negative_indices_singles_out_minus_o
     check(from_the_end, matched, *example, cases=10, probe="none", vary="edges")
 
 
+def test_a_reference_that_clamps_singles_out_only_what_it_masks(failure):
+    def clamped(x, y):
+        return x[np.arange(len(y)), np.maximum(y, 0)]
+
+    def masked(x, y):
+        return clamped(x, y) * (y != -100)
+
+    def only_for_its_sentinel(x, y):
+        return x[np.arange(len(y)), np.abs(y) % x.shape[1]] * (y != -100)
+
+    example = normal(6, 70), np.array([3, 9, 41, 7, 7, 0])
+    assert "edge ignored with -100" in failure(clamped, masked, *example, vary="edges")
+    check(only_for_its_sentinel, masked, *example, cases=10, probe="none", vary="edges")
+
+
+def test_a_valid_class_is_tried_as_the_ignored_one(failure):
+    def ignoring(x, y, ignore_index=-100):
+        return np.where(y == ignore_index, 0, x[np.arange(len(y)), np.maximum(y, 0)])
+
+    def only_its_own(x, y, ignore_index=-100):
+        return np.where(y == ignore_index, 0, x[np.arange(len(y)), np.abs(y) % x.shape[1]])
+
+    assert "ignore_index=0" in failure(lambda x, y, ignore_index=-100: ignoring(x, y), ignoring, *LABELS)
+    check(only_its_own, ignoring, *LABELS, cases=40, probe="none")
+
+
 @pytest.mark.parametrize("classes", [50, 100, 300])
 def test_a_reference_that_counts_from_the_end_has_no_sentinel(classes):
     def gather(logits, labels):

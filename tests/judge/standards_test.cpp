@@ -112,6 +112,8 @@ TEST(Standards, CrossCheckHoldsErrorsToAMultipleOfTheRivals) {
   EXPECT_EQ(judged(NAN, NAN, ""), "FAIL") << "all NaN fails, though the rival agrees";
   EXPECT_EQ(judged(NAN, 0.01, ""), "FAIL");
   EXPECT_EQ(judged(1e-8, 1e-10, "", 1e-6), "FAIL");
+  EXPECT_EQ(judged(0.2, 0.5, ""), "PASS");
+  EXPECT_THAT([&] { judged(0.5, 0.5, ""); }, FailsWith("computes something else"));
   EXPECT_THAT([&] { judged(0, 0, ""); }, FailsWith("needs a third party"));
   EXPECT_THAT([&] { judged(0, 1, "L3"); }, FailsWith("L0, L1 or L2"));
 }

@@ -103,7 +103,7 @@ void note_bias(const Subject& subject, Ruling& ruling) {
   ruling.reason = std::move(words);
 }
 
-// The last two ways to pass, which cost the most.
+// The last ways to pass, which cost the most.
 void reconsider(const Subject& subject, bool exact, Ruling& ruling) {
   ruling.allowed = with_jumps(subject, subject.evidence.contract, std::move(ruling.allowed));
   ruling.pass = subject.pairs().all_within(ruling.allowed);
@@ -111,7 +111,8 @@ void reconsider(const Subject& subject, bool exact, Ruling& ruling) {
   const auto allowance_under = [&](const Contract& contract) {
     return with_jumps(subject, contract, auto_allowance(subject, contract, exact));
   };
-  ruling.pass = rivals_its_reference(subject, allowance_under, Slopes::measured, ruling);
+  ruling.pass = rivals_its_reference(subject, allowance_under, Slopes::measured, ruling) ||
+                (!exact && cancels_as_its_reference(subject, ruling.allowed));
 }
 
 }  // namespace
@@ -134,7 +135,7 @@ std::optional<Ruling> condemn_blank(const Subject& subject) {
     strict.unpromoted = nullptr;
     ruling =
         apply_auto({strict, subject.index, subject.output, subject.actual, subject.settings, subject.noise});
-    if (ruling.pass) return std::nullopt;
+    if (ruling.pass || cancels_as_its_reference(subject, ruling.allowed)) return std::nullopt;
   } else {
     ruling.allowed = Excuses(subject, subject.evidence.contract).added_to(linear_allowance(0, 0));
     require_every_element(subject, ruling);

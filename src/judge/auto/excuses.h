@@ -46,4 +46,8 @@ std::string as_precise_as_its_reference(const Subject& subject,
                                         const std::function<Allowance(const Contract&)>& allowance_under,
                                         Slopes slopes);
 
+// Whether each element beyond `allowed` has lost only what a float32 sum with 1 loses, and is what the user's
+// reference gives in the case's own dtypes.
+bool cancels_as_its_reference(const Subject& subject, const Allowance& allowed);
+
 }  // namespace opvet

@@ -52,19 +52,44 @@ Contest hold_contest(const PairReader& ours, const PairReader& theirs, const All
   return contest;
 }
 
+// Absent where the reference cannot run in the case's own dtypes.
+Tensor unpromoted_result(const Subject& subject) {
+  const Evidence& evidence = subject.evidence;
+  if (!evidence.unpromoted || !evidence.reference_promoted || evidence.contract.exact) return {};
+  const std::optional<Tensors> results = evidence.unpromoted();
+  if (!results || results->size() <= subject.index) return {};
+  const Tensor& result = (*results)[subject.index];
+  return result.present() && result.shape == subject.actual.shape ? cast(result, subject.actual.dtype)
+                                                                  : Tensor();
+}
+
 }  // namespace
+
+bool cancels_as_its_reference(const Subject& subject, const Allowance& allowed) {
+  // What is left of a result after it was added to 1 in float32, as in log(1 + x).
+  constexpr double kMostLost = 0x1p-22;
+  const PairReader ours = subject.pairs();
+  const auto is_near = [&](const Pair& pair) { return pair.error <= allowed(pair) + kMostLost; };
+  if (!is_floating(subject.actual.dtype) || size_of(subject.actual.dtype) > 4 || !ours.all(is_near))
+    return false;
+  const Tensor own = unpromoted_result(subject);
+  if (!own.present()) return false;
+  const PairReader theirs(own, subject.output.expected);
+  return ours.all([&](const Pair& our) {
+    if (our.error <= allowed(our)) return true;
+    const Pair their = theirs.at(our.flat);
+    return their.finite() && std::abs(our.actual - their.actual) <= allowed(our) &&
+           our.actual_imag == their.actual_imag;
+  });
+}
 
 std::string as_precise_as_its_reference(const Subject& subject,
                                         const std::function<Allowance(const Contract&)>& allowance_under,
                                         Slopes slopes) {
   const Evidence& evidence = subject.evidence;
   const std::optional<DType> dtype = sixteen_bit_input(evidence);
-  if (!dtype || !evidence.unpromoted || !evidence.reference_promoted || evidence.contract.exact) return "";
-  const std::optional<Tensors> results = evidence.unpromoted();
-  if (!results || results->size() <= subject.index) return "";
-  const Tensor& result = (*results)[subject.index];
-  if (!result.present() || result.shape != subject.actual.shape) return "";
-  const Tensor own = cast(result, subject.actual.dtype);
+  const Tensor own = dtype ? unpromoted_result(subject) : Tensor();
+  if (!dtype || !own.present()) return "";
   // This spares a plain fault the runs that measure noise.
   const double own_squares = measure(own, subject.output.expected).sum_squared_error;
   if (!(subject.measure({}).sum_squared_error <= 16 * own_squares) || own_squares == 0) return "";

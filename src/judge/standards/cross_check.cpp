@@ -41,7 +41,10 @@ struct Errors {
     max_relative = std::max(max_relative, relative);
     sum_relative += relative;
     sum_squares += pair.error * pair.error;
+    result_squares += pair.magnitude * pair.magnitude;
   }
+  // Off by a quarter of the results' size, which no rounding explains.
+  bool is_gross() const { return 16 * sum_squares > result_squares; }
   double mean_relative() const { return sum_relative / std::max(count, 1.0); }
   double root_mean_square() const { return std::sqrt(sum_squares / std::max(count, 1.0)); }
 
@@ -49,6 +52,7 @@ struct Errors {
   double max_relative = 0;
   double sum_relative = 0;
   double sum_squares = 0;
+  double result_squares = 0;
   double small_misses = 0;
 };
 
@@ -110,6 +114,10 @@ Ruling compare_with_rival(const Subject& subject, const RatioLimits& limits) {
     ruling.pass = false;
     ruling.reason = "NaN or infinity agrees with neither the golden nor the third party";
   }
+  if (ruling.pass && ours.is_gross() && theirs.is_gross())
+    throw Error(
+        "the third party is as far from the golden as the operator, so one of the three computes something "
+        "else");
   ruling.precision = ruling.pass ? "PASS" : "FAIL";
   const double relative = std::max(theirs.max_relative, small.value);
   ruling.allowed = [=](const Pair& pair) -> double {

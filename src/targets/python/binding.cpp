@@ -34,6 +34,8 @@ std::string plain_name(std::string_view spelling) {
   return plain;
 }
 
+bool is_nameless_scalar(const Offer& offer) { return offer.scalar_dtype && offer.name.empty(); }
+
 // One attempt to fit the offers to one signature.
 class Matcher {
  public:
@@ -51,8 +53,9 @@ class Matcher {
     if (is_hook()) return match_hook();
     place_inputs_by_name();
     place_outputs_by_name();
+    const bool has_scalars = std::ranges::any_of(offers_, is_nameless_scalar);
     place_values_by_name([&](const Parameter& parameter) {
-      return !parameter.is_tensor() && (values_first || parameter.type != Type::any);
+      return !parameter.is_tensor() && (values_first || (parameter.type != Type::any && !has_scalars));
     });
     if (!place_in_order()) return false;
     place_values_by_name([](const Parameter&) { return true; });
@@ -155,6 +158,11 @@ class Matcher {
       } else if (!argument->given) {
         give(i, *argument);
         ++names_matched_;
+      } else if (!offers_[i].ordered && is_nameless_scalar(offers_[argument->offer])) {
+        // The row lists that scalar, and gives its value here.
+        used_[i] = true;
+        argument->value_offer = i;
+        argument->value = coerce(offers_[i].value, argument->parameter);
       }
     }
   }
@@ -182,9 +190,21 @@ class Matcher {
 
   Argument& add_variadic() { return binding_.arguments.emplace_back(Argument{.variadic = true}); }
 
+  // Then no parameter is left for an output, as in f(x, low, high).
+  bool values_fill_the_rest() const {
+    const auto is_open = [](const Argument& argument) {
+      return !argument.given && argument.parameter.required && !argument.parameter.out;
+    };
+    std::int64_t scalars = 0;
+    for (std::size_t i = 0; i < offers_.size(); ++i)
+      scalars += !used_[i] && is_nameless_scalar(offers_[i]) ? 1 : 0;
+    return scalars > 0 && scalars >= std::ranges::count_if(binding_.arguments, is_open);
+  }
+
   bool place_slot(std::size_t index) {
     const Slot& slot = *slot_of(offers_[index]);
     const bool optional = slot.role == Role::output && rules_.outputs != BindingRules::Outputs::always;
+    if (optional && values_fill_the_rest()) return true;
     Argument* argument = first_free([&](const Parameter& parameter) {
       const bool open = parameter.type == Type::any && !parameter.keyword_only;
       return (parameter.is_tensor() || open) && (parameter.required || !optional);

@@ -30,7 +30,8 @@ struct Argument {
   std::vector<std::size_t> slots;  // Several when one `out` gathers them; none for a value.
   Value value;
   std::optional<DType> scalar_dtype;
-  std::size_t offer = 0;  // The last one that it was given.
+  std::size_t offer = 0;                   // The last one that it was given.
+  std::optional<std::size_t> value_offer;  // The attribute that has the value of that scalar.
 };
 
 struct Binding {
@@ -56,6 +57,15 @@ struct BindingRules {
 std::vector<Offer> offers_of(const Case& c, std::uint64_t seed);
 // What one callable was given, to be offered to another.
 std::vector<Offer> offers_of(const Binding& binding, bool with_defaults);
+
+// These three take the case's own offers, and how the callable under test was bound to them.
+// The attributes that it takes with another value than its default; with `unmatched`, also those it lacks.
+std::vector<std::string> attributes_set(const std::vector<Offer>& offers, const Binding& target,
+                                        bool unmatched);
+// An aclnn row names no tensor or scalar, so with no header they are called what the callable calls them.
+void take_names(const Binding& target, std::vector<Offer>& offers);
+// Puts each attribute that gave a scalar its value into that scalar.
+void take_scalars(const Binding& target, std::vector<Offer>& offers);
 
 // Picks the overload that fits best: most values matched by name, then by type, then the first.
 // Throws Error, saying what does not fit.

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -29,6 +31,8 @@ using Kind = Subject::ReferenceKind;
 // Below this a copy costs nothing, and it covers stock operators that write without saying so.
 constexpr std::size_t kAlwaysCopiedBytes = 1 << 20;
 constexpr double kFloat16Limit = 65504;
+constexpr std::array kAttributeReaders = {"customize_inputs", "compare", "npu_preprocess", "torch_graph",
+                                          "make_inputs"};
 
 bool may_write(const Binding& binding, std::size_t slot) {
   return std::ranges::any_of(binding.arguments, [&](const Argument& argument) {
@@ -62,28 +66,14 @@ bool asks_for_nothing(const Value& value) {
          std::ranges::count(value.items(), Value::integer(0)) == std::ssize(value.items());
 }
 
-// Those that the callable under test takes, with another value than its default.
-std::vector<std::string> attributes_set(const std::vector<Offer>& offers, const Binding& target) {
-  std::vector<std::string> names;
-  for (const Argument& argument : target.arguments) {
-    if (argument.given && argument.slots.empty() && !argument.value.is_none() &&
-        argument.parameter.default_value != argument.value)
-      names.push_back(offers.at(argument.offer).name);
-  }
-  for (const Offer& offer : target.unmatched) {
-    if (target.more_keywords) names.push_back(offer.name);
-  }
-  std::erase_if(names, is_tuning_argument);
-  return names;
-}
-
-// An aclnn row names no tensor or scalar, so with no header they are called what the callable calls them.
-void take_names(const Binding& target, std::vector<Offer>& offers) {
-  for (const Argument& argument : target.arguments) {
-    if (!argument.given || (argument.slots.empty() && argument.value.is_none())) continue;
-    Offer& offer = offers.at(argument.offer);
-    if (offer.name.empty() && argument.slots.size() < 2) offer.name = argument.parameter.name;
-  }
+// In narrower or integer types, the pattern may be a result.
+bool is_all_fill(const Tensor& tensor) {
+  if (!tensor.present() || !is_floating(tensor.dtype) || size_of(tensor.dtype) < 2) return false;
+  const auto is_fill = [&](std::int64_t flat) {
+    return holds_fill(tensor.dtype, tensor.at(flat), fill_pattern(tensor.dtype));
+  };
+  return tensor.elements() > 0 &&
+         std::ranges::all_of(std::views::iota(std::int64_t{0}, tensor.elements()), is_fill);
 }
 
 bool lacks_cpu_kernel(const Error& error) {
@@ -104,9 +94,12 @@ HostedReference::HostedReference(Workspace& workspace, Case& c, std::shared_ptr<
       subject_(std::move(subject)),
       target_(target),
       needed_attributes_(std::move(needed_attributes)) {
-  if (target_ != nullptr && subject_->convention != Convention::e2e &&
-      !workspace.settings.rules.drops_unknown_attributes)
-    needed_attributes_ = attributes_set(offers_of(c, workspace.settings.seed), *target_);
+  if (target_ != nullptr && c.traits().spells_call && subject_->reference_kind == Kind::hook &&
+      !workspace.settings.rules.drops_unknown_attributes) {
+    const bool has_other_readers =
+        std::ranges::any_of(kAttributeReaders, [&](auto hook) { return subject_->has(hook); });
+    needed_attributes_ = attributes_set(offers_of(c, workspace.settings.seed), *target_, !has_other_readers);
+  }
   bind_arguments();
   const Binding& binding = own_binding_ ? *own_binding_ : *target_;
   if (subject_->facts.own_dtype || (subject_->reference.stock && narrows(c, binding))) {
@@ -126,7 +119,10 @@ Binding HostedReference::hook_binding() const {
   const Convention convention = subject_->convention;
   if (convention == Convention::e2e && target_ != nullptr) return *target_;
   std::vector<Offer> offers = offers_of(case_, workspace_.settings.seed);
-  if (convention == Convention::aclnn && target_ != nullptr) take_names(*target_, offers);
+  if (convention == Convention::aclnn && target_ != nullptr) {
+    take_names(*target_, offers);
+    take_scalars(*target_, offers);
+  }
   if (convention == Convention::kernel) {
     for (std::size_t slot = 0; slot < case_.slots.size(); ++slot) {
       const Value* replaced = case_.slots[slot].count > 0 ? find_override(case_, case_.slots[slot]) : nullptr;
@@ -145,6 +141,7 @@ Binding HostedReference::bind_function(const Callee& callee) const {
       target_ != nullptr && subject_->convention == Convention::e2e && !mixed_parameters;
   std::vector<Offer> offers = follows_target ? offers_of(*target_, !subject_->target.stock)
                                              : offers_of(case_, workspace_.settings.seed);
+  if (target_ != nullptr && subject_->convention == Convention::aclnn) take_scalars(*target_, offers);
   for (Offer& offer : offers) {
     const bool tuning = is_vendor_switch(offer.name);
     if (tuning) offer.name = "_" + offer.name;
@@ -335,6 +332,11 @@ Tensors HostedReference::evaluate(const Tensors& inputs, Precision precision, Pu
   if (purpose == Purpose::shapes) request["without_out"] = true;
   const std::vector<Result> results = read_results(host().call(request), host(), passed);
 
+  for (const Result& result : results) {
+    const Tensor& tensor = result.tensor;
+    if (!trusted && result.argument && case_.role(*result.argument) == Role::output && is_all_fill(tensor))
+      throw Error("the reference returned {} without writing it", case_.label(*result.argument));
+  }
   // What a golden merely left alone must not count as its answer.
   std::vector<std::size_t> written = written_tensors(case_, binding);
   std::erase_if(written, [&](std::size_t i) {

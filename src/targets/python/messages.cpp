@@ -128,7 +128,9 @@ void add_hook_call(json& request, const Case& c, const Binding& binding, const V
   json& extras = request["extras"] = request.value("extras", json::object());
   const auto add_extra = [&](const std::string& key, const Value& value) {
     extras[key] = value_to_json(value);
-    offers.push_back({.name = key, .spare = std::ranges::count(use.needed_attributes, key) == 0});
+    const bool is_needed = std::ranges::count(use.needed_attributes, key) > 0 &&
+                           std::ranges::count(binding.unmatched, key, &Offer::name) > 0;
+    offers.push_back({.name = key, .spare = !is_needed});
     sources.emplace_back(key);
   };
   for (const Offer& offer : binding.unmatched) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "inputs/generate.h"
+#include "operators/tuning.h"
 #include "targets/python/binding.h"
 #include "tensor/convert.h"
 
@@ -87,6 +88,40 @@ std::vector<Offer> offers_of(const Binding& binding, bool with_defaults) {
   }
   offers.insert(offers.end(), binding.unmatched.begin(), binding.unmatched.end());
   return offers;
+}
+
+std::vector<std::string> attributes_set(const std::vector<Offer>& offers, const Binding& target,
+                                        bool unmatched) {
+  std::vector<std::string> names;
+  for (const Argument& argument : target.arguments) {
+    if (argument.given && argument.slots.empty() && !argument.value.is_none() &&
+        argument.parameter.default_value != argument.value)
+      names.push_back(offers.at(argument.offer).name);
+  }
+  for (const Offer& offer : target.unmatched) {
+    if ((unmatched || target.more_keywords) && !offer.name.starts_with('_')) names.push_back(offer.name);
+  }
+  std::erase_if(names, is_tuning_argument);
+  return names;
+}
+
+void take_names(const Binding& target, std::vector<Offer>& offers) {
+  for (const Argument& argument : target.arguments) {
+    if (!argument.given || (argument.slots.empty() && argument.value.is_none())) continue;
+    Offer& offer = offers.at(argument.offer);
+    if (offer.name.empty() && argument.slots.size() < 2) offer.name = argument.parameter.name;
+  }
+}
+
+void take_scalars(const Binding& target, std::vector<Offer>& offers) {
+  std::vector<std::size_t> spent;
+  for (const Argument& argument : target.arguments) {
+    if (!argument.value_offer) continue;
+    offers.at(argument.offer).value = offers.at(*argument.value_offer).value;
+    spent.push_back(*argument.value_offer);
+  }
+  std::ranges::sort(spent, std::greater());
+  for (const std::size_t index : spent) offers.erase(offers.begin() + static_cast<std::ptrdiff_t>(index));
 }
 
 Binding binding_in_order(const Case& c, const std::vector<Offer>& offers, bool with_outputs) {
