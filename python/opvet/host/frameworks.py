@@ -49,7 +49,7 @@ class Framework:
         return function
 
     def with_outputs(self, function: Any, count: int) -> Any:
-        """For a framework whose operators give as many outputs as are asked of them. 0: the case lists none."""
+        """For operators that give as many outputs as are asked of them. 0: the case lists none."""
         return function
 
     def resolve(self, name: str) -> Any:
