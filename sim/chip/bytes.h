@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <cstring>
-#include <string_view>
 
 namespace opvet::sim {
 
@@ -18,11 +17,6 @@ constexpr std::int64_t round_up(std::int64_t value, std::int64_t unit) {
 
 inline bool any_set(const std::uint8_t* bytes, std::int64_t size) {
   return size > 0 && (bytes[0] != 0 || std::memcmp(bytes, bytes + 1, size - 1) != 0);
-}
-
-inline std::size_t hash_with(std::size_t hash, const void* start, std::int64_t bytes) {
-  return 31 * hash +
-         std::hash<std::string_view>()({static_cast<const char*>(start), static_cast<std::size_t>(bytes)});
 }
 
 // Some bytes, and beside each one a mask of its bits that are undefined.

@@ -18,7 +18,6 @@
 #include "chip/reporter.h"
 #include "chip/signals.h"
 #include "chip/unset_values.h"
-#include "chip/zero_divisors.h"
 #include "opvet/chip_vector.h"
 
 namespace opvet::sim {
@@ -36,7 +35,6 @@ struct Machine {
   Findings findings;
   Signals signals;
   Posts posts;
-  ZeroDivisors zero_divisors;
   std::shared_ptr<ThreadMemory> thread_memory;  // Made by the first SIMT function.
   std::optional<Trace> trace;
   std::string unsupported;

@@ -159,17 +159,6 @@ bool GlobalMemory::is_in_reserve(const Buffer& buffer, Range bytes) const {
   return &buffer == workspace_ && bytes.end > user_workspace_bytes_;
 }
 
-std::size_t GlobalMemory::hash_of_written(std::size_t hash) const {
-  for (const Buffer& buffer : buffers_) {
-    // Only what has been written, since a workspace may be vast.
-    if (!buffer.has_memory || buffer.given.role == Role::input) continue;
-    buffer.contents.each({0, buffer.size}, [&](Range bytes, const CoreUse& /*store*/) {
-      hash = hash_with(hash + bytes.begin, buffer.data + bytes.begin, bytes.size());
-    });
-  }
-  return hash;
-}
-
 void GlobalMemory::report_outputs(Findings& findings) const {
   for (const Buffer& buffer : buffers_) {
     if (&buffer == workspace_) continue;

@@ -84,8 +84,6 @@ class GlobalMemory {
     return &buffer == workspace_ && lacks_reserve_;
   }
 
-  // Goes on from `hash`.
-  std::size_t hash_of_written(std::size_t hash) const;
   void report_outputs(Findings& findings) const;
   void copy_back();
 

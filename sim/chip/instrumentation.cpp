@@ -9,6 +9,7 @@
 #include "chip/host_code.h"
 #include "chip/scalar_unit.h"
 #include "chip/simt/thread_memory.h"
+#include "chip/zero_divisors.h"
 
 namespace opvet::sim {
 
@@ -163,7 +164,8 @@ void __wrap___ubsan_handle_divrem_overflow(const void* /*site*/, std::uintptr_t 
   if (blames_host("crash", divisor == 0 ? "the host code divides by zero" : "a division overflows")) return;
   Core& core = enter({"an integer division"});
   if (divisor != 0) core.reporter.stop(Kind::crash, "{} overflows");
-  core.machine.zero_divisors.meet(core);
+  core.reporter.report(Kind::crash, "{} by zero");
+  if (!survive_division_by_zero()) throw Stopped();
 }
 
 void __wrap___ubsan_handle_out_of_bounds(const void* /*site*/, std::intptr_t index) {

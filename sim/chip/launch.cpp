@@ -16,6 +16,7 @@
 #include "chip/fibers.h"
 #include "chip/mapping.h"
 #include "chip/mutation/planting.h"
+#include "chip/zero_divisors.h"
 
 namespace opvet::sim {
 
@@ -282,7 +283,7 @@ Outcome launch(const Launch& request) {
 
   const Mutator mutator(request);
   outcome.completed = Scheduler(machine, image, cube_image).run();
-  machine.zero_divisors.report(machine, outcome.completed);
+  forget_division_by_zero();
   if (outcome.completed) {
     report_signals_left(machine);
     report_bias_left_out(machine);

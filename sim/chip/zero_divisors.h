@@ -1,38 +1,13 @@
 #pragma once
 
-// The chip does not trap on an integer division by zero: it gives some number. So that is a fault only if the
-// number matters. The launch goes on with 0, and a copy of the process with another number, and what the two
-// leave in global memory is compared.
-
-#include <csignal>
-#include <cstdint>
-#include <vector>
-
-#include "chip/reporter.h"
+// An integer division by zero traps on the host, but not on the chip. The launch goes on after that finding, so
+// that its other faults are found too.
 
 namespace opvet::sim {
 
-struct Core;
-struct Machine;
-
-class ZeroDivisors {
- public:
-  // The core's next instruction is such a division.
-  void meet(Core& core);
-  // At the end of the launch. A copy ends here.
-  void report(Machine& machine, bool completed);
-
- private:
-  struct Division {
-    Call call;
-    std::int64_t core;
-    int process;
-    int pipe;
-  };
-  void start_copy(Core& core);
-
-  std::vector<Division> divisions_;  // One for each line.
-  bool is_copy_ = false;             // Then the last of them is its own.
-};
+// Makes the division that the running core is about to do give 0. False on a host where that cannot be done.
+bool survive_division_by_zero();
+// At the end of a launch. The compiler leaves out a division by a constant 0, so one may still be awaited.
+void forget_division_by_zero();
 
 }  // namespace opvet::sim

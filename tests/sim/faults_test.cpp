@@ -202,16 +202,13 @@ TEST(Launch, GivesUpOnPolling) {
   EXPECT_FALSE(run.outcome.completed);
 }
 
-TEST(Launch, FailsADivisionByZeroOnlyIfItsResultMatters) {
+TEST(Launch, FailsADivisionByZeroWhateverBecomesOfItAndGoesOn) {
   for (const auto& [kernel, soc] : {std::pair("takes_a_remainder_by_zero", Soc::ascend910b),
                                     std::pair("threads_take_a_remainder_by_zero", Soc::ascend950)}) {
     KernelRun run(kernel, soc);
     EXPECT_THAT(run.reports(),
-                ElementsAre(testing::AllOf(testing::StartsWith("warning"), HasSubstr("by zero"))));
-    EXPECT_EQ(run.y[0], 2) << kernel;
-    run.request.tiling_key = 1;
-    EXPECT_THAT(run.reports(),
                 ElementsAre(testing::AllOf(testing::StartsWith("crash"), HasSubstr("by zero"))));
+    EXPECT_EQ(run.y[0], 2) << kernel;
   }
 }
 

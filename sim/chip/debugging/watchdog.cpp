@@ -4,6 +4,7 @@
 #include <ucontext.h>
 
 #include <algorithm>
+#include <string_view>
 
 #include "chip/core.h"
 
@@ -16,13 +17,24 @@ constexpr int kSightingsOfAnEndlessLoop = 32;
 // A function that calls nothing may keep its variables this far below the stack pointer.
 constexpr std::int64_t kRedZoneBytes = 128;
 
-using sim::hash_with;
+std::size_t hash_with(std::size_t hash, const void* start, std::int64_t bytes) {
+  return 31 * hash +
+         std::hash<std::string_view>()({static_cast<const char*>(start), static_cast<std::size_t>(bytes)});
+}
 std::size_t hash_with(std::size_t hash, Range addresses) {
   return hash_with(hash, reinterpret_cast<const void*>(addresses.begin), addresses.size());
 }
 
 std::size_t hash_with_tensors(std::size_t hash, Core& core) {
-  return hash_with(core.machine.memory.hash_of_written(hash), core.local.start(), core.local.size());
+  GlobalMemory& memory = core.machine.memory;
+  for (std::int32_t id = 0; const GlobalMemory::Buffer* buffer = memory.find(id); ++id) {
+    // Only what has been written, since a workspace may be vast.
+    if (!buffer->has_memory || buffer->given.role == Role::input) continue;
+    buffer->contents.each({0, buffer->size}, [&](Range bytes, const GlobalMemory::CoreUse& /*store*/) {
+      hash = hash_with(hash, buffer->data + bytes.begin, bytes.size());
+    });
+  }
+  return hash_with(hash, core.local.start(), core.local.size());
 }
 
 std::int64_t bytes_written(GlobalMemory& memory) {

@@ -188,10 +188,10 @@ KERNEL(divides_by_zero) {
   y.SetValue(0, kCount / (faulty ? core : 1));  // here
 }
 
-// Under key 1 the remainder decides what is stored.
+// Only one remainder would change what is stored.
 KERNEL(takes_a_remainder_by_zero) {
   const int32_t rest = kCount % static_cast<int32_t>(core);
-  y.SetValue(0, faulty && rest > 0 ? 1 : 2);
+  y.SetValue(0, rest == 5 ? 1 : 2);
 }
 
 KERNEL(copies_too_many_counts) {

@@ -146,13 +146,13 @@ KERNEL(starts_too_many_threads) {
   Simt::VF_CALL<mark_threads>(Simt::Dim3(32, 32, faulty ? 3 : 2), y.GetPhyAddr());  // here
 }
 
-__simt_vf__ void take_remainders(float* to, uint32_t divisor, bool is_used) {
-  const uint32_t rest = threadIdx.x % divisor;
-  to[threadIdx.x] = is_used ? rest : 2;
+__simt_vf__ void take_remainders(float* to, uint32_t divisor) {
+  [[maybe_unused]] const uint32_t rest = threadIdx.x % divisor;
+  to[threadIdx.x] = 2;
 }
 
 KERNEL(threads_take_a_remainder_by_zero) {
-  asc_vf_call<take_remainders>(dim3(8), y.GetPhyAddr(), static_cast<uint32_t>(core), faulty);
+  asc_vf_call<take_remainders>(dim3(8), y.GetPhyAddr(), static_cast<uint32_t>(core));
 }
 
 KERNEL(threads_have_no_cache) {
