@@ -12,10 +12,9 @@ namespace opvet::sim {
 
 // The runtime fills this in.
 struct HostWatch {
-  Range addresses;
-  void (*access)(Range bytes, bool writes) = nullptr;  // Of those addresses.
   void (*fault)(const char* kind, const std::string& text) = nullptr;
-  // These come before each access, at any address.
+  // These come before each access. The first checks it, and the others follow what is unwritten.
+  void (*access)(Range bytes, bool writes) = nullptr;
   void (*load)(Range bytes) = nullptr;
   void (*store)(Range bytes) = nullptr;
   void (*fill)(Range bytes) = nullptr;

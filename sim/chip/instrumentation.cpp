@@ -28,8 +28,7 @@ Range addresses_at(const void* pointer, std::size_t size) {
 }
 
 void check_on_host(const void* pointer, std::size_t size, Access access) {
-  if (is_among(host_watch.addresses, pointer))
-    host_watch.access(addresses_at(pointer, size), access == Access::write);
+  if (host_watch.access != nullptr) host_watch.access(addresses_at(pointer, size), access == Access::write);
 }
 
 // Inlined, so that the return address is the hook's own: the place in the kernel.

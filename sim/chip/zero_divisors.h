@@ -1,7 +1,7 @@
 #pragma once
 
-// An integer division by zero traps on the host, but not on the chip. The launch goes on after that finding, so
-// that its other faults are found too.
+// An integer division by zero traps on the host, but not on the chip. The launch goes on after that finding,
+// so that its other faults are found too.
 
 namespace opvet::sim {
 

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <mutex>
 #include <new>
+#include <ranges>
 #include <utility>
 
 #include "runtime/runtime.h"
@@ -18,14 +19,14 @@ namespace opvet::sim {
 namespace {
 
 // A shadow byte is the width of the store that wrote its byte, 0 if that is not known, or one of these.
-constexpr std::uint8_t kMarked = 0x80;  // Plus the place in the pattern, which a copy may have shifted.
-constexpr std::uint8_t kPastBlock = 0x40;
+constexpr std::uint8_t kMarked = 0x80;     // Plus the place in the pattern, which a copy may have shifted.
+constexpr std::uint8_t kPastBlock = 0x40;  // Plus the place in kEndOfBlock.
 constexpr std::array<std::uint8_t, 4> kMarks = {kMarked, kMarked + 1, kMarked + 2, kMarked + 3};
 
 constexpr std::int64_t kWidestStore = 8;
 constexpr std::int64_t kPageBytes = 4096;
 constexpr std::size_t kMostUnsetWords = 4096;
-// It follows each block of the heap. A freed block may leave its shadow behind, but hardly this too.
+// It follows each block of the heap. One that a library frees leaves its shadow behind, but seldom this too.
 constexpr std::uint64_t kEndOfBlock = 0xf3e9d7f2c5f4e3d1;
 
 constinit Shadow shadow;
@@ -110,24 +111,39 @@ bool is_on_stack(const void* address) {
   return stack.contains(addresses_of(address, 1));
 }
 
-// A constructor has run, so only what the compiler put there first tells what that has left out.
+// A constructor has run, so only what the compiler put there first tells what that has left out. In a float
+// that is 0xff, which cannot be told from a copy of -1.
 void mark_leftovers(Range variable) {
-  constexpr std::array<std::uint8_t, 4> kNeverSet = {0xaa, 0xaa, 0xaa, 0xaa};
-  for (std::int64_t at = round_up(variable.begin, 4); at + 4 <= variable.end; at += 4) {
-    if (shadow.at(at) == 0 && std::ranges::equal(kNeverSet, std::span(byte_at(at), 4)))
-      mark_unwritten(byte_at(at), 4);
+  constexpr std::uint8_t kNeverSet = 0xaa;
+  const auto is_left = [](std::int64_t at) { return shadow.at(at) == 0 && *byte_at(at) == kNeverSet; };
+  for (std::int64_t word = variable.begin / 4 * 4; word < variable.end; word += 4) {
+    const Range part = variable.within({word, word + 4});
+    const auto bytes = std::views::iota(part.begin, part.end);
+    // Anything else that no store has written is part of a number that was copied there.
+    if (std::ranges::any_of(bytes, [&](std::int64_t at) { return shadow.at(at) == 0 && !is_left(at); }))
+      continue;
+    for (const std::int64_t at : bytes) {
+      if (is_left(at)) mark_unwritten(byte_at(at), 1);
+    }
   }
 }
 
 std::size_t with_end(std::size_t bytes) { return std::max(bytes, bytes + sizeof kEndOfBlock); }
 
-// Its first `written` bytes stay as they are.
-void* new_block(void* start, std::size_t bytes, std::size_t written = 0) {
+void* new_block(void* start, std::size_t bytes, bool is_cleared = false) {
   if (start == nullptr) return start;
   const Range block = addresses_of(start, bytes);
-  if (written < bytes) mark_unwritten(byte_at(block.begin) + written, bytes - written);
+  if (!is_cleared) mark_unwritten(start, bytes);
   std::memcpy(byte_at(block.end), &kEndOfBlock, sizeof kEndOfBlock);
-  shadow.fill({block.end, block.end + 1}, kPastBlock);
+  for (std::int64_t at = 0; at < kWidestStore; ++at)
+    shadow.fill({block.end + at, block.end + at + 1}, kPastBlock + at);
+  return start;
+}
+
+// Its end lies in the last two pages of what the allocator has set aside. A library may get these bytes next.
+void* old_block(void* start) {
+  const Range room = addresses_of(start, malloc_usable_size(start));
+  shadow.fill(room.within({room.end - 2 * kPageBytes, room.end}), 0);
   return start;
 }
 
@@ -184,16 +200,20 @@ const UnsetWords* unset_words() {
 }
 
 std::optional<std::int64_t> bytes_left_in_block(Range addresses) {
+  if (addresses.size() <= kWidestStore &&
+      ((shadow.at(addresses.begin) | shadow.at(addresses.end - 1)) & kPastBlock) == 0)
+    return std::nullopt;
   for (std::int64_t at = addresses.begin;
        (at = shadow.first_with(kPastBlock, {at, addresses.end})) < addresses.end; ++at) {
-    if (std::memcmp(byte_at(at), &kEndOfBlock, sizeof kEndOfBlock) == 0) return at - addresses.begin;
+    const std::int64_t end = at - (shadow.at(at) - kPastBlock);
+    if (std::memcmp(byte_at(end), &kEndOfBlock, sizeof kEndOfBlock) == 0) return at - addresses.begin;
   }
   return std::nullopt;
 }
 
 }  // namespace opvet::sim
 
-using opvet::sim::new_block, opvet::sim::with_end;
+using opvet::sim::new_block, opvet::sim::old_block, opvet::sim::with_end;
 
 extern "C" {
 
@@ -209,17 +229,20 @@ void* __wrap_malloc(std::size_t bytes) { return new_block(std::malloc(with_end(b
 void* __wrap_calloc(std::size_t count, std::size_t size) {
   std::size_t bytes = 0;
   if (__builtin_mul_overflow(count, size, &bytes)) return nullptr;
-  return new_block(std::calloc(1, with_end(bytes)), bytes, bytes);
+  return new_block(std::calloc(1, with_end(bytes)), bytes, /*is_cleared=*/true);
 }
 void* __wrap_realloc(void* start, std::size_t bytes) {
   using namespace opvet::sim;
   const Range before = addresses_of(start, malloc_usable_size(start));
   const std::size_t kept = std::min<std::size_t>(bytes_left_in_block(before).value_or(before.size()), bytes);
-  void* const moved = std::realloc(start, bytes == 0 ? 0 : with_end(bytes));
-  if (moved == nullptr || bytes == 0) return moved;
+  void* const moved = start != nullptr && bytes == 0 ? nullptr : __wrap_malloc(bytes);
+  if (moved == nullptr && bytes != 0) return moved;
+  if (kept != 0) std::memcpy(moved, start, kept);
   shadow.copy(addresses_of(moved, kept), before.begin);
-  return new_block(moved, bytes, kept);
+  std::free(old_block(start));
+  return moved;
 }
+void __wrap_free(void* start) { std::free(old_block(start)); }
 void* __wrap_aligned_alloc(std::size_t alignment, std::size_t bytes) {
   return new_block(std::aligned_alloc(alignment, with_end(bytes)), bytes);
 }
@@ -231,5 +254,10 @@ int __wrap_posix_memalign(void** start, std::size_t alignment, std::size_t bytes
 // `new` and `new[]`.
 void* __wrap__Znwm(std::size_t bytes) { return new_block(::operator new(with_end(bytes)), bytes); }
 void* __wrap__Znam(std::size_t bytes) { return new_block(::operator new[](with_end(bytes)), bytes); }
+// `delete` and `delete[]`, without and with a size.
+void __wrap__ZdlPv(void* start) { ::operator delete(old_block(start)); }
+void __wrap__ZdaPv(void* start) { ::operator delete[](old_block(start)); }
+void __wrap__ZdlPvm(void* start, std::size_t /*bytes*/) { __wrap__ZdlPv(start); }
+void __wrap__ZdaPvm(void* start, std::size_t /*bytes*/) { __wrap__ZdaPv(start); }
 
 }  // extern "C"

@@ -18,8 +18,7 @@ namespace {
 
 void check(const void* start, std::size_t bytes, bool writes = false) {
   using namespace opvet::sim;
-  const Range addresses = addresses_of(start, bytes);
-  if (!is_on_core() && host_watch.addresses.overlaps(addresses)) host_watch.access(addresses, writes);
+  if (!is_on_core() && host_watch.access != nullptr) host_watch.access(addresses_of(start, bytes), writes);
 }
 
 void note_written(const void* start, std::int64_t bytes) {

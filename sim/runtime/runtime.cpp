@@ -24,15 +24,17 @@ Runtime& the_runtime() {
 }
 
 std::recursive_mutex calls_mutex;
+Range allocated_addresses;  // All that the runtime may give out.
 
 const char* action_of(Access access) { return access == Access::read ? "reads" : "writes"; }
 
 void check_host_access(Range addresses, bool writes) {
-  if (addresses.empty()) return;
+  if (addresses.empty() || (!allocated_addresses.overlaps(addresses) && !bytes_left_in_block(addresses)))
+    return;
   const RuntimeCall call("the host code");
   const Access access = writes ? Access::write : Access::read;
   const Allocation* const owner = call.runtime.allocator.memory.at(addresses.begin);
-  if (owner == nullptr) return;
+  if (owner == nullptr) return void(call.is_inside(addresses, access));
   if (owner->is_on_device()) {
     call.report("crash", "{} {}, which is on the device: copy it with aclrtMemcpy", action_of(access),
                 describe_part(*owner, addresses));
@@ -186,15 +188,15 @@ void start_runtime(const Program& program) {
   op::ambient().registry = &registry;
   op::ambient().platform = {static_cast<NpuArch>(runtime.chip.model().architecture), program.vector_cores,
                             program.ub_bytes};
-  host_watch = {runtime.allocator.memory.mapping.addresses(),
-                check_host_access,
-                [](const char* kind, const std::string& text) {
+  allocated_addresses = runtime.allocator.memory.mapping.addresses();
+  host_watch = {[](const char* kind, const std::string& text) {
                   const RuntimeCall faulty("");
                   faulty.tell(kind, text);
                   // The process may not live to give its news.
                   if (!faulty.runtime.has_main && std::string_view(kind) == "crash")
                     fmt::print(stderr, "{}: {}\n", calling_line(), text);
                 },
+                check_host_access,
                 note_host_load,
                 note_host_store,
                 note_host_fill,

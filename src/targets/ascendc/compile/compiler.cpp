@@ -274,8 +274,9 @@ BuildResult Compiler::link_direct(const Arguments& inputs, const std::string& pr
               "-Wl,--wrap=read,--wrap=fread,--wrap=_ZNSi4readEPcl",
               "-Wl,--wrap=memcpy_s,--wrap=memmove_s,--wrap=memset_s",
               "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign",
-              "-Wl,--wrap=_Znwm,--wrap=_Znam", runtime, companion_path("libopvet-sim.so"), "-Xlinker",
-              "-rpath", "-Xlinker", runtime.parent_path()},
+              "-Wl,--wrap=_Znwm,--wrap=_Znam",
+              "-Wl,--wrap=free,--wrap=_ZdlPv,--wrap=_ZdaPv,--wrap=_ZdlPvm,--wrap=_ZdaPvm", runtime,
+              companion_path("libopvet-sim.so"), "-Xlinker", "-rpath", "-Xlinker", runtime.parent_path()},
       product);
 }
 
