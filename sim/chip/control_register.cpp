@@ -25,8 +25,12 @@ void set_control_bits(int first, int last, std::uint64_t value) {
   control = (control & ~field(first, last)) | ((value << first) & field(first, last));
 }
 
+void keep_subnormals(bool keeps) { running_core->vector.keeps_subnormals = keeps; }
+
 Saturation saturation_of_arithmetic(const Core& core) {
-  return {is_on(core, kIntegersSaturate), is_on(core, kCastsFollowControl) && !is_on(core, kFloatsOverflow)};
+  return {.integers = is_on(core, kIntegersSaturate),
+          .floats = is_on(core, kCastsFollowControl) && !is_on(core, kFloatsOverflow),
+          .flushes_subnormals = core.is_950() && !core.vector.keeps_subnormals};
 }
 
 Saturation saturation_of_casts(const Core& core, std::optional<bool> own) {

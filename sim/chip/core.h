@@ -57,6 +57,7 @@ struct VectorState {
   bool mask_counts = false;
   std::optional<float> dequantize_scale;
   std::uint64_t control = kControlAtStart;
+  bool keeps_subnormals = false;
   // What the last reduction and the last merge have left in registers. An undefined result leaves nothing.
   std::optional<std::uint64_t> sum;
   std::optional<std::array<std::uint64_t, 2>> extreme_and_index;

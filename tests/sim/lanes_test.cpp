@@ -57,6 +57,19 @@ TEST(Lanes, HalvesSaturateOnlyOnRequest) {
   EXPECT_THAT(first_values("saturates_on_request", 4), ElementsAre(kInf, kInf, 65504, 65504));
 }
 
+TEST(Lanes, Ascend950FlushesSubnormalsInDivisionsAndFunctionsUnlessAskedToKeepThem) {
+  constexpr float kTiny = 0x1p-130F;
+  EXPECT_THAT(first_values("meets_subnormals", 4), ElementsAre(1, 0x1p-65F, kTiny, kTiny));
+  EXPECT_THAT(first_values("meets_subnormals", 4, Soc::ascend950),
+              ElementsAre(testing::IsNan(), 0, 0, kTiny));
+  EXPECT_THAT(first_values("keeps_subnormals_on_request", 5, Soc::ascend950),
+              ElementsAre(1, 0x1p-65F, 0, 0x1p-65F, 0));
+}
+
+TEST(Lanes, AscendQuantWorksInHalf) {
+  EXPECT_THAT(first_values("quantizes_near_a_tie", 2), ElementsAre(8, 9));
+}
+
 TEST(Lanes, AScalarMayComeFirstOrFromATensor) {
   EXPECT_THAT(first_values("scalars_in_either_place", 4, Soc::ascend950), ElementsAre(93, -1, 1, 0.25));
 }

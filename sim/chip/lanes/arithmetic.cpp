@@ -180,17 +180,36 @@ void write(const Values& values, std::int64_t first, std::int64_t count, const N
   }
 }
 
-// Results are held between `limits`, if there are any.
+void flush_below(double least, std::int64_t count, std::array<double, kChunk>& numbers) {
+  for (std::int64_t at = 0; least > 0 && at < count; ++at) {
+    if (std::abs(numbers[at]) < least) numbers[at] = std::copysign(0.0, numbers[at]);
+  }
+}
+
+// Of the numbers that the operation does not take as 0.
+double least_number(Operation operation, Type type, Saturation saturation) {
+  constexpr std::array kFlushing = {Op::divide, Op::exp,  Op::log,   Op::log2,
+                                    Op::log10,  Op::sqrt, Op::rsqrt, Op::reciprocal};
+  if (!saturation.flushes_subnormals || std::ranges::count(kFlushing, operation) == 0) return 0;
+  return type == Type::float16 ? 0x1p-14 : type == Type::float32 ? 0x1p-126 : 0;
+}
+
+// Results are held between `limits`, if there are any. Reals below `least` count as 0.
 template <typename Number>
 void run(Loop<Number> loop, const Values& result, const Sources& sources,
-         const std::pair<Number, Number>* limits = nullptr) {
+         const std::pair<Number, Number>* limits = nullptr, double least = 0) {
   Chunk<Number> chunk;
   for (std::int64_t first = 0; first < result.count(); first += kChunk) {
     chunk.count = std::min(kChunk, result.count() - first);
     read(*sources[0], first, chunk.count, chunk.a.data());
     if (sources[1] != nullptr) read(*sources[1], first, chunk.count, chunk.b.data());
     if (sources[2] != nullptr) read(*sources[2], first, chunk.count, chunk.c.data());
+    if constexpr (std::is_same_v<Number, double>) {
+      flush_below(least, chunk.count, chunk.a);
+      if (sources[1] != nullptr) flush_below(least, chunk.count, chunk.b);
+    }
     loop(chunk);
+    if constexpr (std::is_same_v<Number, double>) flush_below(least, chunk.count, chunk.a);
     if constexpr (std::is_arithmetic_v<Number>) {
       for (std::int64_t at = 0; limits != nullptr && at < chunk.count; ++at) {
         chunk.a[at] = std::isnan(chunk.a[at]) ? 0 : std::clamp(chunk.a[at], limits->first, limits->second);
@@ -212,7 +231,8 @@ void compute_values(const Row& row, const Values& result, const Sources& sources
   } else if (is_float(element.type)) {
     constexpr std::pair kHalfRange = {-65504.0, 65504.0};
     run(row.on_reals, result, sources,
-        saturation.floats && element.type == Type::float16 ? &kHalfRange : nullptr);
+        saturation.floats && element.type == Type::float16 ? &kHalfRange : nullptr,
+        least_number(row.operation, element.type, saturation));
   } else if (element.type == Type::uint64) {
     run(row.on_unsigned, result, sources);
   } else if (saturation.integers && element.bytes < 8 &&

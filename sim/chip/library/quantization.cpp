@@ -42,12 +42,16 @@ void quantize(const Call& call, Scratch scratch, std::int64_t count, const Local
   if (library.is_empty()) return;
   library.core().reporter.require("scaleCount", scale_period, 1, library.core().local.size());
   library.core().reporter.require("offsetCount", offset_period, 1, library.core().local.size());
-  const Reals scales = library.read_reals(scale, one_row(scale_period));
-  const Reals offsets = library.read_reals(offset, one_row(offset_period));
-  Reals values = library.read_reals({from}, one_row(count));
-  for (std::int64_t at = 0; at < count; ++at) {
-    Real& value = values[at];
-    value = as_float(as_float(value * scales[at % scale_period]) + offsets[at % offset_period]);
+  // Each step is in half, whatever the source's type.
+  const auto as_halves = [](const Reals& reals) { return reals_of(values_of({Type::float16, 2}, reals)); };
+  const Reals scales = as_halves(library.read_reals(scale, one_row(scale_period)));
+  const Reals offsets = as_halves(library.read_reals(offset, one_row(offset_period)));
+  Reals values = as_halves(library.read_reals({from}, one_row(count)));
+  for (std::int64_t at = 0; at < count; ++at) values[at] = values[at] * scales[at % scale_period];
+  values = as_halves(values);
+  for (std::int64_t at = 0; at < count; ++at) values[at] += offsets[at % offset_period];
+  values = as_halves(values);
+  for (Real& value : values) {
     value.value =
         std::isnan(value.value) ? 0 : std::clamp<double>(std::nearbyint(value.value), INT8_MIN, INT8_MAX);
   }

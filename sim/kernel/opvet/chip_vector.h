@@ -71,6 +71,8 @@ void set_first_lanes(std::int64_t lanes);
 void set_mask_counts(bool counts);
 std::uint32_t lanes_of_counter_mask(std::uint32_t otherwise);
 void set_dequantize_scale(float scale);
+// Otherwise Ascend950 takes them as 0 in its divisions, roots, exponentials and logarithms.
+void keep_subnormals(bool keeps);
 
 // The control register, whose bits choose between saturating and wrapping. Bit 48 lets 16-bit floats keep inf
 // and NaN. The vendor's documents start it at 0, but its operators' references expect inf.

@@ -60,17 +60,20 @@ struct TensorExpression {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define OPVET_CONFIG(Name, DEFAULT) , const Name##Config& Config = DEFAULT
 
+// It holds until the end of its statement.
+#define OPVET_CONFIGURED opvet::sim::SubnormalMode<opvet::sim::keeps_subnormals(Config.algo)>()
+
 // `...` is a further template parameter, after its comma.
-#define OPVET_UNARY(Name, operation, ...)                                                   \
-  template <typename T __VA_ARGS__>                                                         \
-  void Name(const LocalTensor<T>& to, const LocalTensor<T>& from, const int32_t& count) {   \
-    OPVET_ELEMENTWISE(Name, operation, opvet::sim::counted(count), {to.view}, {from.view}); \
-  }                                                                                         \
-  template <typename T, bool SetsMask = true __VA_ARGS__, typename M, typename R>           \
-  void Name(const LocalTensor<T>& to, const LocalTensor<T>& from, M mask, R repeats,        \
-            const UnaryRepeatParams& strides) {                                             \
-    OPVET_ELEMENTWISE(Name, operation, OPVET_REPEATED, destination(to.view, strides),       \
-                      source(from.view, strides));                                          \
+#define OPVET_UNARY(Name, operation, mode, ...)                                                   \
+  template <typename T __VA_ARGS__>                                                               \
+  void Name(const LocalTensor<T>& to, const LocalTensor<T>& from, const int32_t& count) {         \
+    mode, OPVET_ELEMENTWISE(Name, operation, opvet::sim::counted(count), {to.view}, {from.view}); \
+  }                                                                                               \
+  template <typename T, bool SetsMask = true __VA_ARGS__, typename M, typename R>                 \
+  void Name(const LocalTensor<T>& to, const LocalTensor<T>& from, M mask, R repeats,              \
+            const UnaryRepeatParams& strides) {                                                   \
+    mode, OPVET_ELEMENTWISE(Name, operation, OPVET_REPEATED, destination(to.view, strides),       \
+                            source(from.view, strides));                                          \
   }
 
 // `...` gives the operation's sources from the operands a, b and d, the destination.
@@ -136,14 +139,14 @@ struct BinaryConfig {
 inline constexpr BinaryConfig DEFAULT_BINARY_CONFIG = {};
 
 // clang-format off
-OPVET_UNARY(Abs, absolute, )
-OPVET_UNARY(Not, bit_not, )
-OPVET_UNARY(Relu, relu, )
-OPVET_UNARY(Exp, exp, OPVET_CONFIG(Exp, DEFAULT_EXP_CONFIG))
-OPVET_UNARY(Ln, log, OPVET_CONFIG(Ln, DEFAULT_LN_CONFIG))
-OPVET_UNARY(Sqrt, sqrt, OPVET_CONFIG(Sqrt, DEFAULT_SQRT_CONFIG))
-OPVET_UNARY(Rsqrt, rsqrt, OPVET_CONFIG(Rsqrt, DEFAULT_RSQRT_CONFIG))
-OPVET_UNARY(Reciprocal, reciprocal, OPVET_CONFIG(Reciprocal, DEFAULT_RECIPROCAL_CONFIG))
+OPVET_UNARY(Abs, absolute, void(), )
+OPVET_UNARY(Not, bit_not, void(), )
+OPVET_UNARY(Relu, relu, void(), )
+OPVET_UNARY(Exp, exp, OPVET_CONFIGURED, OPVET_CONFIG(Exp, DEFAULT_EXP_CONFIG))
+OPVET_UNARY(Ln, log, OPVET_CONFIGURED, OPVET_CONFIG(Ln, DEFAULT_LN_CONFIG))
+OPVET_UNARY(Sqrt, sqrt, OPVET_CONFIGURED, OPVET_CONFIG(Sqrt, DEFAULT_SQRT_CONFIG))
+OPVET_UNARY(Rsqrt, rsqrt, OPVET_CONFIGURED, OPVET_CONFIG(Rsqrt, DEFAULT_RSQRT_CONFIG))
+OPVET_UNARY(Reciprocal, reciprocal, OPVET_CONFIGURED, OPVET_CONFIG(Reciprocal, DEFAULT_RECIPROCAL_CONFIG))
 
 OPVET_BINARY(Add, add, a, b)
 OPVET_BINARY(Sub, subtract, a, b)
@@ -159,9 +162,9 @@ OPVET_BINARY(MulAddRelu, multiply_add_relu, a, d, b)
 OPVET_BINARY(FusedMulAddRelu, multiply_add_relu, a, d, b)
 
 template <typename T OPVET_CONFIG(Div, DEFAULT_DIV_CONFIG)>
-OPVET_COUNTED(Div, divide, T, const int32_t&, a, b)
+OPVET_COUNTED(Div, divide, T, const int32_t&, (OPVET_CONFIGURED, a), b)
 template <typename T, bool SetsMask = true OPVET_CONFIG(Div, DEFAULT_DIV_CONFIG), typename M, typename R>
-OPVET_STRIDED(Div, divide, T, a, b)
+OPVET_STRIDED(Div, divide, T, (OPVET_CONFIGURED, a), b)
 template <typename T, typename U>
 OPVET_COUNTED(MulAddDst, multiply_add, U, const int32_t&, a, b, d)
 template <typename T, typename U, bool SetsMask = true, typename M, typename R>
@@ -297,5 +300,6 @@ void Copy(const LocalTensor<T>& to, const LocalTensor<T>& from, M mask, R repeat
 #undef OPVET_COUNTED
 #undef OPVET_UNARY
 #undef OPVET_CONFIG
+#undef OPVET_CONFIGURED
 #undef OPVET_REPEATED
 #undef OPVET_ELEMENTWISE

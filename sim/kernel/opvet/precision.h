@@ -1,9 +1,12 @@
 #pragma once
 
-// How a kernel asks for a more or a less exact form of a function. The simulator always rounds correctly and
-// keeps subnormal numbers, which meets each of them.
+// How a kernel asks for a more or a less exact form of a function. The simulator always rounds correctly,
+// which meets each of them, so they differ only in what becomes of subnormal numbers.
 
 #include <cstdint>
+#include <type_traits>
+
+#include "chip_vector.h"
 
 #define OPVET_PRECISION(Name, DEFAULT, ...)                \
   enum class Name##Algo : uint8_t{INTRINSIC, __VA_ARGS__}; \
@@ -32,3 +35,28 @@ OPVET_PRECISION(Div, DEFAULT_DIV_CONFIG, DIFF_COMPENSATION, PRECISION_1ULP_FTZ_T
 #undef OPVET_ROOTS
 #undef OPVET_ONE_ULP
 #undef OPVET_PRECISION
+
+namespace opvet::sim {
+
+template <typename Algo>
+constexpr bool keeps_subnormals(Algo algo) {
+  if constexpr (std::is_same_v<Algo, AscendC::DivAlgo>) {
+    if (algo == Algo::PRECISION_0ULP_FTZ_FALSE) return true;
+  } else if constexpr (std::is_same_v<Algo, AscendC::SqrtAlgo> || std::is_same_v<Algo, AscendC::RsqrtAlgo>) {
+    if (algo == Algo::PRECISION_0ULP_FTZ_FALSE || algo == Algo::FAST_INVERSE) return true;
+  }
+  return algo == Algo::PRECISION_1ULP_FTZ_FALSE;
+}
+
+// For the length of one call.
+template <bool Keeps>
+struct SubnormalMode {};
+template <>
+struct SubnormalMode<true> {
+  SubnormalMode() { keep_subnormals(true); }
+  ~SubnormalMode() { keep_subnormals(false); }
+  SubnormalMode(const SubnormalMode&) = delete;
+  SubnormalMode& operator=(const SubnormalMode&) = delete;
+};
+
+}  // namespace opvet::sim

@@ -7,9 +7,10 @@
 
 // The arguments of these macros are names and template parameters, which cannot be put in parentheses.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define OPVET_COMPUTE(Name, operation, ...)                                                            \
-  opvet::sim::compute_lanes(#Name, opvet::sim::Operation::operation, &mask, opvet::sim::kMerges<Mode>, \
-                            OPVET_LANES(to), __VA_ARGS__)
+#define OPVET_COMPUTE(Name, operation, ...)                                                                \
+  opvet::sim::SubnormalMode<opvet::sim::keeps_subnormals_in(Mode)>(),                                      \
+      opvet::sim::compute_lanes(#Name, opvet::sim::Operation::operation, &mask, opvet::sim::kMerges<Mode>, \
+                                OPVET_LANES(to), __VA_ARGS__)
 // For calls that also take a pointer to one of the *SpecificMode structures.
 #define OPVET_ANY_MODE auto Mode = MaskMergeMode::ZEROING
 
@@ -100,6 +101,15 @@ constexpr AscendC::Reg::MaskMergeMode merge_mode_of(const Specific* mode) {
 }
 template <auto Mode>
 inline constexpr bool kMerges = merge_mode_of(Mode) == AscendC::Reg::MaskMergeMode::MERGING;
+
+constexpr bool keeps_subnormals_in(AscendC::Reg::MaskMergeMode /*mode*/) { return false; }
+template <typename Specific>
+constexpr bool keeps_subnormals_in(const Specific* mode) {
+  if constexpr (std::is_same_v<decltype(mode->algo), AscendC::SqrtAlgo>) {
+    if (mode->precisionMode) return true;
+  }
+  return keeps_subnormals(mode->algo);
+}
 
 template <AscendC::ReduceType How>
 inline constexpr Combine kCombine = static_cast<Combine>(static_cast<int>(How) + 1);

@@ -97,11 +97,47 @@ KERNEL(saturates_on_request) {
   }
 }
 
+KERNEL(quantizes_near_a_tie) {
+  Shown show = {y};
+  const auto bytes = buffer<int8_t>(kBytes);
+  for (const float value : {8.501F, 8.51F}) {
+    Duplicate(a, value, kCount);
+    AscendQuant(bytes, a, 1.0F, 0.0F, kCount);
+    show(bytes, {0});
+  }
+}
+
+KERNEL(meets_subnormals) {
+  Shown show = {y};
+  Duplicate(a, 0x1p-130F, kCount);
+  Div(b, a, a, kCount);
+  show(b, {0});
+  Sqrt(b, a, kCount);
+  show(b, {0});
+  Duplicate(b, 0x1p-100F, kCount);
+  Duplicate(a, 0x1p30F, kCount);
+  Div(a, b, a, kCount);
+  show(a, {0});
+  Muls(b, b, 0x1p-30F, kCount);
+  show(b, {0});
+}
+
 #if __NPU_ARCH__ == 3510
 namespace {
 
 constexpr BinaryConfig kScalarFirst = {0};
 constexpr DivConfig kExact = {DivAlgo::PRECISION_0ULP_FTZ_FALSE};
+constexpr SqrtConfig kExactRoot = {SqrtAlgo::FAST_INVERSE};
+constexpr Reg::SqrtSpecificMode kPreciseRoot = {Reg::MaskMergeMode::ZEROING, true};
+
+template <auto Mode>
+__simd_vf__ void take_roots(__ubuf__ float* to, __ubuf__ float* from) {
+  Reg::MaskReg all = Reg::CreateMask<float>();
+  Reg::RegTensor<float> numbers;
+  Reg::LoadAlign(numbers, from);
+  Reg::Sqrt<float, Mode>(numbers, numbers, all);
+  Reg::StoreAlign(to, numbers, all);
+}
 
 // Takes x through a narrow type and back, saturating under tiling key 1.
 template <typename Narrow, typename Wide>
@@ -144,6 +180,23 @@ KERNEL(scalars_in_either_place) {
   Duplicate(b, a[16], kCount);
   Div<float, kExact>(b, a, b, kCount);
   show(b, {4});
+}
+
+KERNEL(keeps_subnormals_on_request) {
+  Shown show = {y};
+  Duplicate(a, 0x1p-130F, kCount);
+  Div<float, kExact>(b, a, a, kCount);
+  show(b, {0});
+  Sqrt<float, kExactRoot>(b, a, kCount);
+  show(b, {0});
+  Sqrt(b, a, kCount);
+  show(b, {0});
+  auto* const to = reinterpret_cast<__ubuf__ float*>(b.GetPhyAddr());
+  auto* const from = reinterpret_cast<__ubuf__ float*>(a.GetPhyAddr());
+  asc_vf_call<take_roots<&kPreciseRoot>>(to, from);
+  show(b, {0});
+  asc_vf_call<take_roots<Reg::MaskMergeMode::ZEROING>>(to, from);
+  show(b, {0});
 }
 
 KERNEL(wide_and_complex_lanes) {

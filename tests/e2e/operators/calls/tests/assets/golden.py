@@ -84,9 +84,7 @@ def elements(a, b, positive, unit):
     p, q = whole(a) != 0, whole(b) != 0
     count = np.arange(128)
     groups = count[:64].reshape(2, 32).repeat(2, axis=0).ravel()
-    scaled = a.astype(np.float32) * np.tile(b[:32] * 16, 4).astype(np.float32) + np.tile(unit[:32], 4).astype(
-        np.float32
-    )
+    scaled = np.float16(a) * np.tile(np.float16(b[:32] * 16), 4) + np.tile(np.float16(unit[:32]), 4)
     start = (4 << 96 | 3 << 64) + 2**64 - 2
     return {name: [function(a)] for name, function in same.items()} | {
         "Tan": [np.tan(unit)],
@@ -120,7 +118,7 @@ def elements(a, b, positive, unit):
         "WholeHalfThroughPointer": [np.tanh(a.astype(np.float16).astype(float)).astype(np.float16)],
         "Xor": [left ^ right],
         "ReduceXorSum": [(whole(a, 9) ^ whole(b, 9)).sum()],
-        "AscendQuant": [np.rint(64 * a + 0.5).clip(-128, 127), np.rint(scaled).clip(-128, 127)],
+        "AscendQuant": [np.rint(64 * np.float16(a) + 0.5).clip(-128, 127), np.rint(scaled).clip(-128, 127)],
         "AscendDequant": [rows(left) * b[:29], left / 4],
         "AscendAntiQuant": [((whole(a, 4) + groups) * 2 * groups).astype(np.float16), (whole(a, 4) + 1) * 2],
         "SinOfLargeAngles": [np.sin(a * 2**20)],
