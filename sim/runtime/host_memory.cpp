@@ -98,6 +98,14 @@ void remember_words(const std::vector<Range>& parts) {
 // The last load, if it was of unwritten bytes. The store that follows it may only copy them.
 [[gnu::tls_model("initial-exec")]] constinit thread_local Range unwritten_load;
 
+// Inlined, or given a Range, it would slow every other load down.
+[[gnu::noinline]] void follow_load(std::int64_t begin, std::int64_t end) {
+  const std::vector<Range> parts = unwritten_parts({begin, end}, false);
+  if (parts.empty()) return;
+  remember_words(parts);
+  unwritten_load = {begin, end};
+}
+
 bool is_on_stack(const void* address) {
   thread_local const Range stack = [] {
     pthread_attr_t attributes;
@@ -156,17 +164,11 @@ void mark_unwritten(void* start, std::size_t bytes) {
 }
 
 void note_host_load(Range addresses) {
-  if (addresses.size() <= kWidestStore) {
-    // Most loads are of numbers, and these tell at once that they are written.
-    const auto looks_unwritten = [](std::int64_t at) { return *byte_at(at) == kUnwritten[at % 4]; };
-    bool may_be_unwritten = false;
-    for (std::int64_t at = addresses.begin; at < addresses.end; ++at) may_be_unwritten |= looks_unwritten(at);
-    if (!may_be_unwritten) return;
-  }
-  const std::vector<Range> parts = unwritten_parts(addresses, false);
-  if (parts.empty()) return;
-  remember_words(parts);
-  unwritten_load = addresses;
+  // Most loads are of numbers, and these tell at once that they are written.
+  bool may_be_unwritten = addresses.size() > kWidestStore;
+  for (std::int64_t at = addresses.begin; !may_be_unwritten && at < addresses.end; ++at)
+    may_be_unwritten = *byte_at(at) == kUnwritten[at & 3];
+  if (may_be_unwritten) follow_load(addresses.begin, addresses.end);
 }
 
 void note_host_store(Range addresses) {
@@ -199,10 +201,12 @@ const UnsetWords* unset_words() {
   return of_launch.empty() ? nullptr : &of_launch;
 }
 
+bool may_pass_a_block(Range addresses) {
+  return addresses.size() > kWidestStore ||
+         ((shadow.at(addresses.begin) | shadow.at(addresses.end - 1)) & kPastBlock) != 0;
+}
+
 std::optional<std::int64_t> bytes_left_in_block(Range addresses) {
-  if (addresses.size() <= kWidestStore &&
-      ((shadow.at(addresses.begin) | shadow.at(addresses.end - 1)) & kPastBlock) == 0)
-    return std::nullopt;
   for (std::int64_t at = addresses.begin;
        (at = shadow.first_with(kPastBlock, {at, addresses.end})) < addresses.end; ++at) {
     const std::int64_t end = at - (shadow.at(at) - kPastBlock);

@@ -28,6 +28,8 @@ std::vector<Range> note_upload(const void* start, std::size_t bytes);
 // Null while the host has passed nothing unset on.
 const UnsetWords* unset_words();
 
+// A quick test for each access, which is seldom true where the next has no answer.
+bool may_pass_a_block(Range addresses);
 // How many of these bytes come before the end of a block from `malloc` or `new`, if they go past one.
 std::optional<std::int64_t> bytes_left_in_block(Range addresses);
 

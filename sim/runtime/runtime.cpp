@@ -29,8 +29,9 @@ Range allocated_addresses;  // All that the runtime may give out.
 const char* action_of(Access access) { return access == Access::read ? "reads" : "writes"; }
 
 void check_host_access(Range addresses, bool writes) {
-  if (addresses.empty() || (!allocated_addresses.overlaps(addresses) && !bytes_left_in_block(addresses)))
-    return;
+  const bool is_suspect = allocated_addresses.overlaps(addresses) ||
+                          (may_pass_a_block(addresses) && bytes_left_in_block(addresses));
+  if (addresses.empty() || !is_suspect) return;
   const RuntimeCall call("the host code");
   const Access access = writes ? Access::write : Access::read;
   const Allocation* const owner = call.runtime.allocator.memory.at(addresses.begin);
