@@ -51,7 +51,7 @@ void check_on_host(const void* pointer, std::size_t size, Access access) {
     const auto* const bytes = static_cast<const std::uint8_t*>(pointer);
     // What threads copy out stays undefined there.
     if (access == Access::write && (is_own || core->threads != nullptr))
-      core->unset_values.note_store(bytes, size);
+      core->unset_values.note_store(bytes, size, static_cast<const Frame*>(__builtin_frame_address(0)));
     if (access == Access::read && is_own && size <= sizeof address)
       core->unset_values.follows_load(bytes, size);
   }

@@ -10,6 +10,14 @@ namespace {
 constexpr std::int64_t kWidestValue = 8;
 constexpr std::size_t kMostLoadsOnTheirWay = 64;
 
+// The right side of an assignment may stand on the next line.
+bool is_one_statement(Site store, Site load) {
+  const SourceLine& left = source_line(store);
+  const SourceLine& right = source_line(load);
+  return left.path == right.path && left.callers == right.callers &&
+         (right.number == left.number || right.number == left.number + 1);
+}
+
 }  // namespace
 
 UnsetValues::Value UnsetValues::value_at(const std::uint8_t* bytes, std::int64_t size) {
@@ -51,10 +59,12 @@ bool UnsetValues::follows_load(const std::uint8_t* bytes, std::int64_t size, con
   return true;
 }
 
-void UnsetValues::note_store(const std::uint8_t* bytes, std::int64_t size) {
+void UnsetValues::note_store(const std::uint8_t* bytes, std::int64_t size, const Frame* hook) {
   if (store_) finish_store();
   narrow_copies_.erase(narrow_copies_.lower_bound(bytes), narrow_copies_.lower_bound(bytes + size));
-  if (!loads_.empty() && size <= kWidestValue) store_ = {bytes, size};
+  if (loads_.empty() || size > kWidestValue) return;
+  const auto* const place = reinterpret_cast<const Frame*>(bytes);
+  store_ = {bytes, size, current_site(), hook < place && place < hook->caller};
 }
 
 void UnsetValues::finish_store() {
@@ -62,7 +72,9 @@ void UnsetValues::finish_store() {
   const Value stored = value_at(store.bytes, store.size);
   // Of a bool, only the lowest bit is copied.
   const auto load = std::find_if(loads_.rbegin(), loads_.rend(), [&](const Load& one) {
-    return one.value == stored || (stored.size == 1 && Value{one.value.bits & 1, one.value.size} == stored);
+    const bool is_same =
+        one.value == stored || (stored.size == 1 && Value{one.value.bits & 1, one.value.size} == stored);
+    return is_same && (store.is_in_own_frame || is_one_statement(store.site, one.call.site));
   });
   if (load == loads_.rend()) return;
   loads_.erase(std::prev(load.base()));

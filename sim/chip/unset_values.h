@@ -2,7 +2,7 @@
 
 // Values that the host code never set, such as a field of its tiling struct. Structs are passed in registers
 // and copied where no hook sees it, so these values are known by what they hold. A kernel may copy one to its
-// stack. Any other use is a finding.
+// stack. Any other use is a finding. That includes passing it to a function, whose parameters no hook sees.
 
 #include <array>
 #include <cstdint>
@@ -28,8 +28,9 @@ class UnsetValues {
   bool are_about() const { return words_ != nullptr; }
   // Takes a load of these bytes upon itself if they are unset, and all that is `undefined` in them is so.
   bool follows_load(const std::uint8_t* bytes, std::int64_t size, const std::uint8_t* undefined = nullptr);
-  // The kernel is about to store to a place where a value may be kept.
-  void note_store(const std::uint8_t* bytes, std::int64_t size);
+  // The kernel is about to store to a place where a value may be kept. `hook` is the frame that it has
+  // called.
+  void note_store(const std::uint8_t* bytes, std::int64_t size, const Frame* hook);
   // At the end of the core.
   void report_uses();
 
@@ -48,6 +49,8 @@ class UnsetValues {
   struct Store {
     const std::uint8_t* bytes;
     std::int64_t size;
+    Site site;
+    bool is_in_own_frame;  // That is where a small struct goes that has come in registers.
   };
   static Value value_at(const std::uint8_t* bytes, std::int64_t size);
   bool is_unset(const std::uint8_t* byte) const;

@@ -138,4 +138,20 @@ void GetAscendDequantMaxMinTmpSize(const ge::Shape& shape, uint32_t /*width*/, u
   most = least + (opvet::op::rows_of(shape) - 1) * row;
 }
 
+void GetAscendAntiQuantMaxMinTmpSize(const ge::Shape& shape, const ge::Shape& scales, bool is_transposed,
+                                     ge::DataType from, ge::DataType to, uint32_t& most, uint32_t& least) {
+  const int64_t count = elements_of(scales);
+  if (from == ge::DT_FLOAT4_E2M1 || from == ge::DT_FLOAT4_E1M2) {
+    most = least = is_transposed ? 2 * round_up(count, kBlock) : 0;
+  } else if (to == ge::DT_FLOAT16) {
+    most = least = 0;
+  } else if (count == 1) {
+    least = 4 * kRepeatBytes;
+    most = 4 * elements_of(shape);
+  } else {
+    most = least =
+        is_transposed ? (kRepeatBytes + 2 * kBlock) * count : 8 * count + kRepeatBytes * shape.GetDim(0);
+  }
+}
+
 }  // namespace AscendC

@@ -58,6 +58,7 @@ SCENARIOS = {
     "unset_field_beside_defaults": ("uninitialized", "a value of 4 bytes that the host never set"),
     "unset_field_beside_a_constructor": ("uninitialized", "a value of 4 bytes that the host never set"),
     "unset_narrow_field_beside_a_constructor": ("uninitialized", "a value of 2 bytes that the host never set"),
+    "unset_field_kept_and_used": ("uninitialized", "a value of 4 bytes that the host never set"),
     "unset_argument": ("uninitialized", "is given argument 1, which the host never set"),
     "gap_moved_by_memcpy": ("uninitialized", "nothing has written bytes 5 to 5"),
     "gap_moved_by_the_runtime": ("uninitialized", "nothing has written bytes 5 to 5"),

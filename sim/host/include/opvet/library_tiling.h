@@ -154,6 +154,8 @@ OPVET_EACH_SIZE(SelectWithBytesMask)
 
 void GetAscendQuantMaxMinTmpSize(const ge::Shape& shape, uint32_t width, OPVET_SIZES);
 void GetAscendDequantMaxMinTmpSize(const ge::Shape& shape, uint32_t width, OPVET_SIZES);
+void GetAscendAntiQuantMaxMinTmpSize(const ge::Shape& shape, const ge::Shape& scales, bool is_transposed,
+                                     ge::DataType from, ge::DataType to, OPVET_SIZES);
 
 // ---- Along an axis
 

@@ -8,7 +8,7 @@ namespace optiling {
 BEGIN_TILING_DATA_DEF(CallsTilingData)
 TILING_DATA_FIELD_DEF_ARR(uint8_t, 32, name)
 TILING_DATA_FIELD_DEF(uint32_t, scratch_bytes)
-TILING_DATA_FIELD_DEF_ARR(uint32_t, 26, sizes)
+TILING_DATA_FIELD_DEF_ARR(uint32_t, 30, sizes)
 TILING_DATA_FIELD_DEF_STRUCT(SoftMaxTiling, softmax)
 TILING_DATA_FIELD_DEF_STRUCT(LogSoftMaxTiling, log_softmax)
 TILING_DATA_FIELD_DEF_STRUCT(TopkTiling, top_k)
@@ -41,6 +41,10 @@ static void ask_for_sizes(const platform_ascendc::PlatformAscendC& platform, uin
   sizes[21] = GetSoftMaxMinTmpSize(ge::Shape({4, 32}), 4, false);
   GetWelfordFinalizeMaxMinTmpSize(ge::Shape({200}), 4, false, sizes[22], sizes[23]);
   GetBroadCastMaxMinTmpSize(platform, ge::Shape({50, 1}), ge::Shape({50, 7}), 4, false, sizes[24], sizes[25]);
+  GetAscendAntiQuantMaxMinTmpSize(matrix, ge::Shape({1}), false, ge::DT_INT8, ge::DT_BF16, sizes[26],
+                                  sizes[27]);
+  GetAscendAntiQuantMaxMinTmpSize(matrix, ge::Shape({100}), false, ge::DT_INT8, ge::DT_BF16, sizes[28],
+                                  sizes[29]);
 }
 
 static ge::graphStatus tile(gert::TilingContext* context) {

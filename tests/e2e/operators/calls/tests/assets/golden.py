@@ -178,6 +178,7 @@ def matrices(a, b, positive, unit, is_950):
             [12000, 12000, 1696, 1696, 1312, 1312, 0, 0]
             if is_950
             else [20256, 1536, 1664, 416, 2112, 1024, 3392, 512],
+            [3200, 1024, 2848, 2848],
         ],
         "ReduceSum": both_ways(np.sum, positive),
         "ReduceMean": both_ways(np.mean, positive),
