@@ -185,7 +185,8 @@ KERNEL(overflows) {
 }
 
 KERNEL(divides_by_zero) {
-  y.SetValue(0, kCount / (faulty ? core : 1));  // here
+  const int64_t quotient = kCount / (faulty ? core : 1);  // here
+  y.SetValue(0, static_cast<float>(quotient));
 }
 
 // Only one remainder would change what is stored.
