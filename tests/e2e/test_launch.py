@@ -57,7 +57,10 @@ SCENARIOS = {
     "unset_field_by_value": ("uninitialized", "a value of 4 bytes that the host never set"),
     "unset_field_beside_defaults": ("uninitialized", "a value of 4 bytes that the host never set"),
     "unset_field_beside_a_constructor": ("uninitialized", "a value of 4 bytes that the host never set"),
-    "unset_narrow_field_beside_a_constructor": ("uninitialized", "a value of 2 bytes that the host never set"),
+    "unset_narrow_field_beside_a_constructor": (
+        "uninitialized",
+        "a value of 2 bytes that the host never set",
+    ),
     "unset_field_kept_and_used": ("uninitialized", "a value of 4 bytes that the host never set"),
     "unset_argument": ("uninitialized", "is given argument 1, which the host never set"),
     "gap_moved_by_memcpy": ("uninitialized", "nothing has written bytes 5 to 5"),
@@ -72,9 +75,18 @@ SCENARIOS = {
         "out_of_bounds",
         "reads 256 bytes of host memory from malloc or new that has 252",
     ),
-    "host_overruns_the_heap": ("out_of_bounds", "the host code writes 2 bytes of host memory from malloc or new"),
-    "host_reads_past_a_vector": ("out_of_bounds", "reads 4 bytes of host memory from malloc or new that has 0 left"),
-    "library_call_overruns_the_heap": ("out_of_bounds", "reads 56 bytes of host memory from malloc or new that has 40"),
+    "host_overruns_the_heap": (
+        "out_of_bounds",
+        "the host code writes 2 bytes of host memory from malloc or new",
+    ),
+    "host_reads_past_a_vector": (
+        "out_of_bounds",
+        "reads 4 bytes of host memory from malloc or new that has 0 left",
+    ),
+    "library_call_overruns_the_heap": (
+        "out_of_bounds",
+        "reads 56 bytes of host memory from malloc or new that has 40",
+    ),
     "plain_call": ("crash", "calls the kernel vector_kernel as a function"),
     "double_free": ("status", "has freed"),
     "destroyed_stream": ("status", "is given a stream that is destroyed"),
