@@ -9,6 +9,7 @@
 #include "chip/host_code.h"
 #include "chip/scalar_unit.h"
 #include "chip/simt/thread_memory.h"
+#include "chip/zero_divisors.h"
 
 namespace opvet::sim {
 
@@ -27,8 +28,7 @@ Range addresses_at(const void* pointer, std::size_t size) {
 }
 
 void check_on_host(const void* pointer, std::size_t size, Access access) {
-  if (is_among(host_watch.addresses, pointer))
-    host_watch.access(addresses_at(pointer, size), access == Access::write);
+  if (host_watch.access != nullptr) host_watch.access(addresses_at(pointer, size), access == Access::write);
 }
 
 // Inlined, so that the return address is the hook's own: the place in the kernel.
@@ -51,7 +51,7 @@ void check_on_host(const void* pointer, std::size_t size, Access access) {
     const auto* const bytes = static_cast<const std::uint8_t*>(pointer);
     // What threads copy out stays undefined there.
     if (access == Access::write && (is_own || core->threads != nullptr))
-      core->unset_values.note_store(bytes, size);
+      core->unset_values.note_store(bytes, size, static_cast<const Frame*>(__builtin_frame_address(0)));
     if (access == Access::read && is_own && size <= sizeof address)
       core->unset_values.follows_load(bytes, size);
   }
@@ -163,7 +163,8 @@ void __wrap___ubsan_handle_divrem_overflow(const void* /*site*/, std::uintptr_t 
   if (blames_host("crash", divisor == 0 ? "the host code divides by zero" : "a division overflows")) return;
   Core& core = enter({"an integer division"});
   if (divisor != 0) core.reporter.stop(Kind::crash, "{} overflows");
-  core.machine.zero_divisors.meet(core);
+  core.reporter.report(Kind::crash, "{} by zero");
+  if (!survive_division_by_zero()) throw Stopped();
 }
 
 void __wrap___ubsan_handle_out_of_bounds(const void* /*site*/, std::intptr_t index) {
