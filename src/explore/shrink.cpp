@@ -34,6 +34,8 @@ class Shrinker {
     if (!attempt.failed()) return false;
     if (attempt.kind() == FindingKind::timeout) ++hangs_;
     if (attempt.kind() != failure_.kind() || attempt.crash_site() != failure_.crash_site()) return false;
+    const std::optional<std::size_t> output = failure_.record.findings.front().output;
+    if (output && std::ranges::count(attempt.record.findings, output, &Finding::output) == 0) return false;
     best = point;
     return true;
   }

@@ -85,6 +85,14 @@ def test_a_sentinel_that_only_the_reference_knows_is_tried(failure, classes):
     check(ops.pick_kernel, ops.pick, *example, cases=10, probe="none", vary="edges")
 
 
+def test_shrinking_keeps_to_the_output_that_was_wrong(failure):
+    def two_faults(x):
+        return 2 * x + (len(x) < 3), 3 * x + (len(x) >= 5)
+
+    message = failure(two_faults, lambda x: (2 * x, 3 * x), normal(9), cases=1, vary="sizes")
+    assert "output 1" in message and "smallest: float32 [5]" in message
+
+
 def test_a_sentinel_is_tried_on_an_example_of_one_row(failure):
     def first_class_if_ignored(x, y):
         return x[np.arange(len(y)), np.maximum(y, 0)]

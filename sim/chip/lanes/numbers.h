@@ -93,8 +93,8 @@ struct Saturation {
   bool integers = false;
   bool floats = false;     // Those of 16 bits and fewer.
   bool keeps_nan = false;  // In 8-bit floats.
-  bool flushes_subnormals =
-      false;  // In the sources and results of divisions, roots, exponentials and logarithms.
+  // In the sources and results of divisions, roots, exponentials and logarithms.
+  bool flushes_subnormals = false;
 };
 
 // Those that the operation does not take are null.
