@@ -1,5 +1,6 @@
 """explore --coverage also changes what no row varies, and asks before it blames the operator for a guess."""
 
+import pytest
 from ascend_operators import PARTS, row, write_operator
 from coverage_files import covering_rows, lcov_counts, reached
 
@@ -118,3 +119,68 @@ def test_a_row_that_is_large_for_its_passes_gives_way_to_one_on_one_core(opvet):
     opvet("explore", table, "--op", folder, *FLAGS, "--cases", "1")
     cores = {cells["testcase_name"]: cells["sim_cores"] for cells in covering_rows(opvet)}
     assert cores == {"large_reduced": "", "large_one_core": "1"}
+
+
+def test_a_smaller_copy_of_a_guessed_case_is_guessed_too(opvet):
+    # The mode is only for long inputs, and tiling does not check that.
+    folder = write_operator(
+        opvet,
+        "twice",
+        parameters=PARTS["parameters"] + 'Attr("mode").AttrType(OPTIONAL).String("plain");',
+        host_includes="#include <string>",
+        tiling="""
+          const bool is_split = std::string(context->GetAttrs()->GetStr(0)) == "split";
+          if (count < 300000)
+            count *= 1 - is_split;
+          else if (is_split)
+            count = -count;""",
+        body="if (count < 0)\ncount = -count;  // split\n" + PARTS["body"],
+    )
+    table = opvet.table("cases.csv", [row("long", "twice", (300000,))])
+    run = opvet("explore", table, "--op", folder, *FLAGS, "--cases", "40")
+    assert run.code == 0 and lcov_counts(opvet)[0]["split"] > 0, run.text
+    (copy,) = [record for name, record in run.records.items() if "_wide_" in name and "_reduced" in name]
+    assert copy["status"] == "skip" and "the attribute 'mode'" in copy["reason"]
+
+
+# Doubles as many elements as `used` says, and clears the others.
+PREFIX = {
+    "parameters": 'Input("x").DataType({ge::DT_FLOAT}); Input("used").DataType({ge::DT_INT64});'
+    'Output("y").DataType({ge::DT_FLOAT});',
+    "arguments": "GM_ADDR x, GM_ADDR used, GM_ADDR y",
+    "tiling": "if (context->GetInputShape(1)->GetStorageShape().GetShapeSize() != 1) return ge::GRAPH_FAILED;",
+    "golden": "np.where(np.arange(x.size).reshape(x.shape) < others[0].item(), x * 2, 0)",
+}
+PREFIX_BODY = """
+  for (long i = 0; i < count; ++i) out.SetValue(i, 0);
+  for (long i = 0; i < *(__gm__ long*)used; ++i) out.SetValue(i, in.GetValue(i) * 2);"""
+
+
+def explore_prefix(opvet, used, fault=""):
+    folder = write_operator(opvet, "twice", body=PREFIX_BODY + fault, **PREFIX)
+    cells = {
+        "input_shapes": ((500,), (1,)),
+        "input_dtypes": ("float32", "int64"),
+        "input_data_ranges": ((-1, 1), (used, used)),
+    }
+    table = opvet.table("cases.csv", [row("a", "twice", (500,), **cells)])
+    return opvet("explore", table, "--op", folder, *FLAGS, "--cases", "40")
+
+
+def test_an_overrun_by_a_count_that_fits_only_the_rows_sizes_is_in_doubt(opvet):
+    run = explore_prefix(opvet, 300)
+    assert run.code == 0 and "that the values of 'used' fit other sizes" in run.text, run.text
+
+
+@pytest.mark.parametrize(
+    ("used", "fault"),
+    [
+        (1, "if (count % 2 == 1) out.SetValue(count, 0);"),
+        (499, "if (count % 2 == 1 && *(__gm__ long*)used > 0) out.SetValue(count, 0);"),
+        (300, "if (count == 500 && *(__gm__ long*)used > 0) out.SetValue(count, 0);"),
+    ],
+    ids=["whatever_the_count", "count_moves_with_its_dim", "in_the_row"],
+)
+def test_any_other_overrun_beside_a_count_fails(opvet, used, fault):
+    run = explore_prefix(opvet, used, fault)
+    assert run.code == 1 and "out_of_bounds" in run.text, run.text

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cases/case_file.h"
 #include "cases/core_count.h"
+#include "explore/covering/loose_integers.h"
 #include "explore/covering/neighbours.h"
 #include "explore/covering/whitebox_writer.h"
 #include "explore/extremes.h"
@@ -69,6 +70,7 @@ class CoveringSearch {
     index_ = index;
     row.name = results_.row_name(index);
     if (auto rejected = settle_blank_row(worker_, row, doubts_)) return report(std::move(*rejected));
+    rows_.push_back(row);
     if (is_late_repeat(row))
       return skip_row(
           row, "the rows before it took long for --time, and one of them had its dtypes and tiling key");
@@ -173,7 +175,7 @@ class CoveringSearch {
       if (attempt.record.status == Status::pass) report(std::move(attempt));
     };
     try {
-      search_widely(worker_, std::vector(reached_), unrun_, budget, keep,
+      guesses_ = search_widely(worker_, std::vector(reached_), unrun_, budget, keep,
                     [&](const Case& failing) { run_alone(failing, keep_if_passed); });
     } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): the caller sees it in interrupted().
     }
@@ -193,11 +195,16 @@ class CoveringSearch {
     const auto keep_if_passed = [&](Attempt attempt) {
       if (attempt.record.status == Status::pass) report(std::move(attempt));
     };
-    if (cores == stated_cores(large)) {
-      run_alone(*copy, keep_if_passed);
-    } else {
+    if (cores != stated_cores(large)) {
       // No chip has one core, so a failure there is no verdict.
       keep_if_passed({*copy, run_case(worker_, *copy, false)});
+    } else if (guesses_.contains(large.name)) {
+      // What was guessed may hold only at the large case's sizes.
+      Attempt attempt{*copy, run_case(worker_, *copy, false)};
+      if (attempt.failed()) attempt.doubt(guesses_.at(large.name));
+      if (attempt.is_doubtful || attempt.record.status == Status::pass) report(std::move(attempt));
+    } else {
+      run_alone(*copy, keep_if_passed);
     }
     return reached_.size() > known;
   }
@@ -212,6 +219,9 @@ class CoveringSearch {
     for (Fault& fault : faults) {
       doubts_.c = fault.found.c;
       if (!doubts_.is_certain() && skip_if_doubtful(fault.found.record, doubts_)) {
+        report(std::move(fault.found));
+      } else if (const auto input = loose_integers_behind(worker_, fault.found, rows_)) {
+        fault.found.doubt(fmt::format("that the values of '{}' fit other sizes", *input));
         report(std::move(fault.found));
       } else {
         // A starting row may fail when it runs again with probes, and then has this record instead.
@@ -229,8 +239,10 @@ class CoveringSearch {
   Steering steering_;
   Guess doubts_;
   std::size_t index_ = 0;
+  std::vector<Case> rows_;
   std::vector<CoveredCase> reached_;
   std::vector<Case> unrun_;
+  GuessesByCase guesses_;
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
 };
 

@@ -50,6 +50,12 @@ struct Candidate {
   const Variant* origin() const { return seed != nullptr ? seed : &variant; }
   std::uint64_t build() const { return build_of(variant.c, sighting.tiling); }
   std::uint64_t key() const { return sighting.tiling ? sighting.tiling->key : 0; }
+  double novelty() const {
+    double weight = 0;
+    for (const Sign& sign : signs) weight += sign.weight;
+    return weight;
+  }
+  bool is_telling() const { return novelty() >= kWeightOfABranch; }
   double cost() const { return 1 + most_elements(variant.c) / kHandyElements; }
 };
 
@@ -87,6 +93,8 @@ std::set<std::string> risks_of(const Variant& variant) {
   return risks;
 }
 
+std::string listed(const std::set<std::string>& guesses) { return fmt::format("{}", fmt::join(guesses, ", ")); }
+
 class WideSearch {
  public:
   WideSearch(Worker& worker, const WideBudget& budget, const std::function<void(Attempt)>& report,
@@ -115,7 +123,7 @@ class WideSearch {
       add_seed(unrun[i * unrun.size() / std::min(unrun.size(), kMostSeeds)], false);
   }
 
-  void search() {
+  GuessesByCase search() {
     // Few draws among all changes would hit the one word that names a mode, or an optional input's shape.
     const std::size_t seeds = std::min(parents_.size(), kMostSeedsOfTheOpening);
     for (const Change change : {change_optionals, change_attribute}) {
@@ -133,6 +141,7 @@ class WideSearch {
       idle = next ? 0 : idle + 1;
       if (next && !is_over()) run(std::move(*next));
     }
+    return guesses_;
   }
 
  private:
@@ -220,12 +229,21 @@ class WideSearch {
     return child;
   }
 
+  std::vector<Sign> unseen_signs(const Candidate& candidate) const {
+    std::vector<Sign> signs = signs_of(candidate.variant.c, candidate.sighting);
+    std::erase_if(signs, [&](const Sign& sign) { return signs_seen_.contains(sign.hash); });
+    return signs;
+  }
+
   // Keeps it as a parent if it shows something new, and queues it if no run has had all that it shows.
   // Returns the weight of what is new.
   double consider(Candidate candidate) {
-    std::vector<Sign> unseen = signs_of(candidate.variant.c, candidate.sighting);
-    std::erase_if(unseen, [&](const Sign& sign) { return signs_seen_.contains(sign.hash); });
-    if (!unseen.empty() && candidate.sighting.is_accepted) shrink_keeping(candidate, unseen);
+    std::vector<Sign> unseen = unseen_signs(candidate);
+    if (!unseen.empty() && candidate.sighting.is_accepted) {
+      shrink_keeping(candidate, unseen);
+      // What only the larger case showed is still to be found.
+      unseen = unseen_signs(candidate);
+    }
     candidate.signs = signs_of(candidate.variant.c, candidate.sighting);
     for (const auto& [place, met] : candidate.sighting.comparisons) outcomes_[place] |= met.outcomes;
     // What only refused cases show is new again in the first that is accepted.
@@ -268,12 +286,13 @@ class WideSearch {
     const bool is_lost =
         !progress_.left_in(build) && failures != failures_.end() && failures->second >= kFailuresOfALostBuild;
     if (is_lost || !is_affordable(candidate)) return 0;
-    double novelty = 0.1;
-    for (const Sign& sign : candidate.signs) novelty += sign.weight;
+    const double novelty = 0.1 + candidate.novelty();
     if (!builds_.contains(build)) return novelty / (candidate.cost() + kCostOfABuild);
     // The longer the kernels at hand give nothing, the more another one is worth its build.
     const double fatigue = 1 + static_cast<double>(runs_since_build_) / 16;
-    return std::sqrt(novelty) * (progress_.left_in(build) == 0 ? 0.1 : 1) / candidate.cost() / fatigue;
+    // Small cases that show nothing new would otherwise go before a large one that does, for ever.
+    const double cost = std::max(candidate.cost() - (candidate.is_telling() ? savings_ : 0), 1.0);
+    return std::sqrt(novelty) * (progress_.left_in(build) == 0 ? 0.1 : 1) / cost / fatigue;
   }
 
   std::optional<Candidate> take_most_promising() {
@@ -285,7 +304,8 @@ class WideSearch {
     std::ranges::sort(ranks, std::greater());
     std::vector<Candidate> kept;
     for (const auto& [promise, index] : ranks) {
-      if (promise > 0 && kept.size() < kMostWaiting) kept.push_back(std::move(waiting_[index]));
+      const std::size_t room = waiting_[index].is_telling() ? 2 * kMostWaiting : kMostWaiting;
+      if (promise > 0 && kept.size() < room) kept.push_back(std::move(waiting_[index]));
     }
     std::ranges::reverse(kept);
     waiting_ = std::move(kept);
@@ -320,6 +340,7 @@ class WideSearch {
     Attempt attempt = attempt_of(candidate.variant);
     ++runs_without_gain_;
     ++runs_since_build_;
+    savings_ = std::max(savings_ + 2 - candidate.cost(), 0.0);
     const WhiteBox::Seen& seen = worker_.workspace.white_box.seen;
     if (attempt.rejected() || (!attempt.failed() && needs_checked_values_ && !attempt.record.values_checked))
       return lose_heart(candidate);
@@ -351,6 +372,7 @@ class WideSearch {
     if (candidate.has_odd_values) value_share_ = kMostValueShare;
     runs_without_gain_ = 0;
     runs_since_build_ /= 2;
+    if (!candidate.variant.guesses.empty()) guesses_[attempt.c.name] = listed(candidate.variant.guesses);
     report_(std::move(attempt));
   }
 
@@ -389,7 +411,7 @@ class WideSearch {
     if (attempt.ran_too_long()) guesses.insert(kGuessOfSpeed);
     if (!told_.emplace(guesses.empty(), attempt.kind(), attempt.record.findings.front().site).second) return;
     if (guesses.empty()) return fail_(attempt.c);
-    attempt.doubt(fmt::format("{}", fmt::join(guesses, ", ")));
+    attempt.doubt(listed(guesses));
     report_(std::move(attempt));
   }
 
@@ -418,20 +440,22 @@ class WideSearch {
   std::size_t crashes_ = 0;
   std::size_t plain_retries_ = 0;
   std::set<std::tuple<bool, FindingKind, std::string>> told_;
+  GuessesByCase guesses_;
   std::size_t runs_ = 0;
   std::size_t runs_without_gain_ = 0;
   std::size_t runs_since_build_ = 0;
+  double savings_ = 0;  // What small runs have put aside for a large one.
   double value_share_ = kMostValueShare;  // Of the runs.
 };
 
 }  // namespace
 
-void search_widely(Worker& worker, const std::vector<CoveredCase>& known, const std::vector<Case>& unrun,
+GuessesByCase search_widely(Worker& worker, const std::vector<CoveredCase>& known, const std::vector<Case>& unrun,
                    const WideBudget& budget, const std::function<void(Attempt)>& report,
                    const std::function<void(const Case&)>& fail) {
   WideSearch search(worker, budget, report, fail);
   search.start_from(known, unrun);
-  search.search();
+  return search.search();
 }
 
 }  // namespace opvet
