@@ -34,6 +34,7 @@ struct Mutant {
   MutantSite site;
   bool only_adds_lanes = false;   // A length grows.
   bool depends_on_values = true;  // The simulator finds a missing wait, or lanes too many, on any values.
+  bool needs_largest_case = true;  // Buffers hold whole blocks, so rounding up to one overruns none.
   const Witness* catcher = nullptr;
   Finding finding;       // The catcher's.
   std::size_t rows = 0;  // Of the table, that reach it.
@@ -53,7 +54,7 @@ struct Mutant {
   std::size_t cases_needed() const { return only_adds_lanes ? kCasesToShow / 4 : kCasesToShow; }
   bool is_equivalent() const {
     return catcher == nullptr && !changes_results() && made_cases >= cases_needed() &&
-           has_had_whole_pursuit && (only_adds_lanes || has_met_largest_case);
+           has_had_whole_pursuit && (!needs_largest_case || has_met_largest_case);
   }
 };
 

@@ -21,6 +21,7 @@ constexpr double kSlowCaseSeconds = 2;
 constexpr double kHandyBytes = 1 << 17;
 constexpr double kMostGrownBytes = 1 << 23;
 constexpr std::size_t kMostSizesAlone = 4;
+constexpr int kMostStepsOfALeap = 32;
 constexpr int kMostRandomDraws = 200;
 constexpr std::size_t kWideCases = 12;
 // A block of 16-bit elements, and registers of 32-bit and of 8-bit ones.
@@ -50,8 +51,8 @@ class Pursuit {
     for (const int cores : kCoresToGrowOn) grow_on(cores);
     try_options();
     try_random_points();
-    const bool is_whole = !is_over() && !origin_.sizes.empty();
     try_wide_changes();
+    const bool is_whole = !is_over() && !origin_.sizes.empty();
     for (const std::string& name : targets_) {
       witnesses_.mutants[name].pursued_in.push_back(start_->kernel);
       witnesses_.mutants[name].has_had_whole_pursuit |= is_whole;
@@ -170,6 +171,18 @@ class Pursuit {
     }
   }
 
+  // A kernel for larger cases often shares its lines, and only that one fills their buffers.
+  void leap_past_edge(const std::vector<std::size_t>& sizes, Point point, int cores) {
+    for (int step = 0; step < kMostStepsOfALeap && !is_over(); ++step) {
+      for (const std::size_t i : sizes) point.sizes[i] += point.sizes[i] / 2 + 1;
+      const std::optional<Case> c = near_->case_at(point, cores, Kernels::any);
+      if (!c || c->tensor_bytes() > kMostGrownBytes) return;
+      if (c->tensor_bytes() < kLargeCaseBytes) continue;
+      witnesses_.try_strictly(*c);
+      return;
+    }
+  }
+
   // Makes the case larger step by step. Adds to `large` the targets that were met with several passes on
   // each core. Returns false if it had to give up while a larger case might still have reached a target.
   bool grow(const std::vector<std::size_t>& sizes, int cores, Names& large) {
@@ -196,6 +209,8 @@ class Pursuit {
       if (grown == nullptr) return false;
       const Names reached = reached_by(*grown);
       if (c->tensor_bytes() >= goal) large.insert(reached.begin(), reached.end());
+      if (is_last && cores == 1 && has_open(std::not_fn(&Mutant::has_met_large_case)))
+        leap_past_edge(sizes, next, cores);
       if (is_last || reached.empty() || c->tensor_bytes() >= goal) return true;
       if (grown->seconds > kSlowCaseSeconds) return false;
       point = next;
@@ -208,7 +223,7 @@ class Pursuit {
     Names large;
     const auto is_wanting = [&](const std::string& name) {
       const Mutant& mutant = witnesses_.mutants[name];
-      return mutant.catcher == nullptr && !mutant.only_adds_lanes && !mutant.has_met_largest_case &&
+      return mutant.catcher == nullptr && mutant.needs_largest_case && !mutant.has_met_largest_case &&
              !large.contains(name);
     };
     // Each size may have a loop of its own. On one core it is cheap to try them all.

@@ -140,6 +140,13 @@ def test_two_lengths_are_made_whole_at_once(opvet):
     assert written_row_catches(opvet, folder, table, f"twice.cpp:{line}:SetValue:dropped")
 
 
+def test_a_buffer_that_only_another_tiling_key_fills_is_filled(opvet):
+    body = BODY.replace("InitBuffer(buffer, 32768)", "InitBuffer(buffer, 16384)")
+    folder = write_operator(opvet, "twice", body=body, tiling="context->SetTilingKey(count > 1000);")
+    table = opvet.table("cases.csv", [row("a", "twice", (64,))])
+    assert written_row_catches(opvet, folder, table, "*:Muls:longer")
+
+
 def test_a_row_that_runs_twice_for_determinism_sees_no_change_where_there_is_none(opvet):
     folder = write_operator(opvet, "twice", body=BODY)
     table = opvet.table("cases.csv", [row("a", "twice", (64,), attributes={"batch_deterministic_level": 1})])

@@ -51,11 +51,11 @@ void Neighbours::survey(double seconds) {
   std::erase_if(family.knobs, [](const Knob& knob) { return knob.aspect == Aspect::dtypes; });
 }
 
-std::optional<Case> Neighbours::case_at(const Point& point, int cores) const {
+std::optional<Case> Neighbours::case_at(const Point& point, int cores, Kernels kernels) const {
   Case c = with_cores(family.make_case(point), cores);
   const std::optional<BoundCase> bound = bind_case(worker_, c, true);
   if (!bound || bound->c.options.host_only != HostOnly::no ||
-      (!kernel_.empty() && kernel_of(*bound) != kernel_))
+      (kernels == Kernels::own && !kernel_.empty() && kernel_of(*bound) != kernel_))
     return std::nullopt;
   c.tensors = bound->c.tensors;
   return c;

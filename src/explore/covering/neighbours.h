@@ -4,6 +4,8 @@
 
 namespace opvet {
 
+enum class Kernels : std::uint8_t { own, any };
+
 // The cases near one case of a simulated operator that run the same kernel: they have its dtypes and its
 // tiling key. Only tiling is asked, so that looking for them compiles and runs nothing.
 class Neighbours {
@@ -15,7 +17,7 @@ class Neighbours {
   void survey(double seconds);
 
   // Nothing if the operator refuses the point, or gives it to another kernel.
-  std::optional<Case> case_at(const Point& point, int cores) const;
+  std::optional<Case> case_at(const Point& point, int cores, Kernels kernels = Kernels::own) const;
   // Halves sizes, the largest first, until the work is at most `work` or the kernel would change.
   Point reduced(Point point, double work, int cores) const;
 
