@@ -20,7 +20,7 @@ class MutateCommand : public Subcommand {
     flags.value("--cases", "N", cases_,
                 "Made cases for each operator, which tell survivors from equivalents (200)");
     flags.value("--time", "SECONDS", request_.search.seconds,
-                "The most to spend on making them, and again on pursuing survivors");
+                "The most to spend on each of making them, trying them, and pursuing survivors");
     shared_.declare_reading(flags);
     shared_.declare_running(flags);
   }

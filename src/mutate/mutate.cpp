@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/hash.h"
+#include "base/progress.h"
 #include "explore/covering/search.h"
 #include "mutate/harsher_values.h"
 #include "mutate/mutate_results.h"
@@ -71,7 +72,8 @@ class OperatorMutation {
       return std::tuple(one.is_made, !one.is_telling, one.is_telling ? one.c.tensor_bytes() : 0);
     };
     std::ranges::stable_sort(witnesses_.all, {}, order);
-    for (const Witness& witness : witnesses_.all) try_mutants(worker_, witness, witnesses_.mutants);
+    try_witnesses(false, 0);
+    try_witnesses(true, request_.search.seconds);
     if (request_.searches) {
       try_stricter_standard(witnesses_);
       pursue_survivors(witnesses_, request_.search.seconds);
@@ -83,6 +85,14 @@ class OperatorMutation {
   bool fails_unmutated = false;  // On some made case.
 
  private:
+  void try_witnesses(bool made, double seconds) {
+    const auto began = std::chrono::steady_clock::now();
+    for (const Witness& witness : witnesses_.all) {
+      if (witness.is_made == made && (seconds == 0 || seconds_since(began) < seconds))
+        try_mutants(worker_, witness, witnesses_.mutants);
+    }
+  }
+
   Witness& add_witness(const Attempt& attempt, bool is_made) {
     for (const auto& [name, site] : worker_.workspace.white_box.seen.mutants)
       witnesses_.mutants.try_emplace(name, untried_mutant(name, site));

@@ -16,6 +16,7 @@ namespace opvet {
 namespace {
 
 constexpr std::size_t kMostPursuits = 3;  // Of one mutant.
+constexpr double kWorthOfAPursuitAgain = 0.05;
 constexpr double kMostSecondsOfAPursuit = 30;
 constexpr double kSlowCaseSeconds = 2;
 constexpr double kHandyBytes = 1 << 17;
@@ -325,15 +326,19 @@ bool is_due(const Mutant& mutant, const Witness& start, std::size_t round) {
          (round == 1 && !mutant.only_adds_lanes && std::ranges::count(mutant.pursued_in, start.kernel) == 0);
 }
 
-// A small case with several unlike dims has the most neighbours for their cost.
-double promise_of(const Witness& start, std::size_t targets) {
+// A small case with several unlike dims has the most neighbours for their cost. What stopped a pursuit
+// mostly stops the next one in the same kernel too.
+double promise_of(const Witness& start, const Names& targets, const Mutants& mutants) {
+  double worth = 0;
+  for (const std::string& name : targets)
+    worth += std::ranges::count(mutants.at(name).pursued_in, start.kernel) == 0 ? 1 : kWorthOfAPursuitAgain;
   std::set<std::int64_t> dims;
   for (const TensorSpec& spec : start.c.tensors) dims.insert(spec.shape.begin(), spec.shape.end());
-  const bool is_empty = dims.contains(0);
+  const bool is_poor = dims.empty() || dims.contains(0);
   std::erase_if(dims, [](std::int64_t dim) { return dim < 2; });
   const double variety =
-      is_empty ? 0.5 : 1 + 0.25 * static_cast<double>(std::min<std::size_t>(dims.size(), 2));
-  return static_cast<double>(targets) * variety / std::log(start.c.tensor_bytes() + 1024);
+      is_poor ? 0.5 : 1 + 0.25 * static_cast<double>(std::min<std::size_t>(dims.size(), 2));
+  return worth * variety / std::log(start.c.tensor_bytes() + 1024);
 }
 
 }  // namespace
@@ -345,6 +350,7 @@ void pursue_survivors(Witnesses& witnesses, double seconds) {
   for (std::size_t round = 0; round < kMostPursuits && seconds_left() > 0;) {
     const Witness* best = nullptr;
     Names best_targets;
+    double best_promise = 0;
     for (const Witness& start : witnesses.all) {
       if (!start.can_vary()) continue;
       Names targets;
@@ -352,8 +358,8 @@ void pursue_survivors(Witnesses& witnesses, double seconds) {
         if (is_due(mutant, start, round) && start.reached.contains(name) && !tried.contains({&start, name}))
           targets.insert(name);
       }
-      if (promise_of(start, targets.size()) > (best != nullptr ? promise_of(*best, best_targets.size()) : 0))
-        std::tie(best, best_targets) = std::tuple(&start, std::move(targets));
+      if (const double promise = promise_of(start, targets, witnesses.mutants); promise > best_promise)
+        std::tie(best, best_targets, best_promise) = std::tuple(&start, std::move(targets), promise);
     }
     if (best == nullptr) {
       ++round;

@@ -176,3 +176,16 @@ def test_the_covering_table_reaches_what_the_search_did(opvet, name, one):
     cases = json.loads((opvet.folder / "opvet-out/covering.json").read_text())["cases"]
     assert [case["id"] for case in cases] == names and list(cases[0]["tensors"]["inputs"]) == ["x"]
     assert opvet("check", "opvet-out/covering.json", "--out", "checked").code == 0
+
+
+@pytest.mark.parametrize(("start", "rows"), [("", {"full"}), ("if (count == 0) return;", {"empty", "full"})])
+def test_an_empty_case_covers_only_what_needs_it(opvet, start, rows):
+    # The loop is a neighbour's, and so is not counted.
+    opvet.write(
+        "common/loop.h", "template <class T> void loop(T& in, T& out, long count) {%s}" % PARTS["body"]
+    )
+    includes = PARTS["kernel_includes"] + '\n#include "../../common/loop.h"'
+    folder = write_operator(opvet, "twice", kernel_includes=includes, body=start + "loop(in, out, count);")
+    table = opvet.table("cases.csv", [row("empty", "twice", (0,)), row("full", "twice", (40,))])
+    opvet("explore", table, "--op", folder, "--coverage", "--cases", "1")
+    assert {cells["testcase_name"] for cells in covering_rows(opvet)} == rows

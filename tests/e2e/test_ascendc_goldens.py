@@ -321,3 +321,22 @@ def test_an_input_that_a_kernel_updates_is_judged_or_the_case_is_unchecked(opvet
     assert record_of("x * 2, x + 1", 0)[0] == "fail"
     assert record_of("x * 2", 0) == ("pass", "unchecked")
     assert record_of("x * 2", 0, contract="updates=x") == ("pass", "checked")
+
+
+@pytest.mark.parametrize(("offers", "code"), [("false", 0), ("true", 1)])
+def test_a_golden_that_broadcasts_binds_only_an_operator_that_sometimes_does(opvet, offers, code):
+    folder = write_operator(
+        opvet,
+        "plus",
+        golden="x + others[0]",
+        parameters='Input("x").DataType({ge::DT_FLOAT}); Input("b").DataType({ge::DT_FLOAT});'
+        'Output("y").DataType({ge::DT_FLOAT});',
+        arguments="GM_ADDR x, GM_ADDR b, GM_ADDR y",
+        tiling=f"if ({offers} && context->GetInputShape(1)->GetStorageShape().GetShapeSize() == 1) count = -count;",
+        body="for (long i = 0; i < count || i < -count; ++i)"
+        "out.SetValue(i, in.GetValue(i) + ((__gm__ float*)b)[count < 0 ? 0 : i]);",
+    )
+    cells = {"input_shapes": ((24, 40),) * 2, "input_dtypes": ("float32",) * 2}
+    table = opvet.table("cases.csv", [row("a", "plus", (24, 40), **cells)])
+    run = opvet("explore", table, "--op", folder, "--cases", "8", "--vary", "broadcasts", "--probe", "none")
+    assert run.code == code and "broadcast" in run.text, run.text

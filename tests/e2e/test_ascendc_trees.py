@@ -240,6 +240,20 @@ def test_an_operator_with_no_outputs_is_judged_by_the_input_that_it_updates(opve
     assert opvet("run", "--op", folder).status("stated") == status
 
 
+def test_an_operator_with_no_outputs_may_refuse_a_made_case_and_not_a_row(opvet):
+    folder = write_operator(
+        opvet,
+        "twice",
+        parameters='Input("x").DataType({ge::DT_FLOAT});',
+        arguments="GM_ADDR x",
+        kernel_includes="#define y x\nconstexpr float FACTOR = 2;",
+        tiling="if (count % 2 == 1 || count > 4096) return ge::GRAPH_FAILED;",
+    )
+    rows = [row(f"of_{size}", "twice", (size,), output_inplace_indexes=(0,)) for size in (8, 9)]
+    run = opvet("explore", opvet.table("cases.csv", rows), "--op", folder, "--cases", "20", "--probe", "none")
+    assert [name for name, record in run.records.items() if record["status"] != "pass"] == ["of_9"], run.text
+
+
 def test_a_guess_that_the_reference_rejects_still_gets_the_other_checks(opvet):
     run = opvet("run", "--op", write_operator(opvet, "twice", golden="x.reshape(7, -1)"))
     assert (run.code, run.status("twice"), run.records["twice"]["values"]) == (1, "pass", "unchecked")

@@ -147,6 +147,16 @@ def test_a_buffer_that_only_another_tiling_key_fills_is_filled(opvet):
     assert written_row_catches(opvet, folder, table, "*:Muls:longer")
 
 
+def test_a_pursuit_that_the_operators_own_fault_stops_goes_on_in_another_kernel(opvet):
+    # The kernel for two axes is wrong on all but tiny cases.
+    tiling = "context->SetTilingKey(shape.GetDimNum() == 2); if (shape.GetDimNum() == 2 && count > 64) --count;"
+    folder = write_operator(opvet, "twice", body=BODY, tiling=tiling)
+    rows = [row(f"of_{size}", "twice", (2, size)) for size in (3, 4, 5)] + [row("flat", "twice", (5000,))]
+    flags = ("--op", folder, "--cases", "1", "--mutant", "*:PipeBarrier:*")
+    run = opvet("mutate", opvet.table("cases.csv", rows), *flags)
+    assert [record["status"] for record in run.records.values()] == ["skip"], run.text
+
+
 def test_a_row_that_runs_twice_for_determinism_sees_no_change_where_there_is_none(opvet):
     folder = write_operator(opvet, "twice", body=BODY)
     table = opvet.table("cases.csv", [row("a", "twice", (64,), attributes={"batch_deterministic_level": 1})])

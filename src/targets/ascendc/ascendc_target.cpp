@@ -63,11 +63,14 @@ class AscendCTarget : public Target {
     leave_last_operator(op);
     const bool lists_outputs = std::any_of(c.slots.begin(), c.slots.end(),
                                            [](const Slot& slot) { return slot.role != Role::input; });
+    // An output that only names an updated input gets that input's shape here.
+    const bool had_open_output = std::ranges::any_of(
+        c.output_tensors(), [&](std::size_t output) { return c.tensors[output].shape == kUnknownRank; });
     match_slots(op.definition, c);
     Node node = make_node(op.definition, c);
     if (!node.inputs_known() && !is_host_only(c)) throw Error("only a host_only row can have unknown dims");
     // With an unknown input, an output of unknown rank is something to expect.
-    const bool left_open = node.inputs_known() && has_unknown_rank(node.outputs);
+    const bool left_open = node.inputs_known() && (had_open_output || has_unknown_rank(node.outputs));
     if (is_host_only(c) && (!lists_outputs || !left_open || !c.expect.empty())) {
       return make_host_only_call(op, c, lists_outputs && !left_open);
     }
@@ -94,7 +97,11 @@ class AscendCTarget : public Target {
   }
 
   Space space(const Case& c) override {
-    return is_graph_of_operators(c) ? Space() : space_of(operators_.find(c.op, c).definition, c);
+    if (is_graph_of_operators(c)) return {};
+    const Operator& op = operators_.find(c.op, c);
+    Space space = space_of(op.definition, c);
+    space.own_reference = !own_plugins(op.source.folder).empty() || !op.workspace.settings.plugins.empty();
+    return space;
   }
 
   Vocabulary vocabulary(const Case& c) override {
