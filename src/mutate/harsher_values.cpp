@@ -12,6 +12,7 @@ namespace opvet {
 namespace {
 
 constexpr double kBytesThatShowABias = 1 << 14;
+constexpr double kOrdinaryFactor = 0.75;
 constexpr double kBytesForSpecialValues = 1 << 12;
 constexpr double kMostBytesForSpecialValues = 1 << 20;
 // One step for each kind of value that a kernel may treat apart. Each costs a run for every input and group.
@@ -97,7 +98,32 @@ void try_special_values(Witnesses& witnesses, Case c) {
   witnesses.try_mutants_on(attempt);
 }
 
+void try_other_values(Witnesses& witnesses, const Case& c) {
+  if (Case equal = c; plant_attributes(equal)) witnesses.try_strictly(equal);
+  // In its row's ranges the operator may do next to nothing.
+  Case free = c;
+  const Witness* plain = drop_ranges(free) ? witnesses.try_strictly(free) : nullptr;
+  if (plain == nullptr) plain = witnesses.try_strictly(c);
+  const auto is_open = [&](const Mutants::value_type& entry) {
+    return entry.second.catcher == nullptr && entry.second.depends_on_values &&
+           plain->reached.contains(entry.first);
+  };
+  // A clamp or a test for NaN does nothing on ordinary values.
+  if (plain != nullptr && c.tensor_bytes() <= kMostBytesForSpecialValues &&
+      std::ranges::any_of(witnesses.mutants, is_open))
+    try_special_values(witnesses, plain->c);
+}
+
 }  // namespace
+
+bool loosen_factors(Case& c) {
+  const Value stated = c.attributes;
+  for (const auto& [attribute, value] : stated.as_fields()) {
+    if (value->kind() == Value::Kind::real && (value->as_number() == 0 || value->as_number() == 1))
+      c.attributes.set(attribute, Value::real(kOrdinaryFactor));
+  }
+  return c.attributes != stated;
+}
 
 void try_stricter_standard(Witnesses& witnesses) {
   for (const Case& c : cases_reaching(witnesses, &Mutant::changes_results, kBytesThatShowABias))
@@ -106,19 +132,8 @@ void try_stricter_standard(Witnesses& witnesses) {
 
 void try_harsher_values(Witnesses& witnesses) {
   for (Case& c : cases_reaching(witnesses, &Mutant::depends_on_values, kBytesForSpecialValues)) {
-    if (Case equal = c; plant_attributes(equal)) witnesses.try_strictly(equal);
-    // In its row's ranges the operator may do next to nothing.
-    Case free = c;
-    const Witness* plain = drop_ranges(free) ? witnesses.try_strictly(free) : nullptr;
-    if (plain == nullptr) plain = witnesses.try_strictly(c);
-    const auto is_open = [&](const Mutants::value_type& entry) {
-      return entry.second.catcher == nullptr && entry.second.depends_on_values &&
-             plain->reached.contains(entry.first);
-    };
-    // A clamp or a test for NaN does nothing on ordinary values.
-    if (plain != nullptr && c.tensor_bytes() <= kMostBytesForSpecialValues &&
-        std::ranges::any_of(witnesses.mutants, is_open))
-      try_special_values(witnesses, plain->c);
+    try_other_values(witnesses, c);
+    if (loosen_factors(c)) try_other_values(witnesses, c);
   }
 }
 

@@ -32,8 +32,8 @@ inline constexpr double kLargeCaseBytes = 1 << 20;
 
 struct Mutant {
   MutantSite site;
-  bool only_adds_lanes = false;   // A length grows.
-  bool depends_on_values = true;  // The simulator finds a missing wait, or lanes too many, on any values.
+  bool only_adds_lanes = false;    // A length grows.
+  bool depends_on_values = true;   // The simulator finds a missing wait, or lanes too many, on any values.
   bool needs_largest_case = true;  // Buffers hold whole blocks, so rounding up to one overruns none.
   const Witness* catcher = nullptr;
   Finding finding;       // The catcher's.

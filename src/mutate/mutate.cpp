@@ -21,7 +21,10 @@ Mutant untried_mutant(const std::string& name, const MutantSite& site) {
   };
   const bool adds_lanes = is_one_of({":longer", ":rounded_up"});
   const bool drops_a_wait = is_one_of({":no_event", "Barrier:dropped", "MemBar:dropped", "SyncAll:dropped"});
-  return {.site = site, .only_adds_lanes = adds_lanes, .depends_on_values = !adds_lanes && !drops_a_wait, .needs_largest_case = !is_one_of({":rounded_up"})};
+  return {.site = site,
+          .only_adds_lanes = adds_lanes,
+          .depends_on_values = !adds_lanes && !drops_a_wait,
+          .needs_largest_case = !is_one_of({":rounded_up"})};
 }
 
 // The mutants of one operator.

@@ -11,6 +11,7 @@
 #include "explore/covering/steering.h"
 #include "explore/wide/changes.h"
 #include "explore/wide/scout.h"
+#include "mutate/harsher_values.h"
 
 namespace opvet {
 namespace {
@@ -32,6 +33,19 @@ constexpr std::array kCoresToGrowOn = {1, 4, 0};
 
 using Names = std::set<std::string>;
 
+// On an input of one value, a fault in an address or a length may change nothing, whatever the sizes. Returns
+// whether there was one.
+bool vary_constant_inputs(Case& c) {
+  bool had_constant = false;
+  for (TensorSpec& spec : c.tensors) {
+    const bool is_constant = !(spec.data.low < spec.data.high) && element_count(spec.shape) > 1;
+    if (!is_constant || !is_floating(spec.dtype)) continue;
+    spec.data = {};
+    had_constant = true;
+  }
+  return had_constant;
+}
+
 // The cases near one witness.
 class Pursuit {
  public:
@@ -43,7 +57,8 @@ class Pursuit {
         random_(hash64(start.c.name, witnesses.worker.settings.targets.seed)) {}
 
   void run() {
-    free_start_of_constants();
+    change_start(vary_constant_inputs);
+    change_start(loosen_factors);
     reduce_start();
     near_.emplace(witnesses_.worker, start_->c);
     near_->survey(seconds_);
@@ -77,17 +92,9 @@ class Pursuit {
     return reached;
   }
 
-  // On an input of one value, a fault in an address or a length may change nothing, whatever the sizes.
-  void free_start_of_constants() {
-    Case varied = start_->c;
-    bool had_constant = false;
-    for (TensorSpec& spec : varied.tensors) {
-      const bool is_constant = !(spec.data.low < spec.data.high) && element_count(spec.shape) > 1;
-      if (!is_constant || !is_floating(spec.dtype)) continue;
-      spec.data = {};
-      had_constant = true;
-    }
-    const Witness* start = had_constant ? witnesses_.try_strictly(varied) : nullptr;
+  void change_start(bool (*change)(Case&)) {
+    Case changed = start_->c;
+    const Witness* start = change(changed) ? witnesses_.try_strictly(changed) : nullptr;
     if (start == nullptr || reached_by(*start).empty()) return;
     targets_ = reached_by(*start);
     start_ = start;

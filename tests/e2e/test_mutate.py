@@ -149,12 +149,50 @@ def test_a_buffer_that_only_another_tiling_key_fills_is_filled(opvet):
 
 def test_a_pursuit_that_the_operators_own_fault_stops_goes_on_in_another_kernel(opvet):
     # The kernel for two axes is wrong on all but tiny cases.
-    tiling = "context->SetTilingKey(shape.GetDimNum() == 2); if (shape.GetDimNum() == 2 && count > 64) --count;"
+    tiling = (
+        "context->SetTilingKey(shape.GetDimNum() == 2); if (shape.GetDimNum() == 2 && count > 64) --count;"
+    )
     folder = write_operator(opvet, "twice", body=BODY, tiling=tiling)
     rows = [row(f"of_{size}", "twice", (2, size)) for size in (3, 4, 5)] + [row("flat", "twice", (5000,))]
     flags = ("--op", folder, "--cases", "1", "--mutant", "*:PipeBarrier:*")
     run = opvet("mutate", opvet.table("cases.csv", rows), *flags)
     assert [record["status"] for record in run.records.values()] == ["skip"], run.text
+
+
+def test_a_factor_of_zero_does_not_hide_what_needs_other_values_too(opvet):
+    body = BODY.replace("Adds(local, local, 0.0f, length);  // idle", "Mins(local, local, 100.0f, length);")
+    folder = write_operator(
+        opvet,
+        "twice",
+        parameters=PARTS["parameters"] + 'Attr("scale").Float();',
+        tiling="count = count << 8 | long(*context->GetAttrs()->GetFloat(0) * 4) & 255;",
+        body="const float scale = int8_t(count) / 4.0f; count >>= 8;" + body.replace("2.0f", "scale"),
+        golden="np.minimum(x, 100) * kwargs['scale']",
+    )
+    table = opvet.table("cases.csv", [row("a", "twice", (512,), attributes={"scale": 0.0})])
+    assert written_row_catches(opvet, folder, table, "*:Mins:dropped")
+
+
+@pytest.mark.parametrize(("size", "statuses"), [(64, set()), (70, {"pass"})])
+def test_a_call_on_no_lane_is_not_reached(opvet, size, statuses):
+    tail = """
+      Muls(local, local, 2.0f, 64);
+      PipeBarrier<PIPE_V>();
+      auto* rest = (__ubuf__ float*)local.GetPhyAddr() + 64;
+      __VEC_SCOPE__ {
+        uint32_t left = length - 64;
+        MicroAPI::MaskReg mask = MicroAPI::UpdateMask<float>(left);
+        MicroAPI::RegTensor<float> lanes;
+        MicroAPI::LoadAlign(lanes, rest);
+        MicroAPI::Add(lanes, lanes, lanes, mask);
+        MicroAPI::StoreAlign(rest, lanes, mask);
+      }"""
+    body = BODY.replace("Muls(local, local, 2.0f, length);  // doubles", tail)
+    folder = write_operator(opvet, "twice", chip="ascend950", body=body)
+    table = opvet.table("cases.csv", [row("a", "twice", (size,))])
+    mutants = ("--mutant", "*:Add:*", "--mutant", "*:StoreAlign:*")
+    run = opvet("mutate", table, "--op", folder, "--cases", "0", *mutants)
+    assert {record["status"] for record in run.records.values()} == statuses, run.text
 
 
 def test_a_row_that_runs_twice_for_determinism_sees_no_change_where_there_is_none(opvet):

@@ -220,6 +220,9 @@ void update_mask(Predicate& to, int width, std::uint32_t& left) {
 void compute_lanes(const char* name, Operation operation, const Predicate* mask, bool merges,
                    const Vector& to, Vector a, Vector b, Vector c) {
   Planting at(name);
+  // With no lane on, as in a tail of no elements, a case says nothing about this call.
+  if (mask != nullptr && !has_any_lane(*mask))
+    return sim::compute_lanes(name, operation, mask, merges, to, a, b, c);
   for (Vector* source : {&a, &b, &c}) change_scalar(at, *source);
   if (has_ordered_operands(operation) && at.makes(Change::swapped)) std::swap(a, b);
   if (!at.makes(Change::dropped)) sim::compute_lanes(name, operation, mask, merges, to, a, b, c);
@@ -242,6 +245,7 @@ void compare_lanes(const char* name, Comparison comparison, const Predicate& mas
 void cast_lanes(const char* name, CastMode mode, const Predicate& mask, const Vector& to,
                 const Vector& from) {
   Planting at(name);
+  if (!has_any_lane(mask)) return sim::cast_lanes(name, mode, mask, to, from);
   change_rounding(at, mode.rounding, from.element, to.element);
   if (!at.makes(Change::dropped)) sim::cast_lanes(name, mode, mask, to, from);
 }
@@ -256,6 +260,7 @@ void load_lanes(const char* name, unsigned distribution, Address from, const Vec
 void store_lanes(const char* name, unsigned distribution, Address to, const Predicate& mask,
                  const Vector& from, const Vector& second) {
   Planting at(name);
+  if (!has_any_lane(mask)) return sim::store_lanes(name, distribution, to, mask, from, second);
   to = moved_on(at, Change::destination_moved, to);
   if (!at.makes(Change::dropped)) sim::store_lanes(name, distribution, to, mask, from, second);
 }

@@ -42,9 +42,9 @@ std::int64_t lane_width(std::int64_t width) { return std::max<std::int64_t>(widt
 
 void gather_lanes(const char* name, Address from, int width, const Vector& indices, const Predicate& mask,
                   const Vector& to) {
-  if (is_planted(name, Change::dropped)) return;
   const Window window(name, from, to.registers);
   const LaneMask lanes(&mask, static_cast<int>(lane_width(width)) / to.parts);
+  if (lanes.extent() > 0 && is_planted(name, Change::dropped)) return;
   const Dense result(to.element, size_of(to));
   Origins origins = {};
   make_zero(result.bytes(), result.size());
@@ -56,10 +56,10 @@ void gather_lanes(const char* name, Address from, int width, const Vector& indic
 
 void scatter_lanes(const char* name, Address to, const Vector& indices, const Predicate& mask,
                    const Vector& from) {
-  if (is_planted(name, Change::dropped)) return;
   const Window window(name, to, from.registers);
   const std::int64_t width = from.element.bytes;
   const LaneMask lanes(&mask, static_cast<int>(lane_width(width)) / from.parts);
+  if (lanes.extent() > 0 && is_planted(name, Change::dropped)) return;
   const Dense source(from);
   consume(from, lanes.extent());
   each_place(window, indices, lanes, width, [&](std::int64_t lane, std::int64_t offset) {

@@ -19,7 +19,8 @@ double price_of(const CoveredCase& reach) {
   const bool is_empty = std::ranges::any_of(
       reach.c.tensors, [](const TensorSpec& spec) { return std::ranges::count(spec.shape, 0) > 0; });
   return (1 + std::log2(1 + reach.c.tensor_bytes() / kSmallCaseBytes) / 4) * (reach.passed ? 1 : 8) *
-         (reach.c.options.probe.empty() ? 1 : 1.1) * (stated_cores(reach.c) == 0 ? 1 : 1.25) * (is_empty ? 4 : 1);
+         (reach.c.options.probe.empty() ? 1 : 1.1) * (stated_cores(reach.c) == 0 ? 1 : 1.25) *
+         (is_empty ? 4 : 1);
 }
 
 }  // namespace

@@ -24,7 +24,9 @@ bool is_loose_in(const Case& row, std::size_t slot) {
     const TensorSpec& other = row.tensors[input];
     if (other.dtype == own.dtype) continue;
     has_data = true;
-    const auto ends_range = [&](std::int64_t dim) { return own.data.high == dim || own.data.high == dim - 1; };
+    const auto ends_range = [&](std::int64_t dim) {
+      return own.data.high == dim || own.data.high == dim - 1;
+    };
     if (std::ranges::any_of(other.shape, ends_range)) return false;
   }
   return has_data && own.data.stated;

@@ -176,7 +176,7 @@ class CoveringSearch {
     };
     try {
       guesses_ = search_widely(worker_, std::vector(reached_), unrun_, budget, keep,
-                    [&](const Case& failing) { run_alone(failing, keep_if_passed); });
+                               [&](const Case& failing) { run_alone(failing, keep_if_passed); });
     } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): the caller sees it in interrupted().
     }
   }

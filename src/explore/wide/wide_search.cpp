@@ -93,7 +93,9 @@ std::set<std::string> risks_of(const Variant& variant) {
   return risks;
 }
 
-std::string listed(const std::set<std::string>& guesses) { return fmt::format("{}", fmt::join(guesses, ", ")); }
+std::string listed(const std::set<std::string>& guesses) {
+  return fmt::format("{}", fmt::join(guesses, ", "));
+}
 
 class WideSearch {
  public:
@@ -444,15 +446,16 @@ class WideSearch {
   std::size_t runs_ = 0;
   std::size_t runs_without_gain_ = 0;
   std::size_t runs_since_build_ = 0;
-  double savings_ = 0;  // What small runs have put aside for a large one.
+  double savings_ = 0;                    // What small runs have put aside for a large one.
   double value_share_ = kMostValueShare;  // Of the runs.
 };
 
 }  // namespace
 
-GuessesByCase search_widely(Worker& worker, const std::vector<CoveredCase>& known, const std::vector<Case>& unrun,
-                   const WideBudget& budget, const std::function<void(Attempt)>& report,
-                   const std::function<void(const Case&)>& fail) {
+GuessesByCase search_widely(Worker& worker, const std::vector<CoveredCase>& known,
+                            const std::vector<Case>& unrun, const WideBudget& budget,
+                            const std::function<void(Attempt)>& report,
+                            const std::function<void(const Case&)>& fail) {
   WideSearch search(worker, budget, report, fail);
   search.start_from(known, unrun);
   return search.search();

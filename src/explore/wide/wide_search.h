@@ -22,8 +22,9 @@ using GuessesByCase = std::map<std::string, std::string>;
 // `known` have run, and `unrun` are rows that only tiling is to see. `report` gets each case that reaches
 // something new, and as a `skip` the first of each kind to fail where validity was guessed. `fail` gets one
 // that fails with nothing guessed. Throws Interrupted.
-GuessesByCase search_widely(Worker& worker, const std::vector<CoveredCase>& known, const std::vector<Case>& unrun,
-                   const WideBudget& budget, const std::function<void(Attempt)>& report,
-                   const std::function<void(const Case&)>& fail);
+GuessesByCase search_widely(Worker& worker, const std::vector<CoveredCase>& known,
+                            const std::vector<Case>& unrun, const WideBudget& budget,
+                            const std::function<void(Attempt)>& report,
+                            const std::function<void(const Case&)>& fail);
 
 }  // namespace opvet
