@@ -329,8 +329,8 @@ class Pursuit {
 // One that looks equivalent still gets a second pursuit, if another kernel shares its line.
 bool is_due(const Mutant& mutant, const Witness& start, std::size_t round) {
   if (mutant.catcher != nullptr || mutant.pursued_in.size() > round) return false;
-  return !mutant.is_equivalent() ||
-         (round == 1 && !mutant.only_adds_lanes && std::ranges::count(mutant.pursued_in, start.kernel) == 0);
+  return !mutant.is_equivalent() || (round == 1 && mutant.needs_largest_case &&
+                                     std::ranges::count(mutant.pursued_in, start.kernel) == 0);
 }
 
 // A small case with several unlike dims has the most neighbours for their cost. What stopped a pursuit

@@ -159,6 +159,14 @@ def test_a_pursuit_that_the_operators_own_fault_stops_goes_on_in_another_kernel(
     assert [record["status"] for record in run.records.values()] == ["skip"], run.text
 
 
+def test_a_longer_length_is_pursued_in_a_second_kernel(opvet):
+    body = BODY.replace("InitBuffer(buffer, 32768)", "InitBuffer(buffer, TILING_KEY_IS(1) ? 16384 : 32768)")
+    tiling = "context->SetTilingKey(shape.GetDimNum() == 7);"
+    folder = write_operator(opvet, "twice", body=body, tiling=tiling)
+    rows = [row("roomy", "twice", (2, 3)), row("tight", "twice", (1,) * 6 + (1000,))]
+    assert written_row_catches(opvet, folder, opvet.table("cases.csv", rows), "*:Muls:longer")
+
+
 def test_a_factor_of_zero_does_not_hide_what_needs_other_values_too(opvet):
     body = BODY.replace("Adds(local, local, 0.0f, length);  // idle", "Mins(local, local, 100.0f, length);")
     folder = write_operator(

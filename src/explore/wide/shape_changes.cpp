@@ -224,8 +224,8 @@ bool change_list_length(Variant& variant, const ChangeSources& sources) {
 
 bool reorder_axes(Variant& variant, const ChangeSources& sources) {
   Case& c = variant.c;
-  std::vector<std::string> orders;
-  for (const TensorSpec& spec : c.tensors) orders.push_back(spec.format);
+  std::vector<std::string> orders(c.tensors.size());
+  std::ranges::transform(c.tensors, orders.begin(), &TensorSpec::format);
   for (const Value& value : c.attributes.items()) {
     if (value.kind() == Value::Kind::text) orders.push_back(value.as_text());
   }

@@ -29,7 +29,7 @@ void Literals::read(std::string_view source) {
       } else if (starts_with_digit(line)) {
         double real = 0;
         const auto [end, problem] = std::from_chars(line.data(), line.data() + line.size(), real);
-        const std::string_view number(line.data(), end);
+        const std::string_view number = line.substr(0, end - line.data());
         if (problem == std::errc() && number.find_first_of(".eE") != std::string_view::npos)
           reals.insert(real);
         length = std::max(length, number.size());
