@@ -182,7 +182,7 @@ def test_the_covering_table_reaches_what_the_search_did(opvet, name, one):
 def test_an_empty_case_covers_only_what_needs_it(opvet, start, rows):
     # The loop is a neighbour's, and so is not counted.
     opvet.write(
-        "common/loop.h", "template <class T> void loop(T& in, T& out, long count) {%s}" % PARTS["body"]
+        "common/loop.h", "template <class T> void loop(T& in, T& out, long count) {" + PARTS["body"] + "}"
     )
     includes = PARTS["kernel_includes"] + '\n#include "../../common/loop.h"'
     folder = write_operator(opvet, "twice", kernel_includes=includes, body=start + "loop(in, out, count);")

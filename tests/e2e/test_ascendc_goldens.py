@@ -332,7 +332,8 @@ def test_a_golden_that_broadcasts_binds_only_an_operator_that_sometimes_does(opv
         parameters='Input("x").DataType({ge::DT_FLOAT}); Input("b").DataType({ge::DT_FLOAT});'
         'Output("y").DataType({ge::DT_FLOAT});',
         arguments="GM_ADDR x, GM_ADDR b, GM_ADDR y",
-        tiling=f"if ({offers} && context->GetInputShape(1)->GetStorageShape().GetShapeSize() == 1) count = -count;",
+        tiling=f"if ({offers} && context->GetInputShape(1)->GetStorageShape().GetShapeSize() == 1)"
+        "count = -count;",
         body="for (long i = 0; i < count || i < -count; ++i)"
         "out.SetValue(i, in.GetValue(i) + ((__gm__ float*)b)[count < 0 ? 0 : i]);",
     )

@@ -14,7 +14,7 @@ MODES = {
     "tiling": """
       if (context->GetInputShape(1)->GetStorageShape().GetShapeSize() != 1) return ge::GRAPH_FAILED;
       const gert::StorageShape* bias = context->GetOptionalInputShape(2);
-      if (bias != nullptr && bias->GetStorageShape().GetShapeSize() != shape.GetDim(0)) return ge::GRAPH_FAILED;
+      if (bias && bias->GetStorageShape().GetShapeSize() != shape.GetDim(0)) return ge::GRAPH_FAILED;
       const std::string mode = context->GetAttrs()->GetStr(0);
       if (mode == "faulty") count += 1L << 40;
       if (mode == "rare") count += 2L << 40;
@@ -112,8 +112,9 @@ def test_a_row_that_is_large_for_its_passes_gives_way_to_one_on_one_core(opvet):
         opvet,
         "twice",
         host_includes='#include "tiling/platform/platform_ascendc.h"',
-        tiling="if (count > 30000 * platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAiv())\n"
-        "context->SetTilingKey(0);",
+        tiling="""
+          if (count > 30000 * platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAiv())
+            context->SetTilingKey(0);""",
     )
     table = opvet.table("cases.csv", [row("large", "twice", (1 << 21,))])
     opvet("explore", table, "--op", folder, *FLAGS, "--cases", "1")
@@ -148,7 +149,7 @@ PREFIX = {
     "parameters": 'Input("x").DataType({ge::DT_FLOAT}); Input("used").DataType({ge::DT_INT64});'
     'Output("y").DataType({ge::DT_FLOAT});',
     "arguments": "GM_ADDR x, GM_ADDR used, GM_ADDR y",
-    "tiling": "if (context->GetInputShape(1)->GetStorageShape().GetShapeSize() != 1) return ge::GRAPH_FAILED;",
+    "tiling": "if (context->GetInputShape(1)->GetStorageShape().GetShapeSize() != 1)return ge::GRAPH_FAILED;",
     "golden": "np.where(np.arange(x.size).reshape(x.shape) < others[0].item(), x * 2, 0)",
 }
 PREFIX_BODY = """

@@ -119,6 +119,12 @@ bool aim_at_comparison(Variant& variant, const ChangeSources& sources) {
   auto [from, to] = random.chance(0.5) ? std::pair(met.left, met.right) : std::pair(met.right, met.left);
   std::vector<Dim> dims = free_dims(variant.c);
   std::vector<AttributeInteger> integers = attribute_integers(variant);
+  for (const Vocabulary::Attribute& attribute : sources.vocabulary.attributes) {
+    if (attribute.usual.kind() == Value::Kind::integer &&
+        variant.c.attributes.get(attribute.name).is_none() &&
+        !variant.kept_attributes.contains(attribute.name))
+      integers.push_back({.attribute = attribute.name, .value = attribute.usual.as_int64()});
+  }
   const auto count_equal = [&](std::int64_t value) {
     return std::ranges::count(dims, value, &Dim::size) +
            std::ranges::count(integers, value, &AttributeInteger::value);
