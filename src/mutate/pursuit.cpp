@@ -11,16 +11,19 @@
 #include "explore/covering/steering.h"
 #include "explore/wide/changes.h"
 #include "explore/wide/scout.h"
+#include "mutate/harsher_values.h"
 
 namespace opvet {
 namespace {
 
 constexpr std::size_t kMostPursuits = 3;  // Of one mutant.
+constexpr double kWorthOfAPursuitAgain = 0.05;
 constexpr double kMostSecondsOfAPursuit = 30;
 constexpr double kSlowCaseSeconds = 2;
 constexpr double kHandyBytes = 1 << 17;
 constexpr double kMostGrownBytes = 1 << 23;
 constexpr std::size_t kMostSizesAlone = 4;
+constexpr int kMostStepsOfALeap = 32;
 constexpr int kMostRandomDraws = 200;
 constexpr std::size_t kWideCases = 12;
 // A block of 16-bit elements, and registers of 32-bit and of 8-bit ones.
@@ -29,6 +32,19 @@ constexpr std::array<std::int64_t, 3> kWholeLengths = {16, 64, 256};
 constexpr std::array kCoresToGrowOn = {1, 4, 0};
 
 using Names = std::set<std::string>;
+
+// On an input of one value, a fault in an address or a length may change nothing, whatever the sizes. Returns
+// whether there was one.
+bool vary_constant_inputs(Case& c) {
+  bool had_constant = false;
+  for (TensorSpec& spec : c.tensors) {
+    const bool is_constant = !(spec.data.low < spec.data.high) && element_count(spec.shape) > 1;
+    if (!is_constant || !is_floating(spec.dtype)) continue;
+    spec.data = {};
+    had_constant = true;
+  }
+  return had_constant;
+}
 
 // The cases near one witness.
 class Pursuit {
@@ -41,7 +57,8 @@ class Pursuit {
         random_(hash64(start.c.name, witnesses.worker.settings.targets.seed)) {}
 
   void run() {
-    free_start_of_constants();
+    change_start(vary_constant_inputs);
+    change_start(loosen_factors);
     reduce_start();
     near_.emplace(witnesses_.worker, start_->c);
     near_->survey(seconds_);
@@ -50,8 +67,8 @@ class Pursuit {
     for (const int cores : kCoresToGrowOn) grow_on(cores);
     try_options();
     try_random_points();
-    const bool is_whole = !is_over() && !origin_.sizes.empty();
     try_wide_changes();
+    const bool is_whole = !is_over() && !origin_.sizes.empty();
     for (const std::string& name : targets_) {
       witnesses_.mutants[name].pursued_in.push_back(start_->kernel);
       witnesses_.mutants[name].has_had_whole_pursuit |= is_whole;
@@ -75,17 +92,9 @@ class Pursuit {
     return reached;
   }
 
-  // On an input of one value, a fault in an address or a length may change nothing, whatever the sizes.
-  void free_start_of_constants() {
-    Case varied = start_->c;
-    bool had_constant = false;
-    for (TensorSpec& spec : varied.tensors) {
-      const bool is_constant = !(spec.data.low < spec.data.high) && element_count(spec.shape) > 1;
-      if (!is_constant || !is_floating(spec.dtype)) continue;
-      spec.data = {};
-      had_constant = true;
-    }
-    const Witness* start = had_constant ? witnesses_.try_strictly(varied) : nullptr;
+  void change_start(bool (*change)(Case&)) {
+    Case changed = start_->c;
+    const Witness* start = change(changed) ? witnesses_.try_strictly(changed) : nullptr;
     if (start == nullptr || reached_by(*start).empty()) return;
     targets_ = reached_by(*start);
     start_ = start;
@@ -170,6 +179,18 @@ class Pursuit {
     }
   }
 
+  // A kernel for larger cases often shares its lines, and only that one fills their buffers.
+  void leap_past_edge(const std::vector<std::size_t>& sizes, Point point, int cores) {
+    for (int step = 0; step < kMostStepsOfALeap && !is_over(); ++step) {
+      for (const std::size_t i : sizes) point.sizes[i] += point.sizes[i] / 2 + 1;
+      const std::optional<Case> c = near_->case_at(point, cores, Kernels::any);
+      if (!c || c->tensor_bytes() > kMostGrownBytes) return;
+      if (c->tensor_bytes() < kLargeCaseBytes) continue;
+      witnesses_.try_strictly(*c);
+      return;
+    }
+  }
+
   // Makes the case larger step by step. Adds to `large` the targets that were met with several passes on
   // each core. Returns false if it had to give up while a larger case might still have reached a target.
   bool grow(const std::vector<std::size_t>& sizes, int cores, Names& large) {
@@ -196,6 +217,8 @@ class Pursuit {
       if (grown == nullptr) return false;
       const Names reached = reached_by(*grown);
       if (c->tensor_bytes() >= goal) large.insert(reached.begin(), reached.end());
+      if (is_last && cores == 1 && has_open(std::not_fn(&Mutant::has_met_large_case)))
+        leap_past_edge(sizes, next, cores);
       if (is_last || reached.empty() || c->tensor_bytes() >= goal) return true;
       if (grown->seconds > kSlowCaseSeconds) return false;
       point = next;
@@ -208,7 +231,7 @@ class Pursuit {
     Names large;
     const auto is_wanting = [&](const std::string& name) {
       const Mutant& mutant = witnesses_.mutants[name];
-      return mutant.catcher == nullptr && !mutant.only_adds_lanes && !mutant.has_met_largest_case &&
+      return mutant.catcher == nullptr && mutant.needs_largest_case && !mutant.has_met_largest_case &&
              !large.contains(name);
     };
     // Each size may have a loop of its own. On one core it is cheap to try them all.
@@ -306,19 +329,23 @@ class Pursuit {
 // One that looks equivalent still gets a second pursuit, if another kernel shares its line.
 bool is_due(const Mutant& mutant, const Witness& start, std::size_t round) {
   if (mutant.catcher != nullptr || mutant.pursued_in.size() > round) return false;
-  return !mutant.is_equivalent() ||
-         (round == 1 && !mutant.only_adds_lanes && std::ranges::count(mutant.pursued_in, start.kernel) == 0);
+  return !mutant.is_equivalent() || (round == 1 && mutant.needs_largest_case &&
+                                     std::ranges::count(mutant.pursued_in, start.kernel) == 0);
 }
 
-// A small case with several unlike dims has the most neighbours for their cost.
-double promise_of(const Witness& start, std::size_t targets) {
+// A small case with several unlike dims has the most neighbours for their cost. What stopped a pursuit
+// mostly stops the next one in the same kernel too.
+double promise_of(const Witness& start, const Names& targets, const Mutants& mutants) {
+  double worth = 0;
+  for (const std::string& name : targets)
+    worth += std::ranges::count(mutants.at(name).pursued_in, start.kernel) == 0 ? 1 : kWorthOfAPursuitAgain;
   std::set<std::int64_t> dims;
   for (const TensorSpec& spec : start.c.tensors) dims.insert(spec.shape.begin(), spec.shape.end());
-  const bool is_empty = dims.contains(0);
+  const bool is_poor = dims.empty() || dims.contains(0);
   std::erase_if(dims, [](std::int64_t dim) { return dim < 2; });
   const double variety =
-      is_empty ? 0.5 : 1 + 0.25 * static_cast<double>(std::min<std::size_t>(dims.size(), 2));
-  return static_cast<double>(targets) * variety / std::log(start.c.tensor_bytes() + 1024);
+      is_poor ? 0.5 : 1 + 0.25 * static_cast<double>(std::min<std::size_t>(dims.size(), 2));
+  return worth * variety / std::log(start.c.tensor_bytes() + 1024);
 }
 
 }  // namespace
@@ -330,6 +357,7 @@ void pursue_survivors(Witnesses& witnesses, double seconds) {
   for (std::size_t round = 0; round < kMostPursuits && seconds_left() > 0;) {
     const Witness* best = nullptr;
     Names best_targets;
+    double best_promise = 0;
     for (const Witness& start : witnesses.all) {
       if (!start.can_vary()) continue;
       Names targets;
@@ -337,8 +365,8 @@ void pursue_survivors(Witnesses& witnesses, double seconds) {
         if (is_due(mutant, start, round) && start.reached.contains(name) && !tried.contains({&start, name}))
           targets.insert(name);
       }
-      if (promise_of(start, targets.size()) > (best != nullptr ? promise_of(*best, best_targets.size()) : 0))
-        std::tie(best, best_targets) = std::tuple(&start, std::move(targets));
+      if (const double promise = promise_of(start, targets, witnesses.mutants); promise > best_promise)
+        std::tie(best, best_targets, best_promise) = std::tuple(&start, std::move(targets), promise);
     }
     if (best == nullptr) {
       ++round;

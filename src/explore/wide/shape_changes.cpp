@@ -119,6 +119,12 @@ bool aim_at_comparison(Variant& variant, const ChangeSources& sources) {
   auto [from, to] = random.chance(0.5) ? std::pair(met.left, met.right) : std::pair(met.right, met.left);
   std::vector<Dim> dims = free_dims(variant.c);
   std::vector<AttributeInteger> integers = attribute_integers(variant);
+  for (const Vocabulary::Attribute& attribute : sources.vocabulary.attributes) {
+    if (attribute.usual.kind() == Value::Kind::integer &&
+        variant.c.attributes.get(attribute.name).is_none() &&
+        !variant.kept_attributes.contains(attribute.name))
+      integers.push_back({.attribute = attribute.name, .value = attribute.usual.as_int64()});
+  }
   const auto count_equal = [&](std::int64_t value) {
     return std::ranges::count(dims, value, &Dim::size) +
            std::ranges::count(integers, value, &AttributeInteger::value);
@@ -224,8 +230,8 @@ bool change_list_length(Variant& variant, const ChangeSources& sources) {
 
 bool reorder_axes(Variant& variant, const ChangeSources& sources) {
   Case& c = variant.c;
-  std::vector<std::string> orders;
-  for (const TensorSpec& spec : c.tensors) orders.push_back(spec.format);
+  std::vector<std::string> orders(c.tensors.size());
+  std::ranges::transform(c.tensors, orders.begin(), &TensorSpec::format);
   for (const Value& value : c.attributes.items()) {
     if (value.kind() == Value::Kind::text) orders.push_back(value.as_text());
   }
