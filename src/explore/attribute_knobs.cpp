@@ -57,6 +57,14 @@ void drop_undefined(const Laboratory& laboratory, const std::string& attribute, 
   values = std::move(defined);
 }
 
+// Such a list holds sizes, even if it is called `dims`.
+bool is_shape_of_output(const Case& row, const Value& list) {
+  const auto is_size = [](const Value& item, std::int64_t size) { return item == Value::integer(size); };
+  return std::ranges::any_of(row.output_tensors(), [&](std::size_t output) {
+    return std::ranges::equal(list.items(), row.tensors[output].shape, is_size);
+  });
+}
+
 std::vector<Value> other_values(const Laboratory& laboratory, const std::string& attribute,
                                 const Value& value, int member) {
   const Case& row = laboratory.family.row;
@@ -66,6 +74,9 @@ std::vector<Value> other_values(const Laboratory& laboratory, const std::string&
   // A padding token is often ignored, and is a valid class.
   if (names_sentinel(attribute, value) && has_structure(row) && mentions(attribute, {"ignore"}))
     return {Value::integer(0)};
+  if (member >= 0 && is_shape_of_output(row, row.attributes.get(attribute)))
+    return {Value::integer(0), Value::integer(1), Value::integer(2),
+            Value::integer(3), Value::integer(7), Value::integer(value.as_integer() + 1)};
   const std::string word = to_lower(attribute);
   if (value.kind() != Value::Kind::integer || word.ends_with("type") || word.ends_with("level") ||
       is_ceiling(row, attribute) || (names_sentinel(attribute, value) && has_structure(row))) {

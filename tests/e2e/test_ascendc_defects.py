@@ -163,9 +163,9 @@ def test_a_defect_of_softmax_is_found(opvet, copies, defect):
     ("wrong", "status", "words"),
     [
         (
-            "AscendC::MmadWithSparse(work_, work_, work_, {});",
+            "AscendC::LoadImageToLocal(work_, work_, work_, {});",
             "skip",
-            "it needs MmadWithSparse, which the simulator does not have",
+            "it needs LoadImageToLocal, which the simulator does not have",
         ),
         ("Exp(work_, wrok_, count_);", "error", "row_softmax.h:85"),
     ],

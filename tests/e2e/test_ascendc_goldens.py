@@ -129,11 +129,11 @@ def test_a_guess_that_tiling_refuses_is_no_failure(opvet):
         parameters=PARAMETERS + 'Input("lr").ValueDepend(OPTIONAL).DataType({ge::DT_FLOAT});',
         arguments="GM_ADDR x, GM_ADDR lr, GM_ADDR y",
         tiling="if (context->GetInputShape(1)->GetShape() != gert::Shape({1})) return ge::GRAPH_FAILED;",
-        body="AscendC::MmadWithSparse();",
+        body="AscendC::LoadImageToLocal();",
     )
     infer(opvet, folder, "shape = *context->GetInputShape(0);")
     run = opvet("run", "--op", folder)
-    assert run.status("scaled") == "skip" and "MmadWithSparse" in run.said("scaled"), run.said("scaled")
+    assert run.status("scaled") == "skip" and "LoadImageToLocal" in run.said("scaled"), run.said("scaled")
 
 
 def test_a_placeholder_excuses_only_an_optional_output(opvet):

@@ -120,13 +120,14 @@ def test_the_entry_may_be_in_any_file_and_be_named_like_a_c_function(opvet):
 
 
 KEYED = """
-template <class T> void cube(T tensor) { AscendC::MmadWithSparse(tensor, tensor, tensor, {}); }
+template <class T> void cube(T tensor) { AscendC::LoadImageToLocal(tensor, tensor, tensor, {}); }
 constexpr float FACTOR = 2;
 """
 
 
 @pytest.mark.parametrize(
-    ("key", "status", "words"), [(1, "pass", ""), (2, "skip", "it needs MmadWithSparse"), (3, "fail", "key")]
+    ("key", "status", "words"),
+    [(1, "pass", ""), (2, "skip", "it needs LoadImageToLocal"), (3, "fail", "key")],
 )
 def test_only_the_code_of_the_chosen_key_is_built(opvet, key, status, words):
     folder = write_operator(

@@ -21,7 +21,7 @@ def tree(module_opvet):
     write_operator(opvet, "ops/a/unreferenced", golden=None)
     write_operator(opvet, "ops/a/wrong", golden="x * 3")
     write_operator(opvet, "ops/b/wrong", body="out.SetValue(0, MISSPELT);")
-    write_operator(opvet, "ops/b/cubed", body="AscendC::MmadWithSparse(out, in, in, {});")
+    write_operator(opvet, "ops/b/cubed", body="AscendC::LoadImageToLocal(out, in, in, {});")
     write_operator(opvet, "ops/b/refusing", tiling="return ge::GRAPH_FAILED;")
     write_operator(opvet, "ops/b/bare", parameters='Attr("n").Int(1);')
     return opvet
@@ -36,7 +36,7 @@ STATUSES = {
     "bare": "skip",
 }
 COUNTS = (
-    "Missing most often: MmadWithSparse (1)\n"
+    "Missing most often: LoadImageToLocal (1)\n"
     "7 operators: 1 checked, 1 unchecked, 1 failed, 1 in error, 3 skipped\n"
 )
 

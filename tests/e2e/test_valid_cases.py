@@ -467,3 +467,15 @@ def reference(x, external, short):
     ]
     run = opvet("run", opvet.table("cases.csv", table), "-j", 1, env={"TRITON_INTERPRET": "1"})
     assert [run.status(name) for name, *_ in rows] == ["pass", "fail", "skip", "skip"]
+
+
+@pytest.mark.parametrize(("made", "status"), [("np.abs(dims)", 0), ("np.abs(dims)[::-1]", 1)])
+def test_a_list_that_is_the_shape_of_an_output_gets_no_negative_size(opvet, made, status):
+    source = f"import numpy as np\ndef right(x, dims): return np.resize(x, {made})\n"
+    opvet.write("own.py", source + "def unsigned(x, dims): return right(x, dims) + (min(dims) < 0)\n")
+    row = {"testcase_name": "case", "op_name": "spread", "attributes": {"dims": [5, 9][:: 1 - 2 * status]}}
+    row |= {"input_shapes": ((4,),), "output_shapes": ((5, 9),)}
+    row |= {"input_dtypes": ("float32",), "output_dtypes": ("float32",)}
+    flags = "--target", "own.unsigned", "--reference", "own.right", "--vary", "attributes", "--probe", "none"
+    run = opvet("explore", opvet.table("cases.csv", [row]), *flags, "--cases", 12)
+    assert run.code == status and ("it needs dims" in run.text) == bool(status), run.text
