@@ -61,16 +61,13 @@ def summary(
     if untried := [name for name in defaulted if name not in varied]:
         left_out = [*left_out, f"other values than the default of {', '.join(untried)}"]
     structures = {row.get("input_structures") or "" for row in rows}
-    is_declined = any("edge ignored" in warning for record in records for warning in record["warnings"])
     has_indices = any("indices" in cell or "distinct" in cell for cell in structures)
-    if has_indices and not is_declined and not any("sentinel" in cell for cell in structures):
-        left_out = [
-            *left_out,
-            "negative indices, such as an ignored label's -100, since neither the example nor the reference "
-            "singles one out",
-        ]
-    if bounded := _integer_ranges(rows[0]):
-        left_out = [*left_out, f"integers outside the example's range, {' and '.join(bounded)}"]
+    if has_indices and not any("sentinel" in cell for cell in structures):
+        left_out = [*left_out, "negative indices, such as an ignored label's -100, which an example may hold"]
+    if bounded := [str(span[:2]) for span in _integer_ranges(rows[0])]:
+        extras = sorted({extra for row in rows for span in _integer_ranges(row) for extra in span[2:]})
+        but = f", but for {' and '.join(map(str, extras))}" if extras else ""
+        left_out = [*left_out, f"integers outside the example's range, {' and '.join(bounded)}{but}"]
     unprobed = [probe for probe in _PROBES if probe not in probes]
     left_out = [*([f"the probes {', '.join(unprobed)}"] if unprobed else []), *left_out]
     gaps = _first_of_each(w for record in records for w in record["warnings"] if _GAP.search(w))
@@ -79,11 +76,11 @@ def summary(
     return "\n".join(lines + [f"  {gap[:_LONGEST_GAP]}{'...' * (len(gap) > _LONGEST_GAP)}" for gap in gaps])
 
 
-def _integer_ranges(row: dict[str, str]) -> list[str]:
-    """Of the integer inputs in which no structure was found."""
+def _integer_ranges(row: dict[str, str]) -> list[tuple[int, ...]]:
+    """Of the integer inputs in which no structure was found: the ends, and then any extra values."""
     ranges = ast.parse(row.get("input_data_ranges") or "()", mode="eval").body
     cells = zip(ast.literal_eval(row["tensor_dtypes"]), getattr(ranges, "elts", ()), strict=False)
-    return [ast.unparse(span) for dtype, span in cells if "int" in dtype and isinstance(span, ast.Tuple)]
+    return [ast.literal_eval(span) for dtype, span in cells if "int" in dtype and isinstance(span, ast.Tuple)]
 
 
 def _attributes(row: dict[str, str]) -> set[tuple[str, str]]:

@@ -72,28 +72,27 @@ std::vector<Value> other_values(const Laboratory& laboratory, const std::string&
   if (value.kind() == Value::Kind::real)
     return other_reals(attribute, static_cast<double>(value.as_number()));
   // A padding token is often ignored, and is a valid class.
-  if (names_sentinel(attribute, value) && has_structure(row) && mentions(attribute, {"ignore"}))
-    return {Value::integer(0)};
-  if (member >= 0 && is_shape_of_output(row, row.attributes.get(attribute)))
-    return {Value::integer(0), Value::integer(1), Value::integer(2),
-            Value::integer(3), Value::integer(7), Value::integer(value.as_integer() + 1)};
+  if (names_ignored_index(attribute, value) && has_structure(row)) return {Value::integer(0)};
+  const bool is_size = member >= 0 && is_shape_of_output(row, row.attributes.get(attribute));
   const std::string word = to_lower(attribute);
   if (value.kind() != Value::Kind::integer || word.ends_with("type") || word.ends_with("level") ||
       is_ceiling(row, attribute) || (names_sentinel(attribute, value) && has_structure(row))) {
     return {};
   }
   std::vector<Value> values;
-  if (is_axis_attribute(attribute)) {
+  if (is_axis_attribute(attribute) && !is_size) {
     for (int axis = -1; axis < greatest_rank(row); ++axis) values.push_back(Value::integer(axis));
     values.push_back(Value::integer(-2));
     return values;
   }
   const bool is_bit = member < 0 && (value.as_integer() == 0 || value.as_integer() == 1);
   if (is_bit && is_named_flag(attribute)) return {Value::integer(0), Value::integer(1)};
-  for (const int whole : {0, 1, 2, 3, 7, -1, -3}) values.push_back(Value::integer(whole));
+  for (const int whole : {0, 1, 2, 3, 7, -1, -3}) {
+    if (whole >= 0 || !is_size) values.push_back(Value::integer(whole));
+  }
   if (is_bit) drop_undefined(laboratory, attribute, values);
   if (!is_bit) values.push_back(Value::integer(value.as_integer() + 1));
-  if (values.size() > 2 && std::ranges::all_of(row.tensors, is_integral, &TensorSpec::dtype))
+  if (!is_size && values.size() > 2 && std::ranges::all_of(row.tensors, is_integral, &TensorSpec::dtype))
     values.push_back(Value::real(2.5));
   return values;
 }

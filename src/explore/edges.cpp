@@ -2,14 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-#include <map>
+#include <algorithm>
 
 #include "explore/example/integer_roles.h"
-#include "explore/example/oracle.h"
-#include "explore/example/patterns.h"
+#include "explore/example/sentinels.h"
 #include "inputs/structured.h"
-#include "tensor/convert.h"
 
 namespace opvet {
 namespace {
@@ -56,8 +53,7 @@ Option edge_option(const Case& row, std::size_t tensor, const Structure& pushed)
 }
 
 void add_customary_sentinels(const Case& row, std::size_t tensor, Structure pushed, Knob& knob) {
-  if (info(row.tensors[tensor].dtype).lowest >= 0) return;
-  for (const std::int64_t sentinel : {-100, -1}) {
+  for (const std::int64_t sentinel : customary_sentinels(row.tensors[tensor].dtype)) {
     pushed.sentinel = sentinel;
     knob.options.emplace_back(edge_option(row, tensor, pushed)).guessed_sentinel = tensor;
   }
@@ -86,59 +82,41 @@ Knob edge_knob(const Case& row, std::size_t tensor, const Structure& own,
   return knob;
 }
 
-// With `index` in place of all but the first, since a mean over none has no agreed value.
-std::optional<Tensors> answer_with(const Oracle& oracle, std::size_t tensor, double index) {
-  Tensors inputs = oracle.inputs;
-  const Tensor& own = inputs[tensor] = cast(inputs[tensor], inputs[tensor].dtype);
-  for (std::int64_t flat = 0; flat < own.elements(); ++flat)
-    store_element(own.dtype, flat > 0 || own.elements() == 1 ? index : 0, own.at(flat));
-  return oracle.answer(inputs);
+Knob sentinel_knob(const Case& row, std::size_t tensor) {
+  Knob knob{.aspect = Aspect::edges, .chance = 0.4};
+  for (const std::int64_t sentinel : customary_sentinels(row.tensors[tensor].dtype)) {
+    knob.options.push_back(
+        {.text = fmt::format("{} with {} among its values", row.label(tensor), sentinel),
+         .apply = [=](Case& c) { c.tensors[tensor].data.extras = {static_cast<long double>(sentinel)}; },
+         .guessed_sentinel = tensor});
+  }
+  return knob;
 }
 
 }  // namespace
 
-bool singles_out_sentinel(Worker& worker, const Case& c, std::size_t tensor) {
-  const std::optional<Structure>& structure = c.tensors[tensor].structure;
-  if (!structure || !structure->sentinel) return false;
-  const auto sentinel = static_cast<double>(*structure->sentinel);
-  const double extent = extent_in(c, structure->extent).value_or(0);
-  const Oracle oracle(worker, c);
-  if (!oracle.ready() || extent <= 0) return false;
-  std::map<double, std::optional<Tensors>> answers;
-  const auto answer = [&](double index) -> const std::optional<Tensors>& {
-    if (!answers.contains(index)) answers[index] = answer_with(oracle, tensor, index);
-    return answers[index];
-  };
-  const auto alike = [&](double one, double other) {
-    const std::optional<Tensors>& first = answer(one);
-    const std::optional<Tensors>& second = answer(other);
-    return first && second && agree(*first, *second);
-  };
-  // It is neither rejected, nor counted from the end, nor clamped.
-  const auto has_meaning = [&](double index) {
-    return answer(index) && !alike(index, index - extent * std::floor(index / extent)) && !alike(index, 0);
-  };
-  return has_meaning(sentinel) && (!has_meaning(sentinel - 1) || (sentinel == -1 && !answer(extent)));
-}
-
 void follow_ignored_value(Case& c) {
   for (const auto& [attribute, value] : c.attributes.as_fields()) {
     for (TensorSpec& spec : c.tensors) {
-      if (names_sentinel(attribute, *value) && value->as_int64() >= 0 && spec.structure &&
-          spec.structure->sentinel && mentions(attribute, {"ignore"}))
+      if (names_ignored_index(attribute, *value) && value->as_int64() >= 0 && spec.structure &&
+          spec.structure->sentinel)
         spec.structure->sentinel = value->as_int64();
     }
   }
 }
 
-std::vector<Knob> edge_knobs(const Case& row, const Space& space) {
+std::vector<Knob> edge_knobs(const Family& family, const Space& space) {
+  const Case& row = family.row;
   std::vector<Knob> knobs;
   for (std::size_t i = 0; i < row.tensors.size(); ++i) {
     const TensorSpec& spec = row.tensors[i];
     if (!is_free_input(row, i) || (spec.structure && spec.structure->like)) continue;
-    if (spec.structure || (spec.dtype == DType::boolean && !spec.data.stated))
+    if (spec.structure || (spec.dtype == DType::boolean && !spec.data.stated)) {
       knobs.push_back(edge_knob(row, i, spec.structure.value_or(Structure{.kind = Structure::Kind::mask}),
                                 declared_sentinel(row, space)));
+    } else if (std::ranges::count(family.plain_integers, i) > 0 && spec.data.stated && spec.data.low >= 0) {
+      knobs.push_back(sentinel_knob(row, i));
+    }
   }
   return knobs;
 }

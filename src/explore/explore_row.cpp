@@ -84,9 +84,11 @@ class RowExplorer {
   void explore() {
     Worker& worker = laboratory_.worker;
     std::optional<BoundCase> bound = bind_case(worker, family_.row);
-    if (bound && budget_.example != nullptr && !bound->c.has_maker() &&
-        adopt_structures(worker, *budget_.example, bound->c))
-      family_.row = completed_row(family_.row, bound->c, {});
+    if (bound && budget_.example != nullptr && !bound->c.has_maker()) {
+      const Adoption adoption = adopt_structures(worker, *budget_.example, bound->c);
+      if (adoption.changed_row) family_.row = completed_row(family_.row, bound->c, {});
+      family_.plain_integers = adoption.plain_integers;
+    }
     Point own = family_.stated_point();
     const bool alone = !bound || is_fixed(bound->c) || budget_.cases < 2;
     const bool is_small = alone || bound->c.tensor_bytes() <= kMostBytesForAllSteps;

@@ -85,7 +85,8 @@ struct Family {
   double work(const Point& point) const;
 
   Case row;
-  std::vector<std::string> derived;  // Attributes that fit only the row, such as a leading dimension.
+  std::vector<std::string> derived;         // Attributes that fit only the row, such as a leading dimension.
+  std::vector<std::size_t> plain_integers;  // Inputs whose range is merely the example's span.
   std::vector<FreeSize> sizes;
   std::vector<Knob> knobs;
   bool may_be_empty = true;

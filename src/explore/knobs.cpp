@@ -255,7 +255,7 @@ std::vector<Knob> knobs_of(const Laboratory& laboratory, const Space& space, con
   if (row.has_maker()) {
     if (row.attributes.find(kMakerDtype) != nullptr) knobs.push_back(maker_dtype_knob(row, space, scope));
   } else if (!space.tensors_follow_parameters && !free_inputs(row).empty()) {
-    std::ranges::move(edge_knobs(row, space), std::back_inserter(knobs));
+    std::ranges::move(edge_knobs(laboratory.family, space), std::back_inserter(knobs));
     knobs.insert(knobs.end(),
                  {dtype_knob(row, space, scope), broadcast_knob(laboratory.family), rank_knob(row)});
     // Last, since the others go by the numbers of tensors.

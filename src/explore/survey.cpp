@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "explore/edges.h"
 #include "explore/example/oracle.h"
+#include "explore/example/sentinels.h"
 
 namespace opvet {
 namespace {

@@ -360,10 +360,17 @@ Verdict Trial::judge_outputs(const Tensors& inputs, const Execution& execution, 
     for (const std::size_t i : judged) outputs.push_back((*all)[i]);
     return outputs;
   };
+  bool ran_unpromoted = false;
+  std::optional<Tensors> unpromoted;
   if (!transformed && worker.settings.targets.golden_mode != GoldenMode::third_party &&
       (stored_expected.empty() || reproduces_stored())) {
     evidence.rerun = [&](const Tensors& moved) { return rerun_judged(moved, precision()); };
-    if (expected.independent) evidence.unpromoted = [&] { return rerun_judged(inputs, Precision::declared); };
+    if (expected.independent) {
+      evidence.unpromoted = [&] {
+        if (!std::exchange(ran_unpromoted, true)) unpromoted = rerun_judged(inputs, Precision::declared);
+        return unpromoted;
+      };
+    }
     evidence.allocate = [&](DType dtype, const Shape& shape) {
       return worker.workspace.arena.tensor(dtype, shape);
     };

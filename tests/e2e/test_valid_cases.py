@@ -171,6 +171,56 @@ def test_a_reference_that_counts_from_the_end_has_no_sentinel(classes):
     )
 
 
+def counted(ids):
+    return np.bincount(ids.ravel(), minlength=8)
+
+
+def squared_error(x, t):
+    return (x - t.astype(x.dtype)) ** 2
+
+
+PLAIN = np.array([[3, 0, 7], [1, 1, 5], [6, 2, 4], [0, 7, 3]])
+
+
+@pytest.mark.parametrize(
+    ("heedless", "reference", "example", "sentinel"),
+    [
+        (lambda ids: counted(np.abs(ids)), lambda ids: counted(ids[ids != -1]), [PLAIN], -1),
+        (lambda ids: counted(np.abs(ids)), lambda ids: counted(ids[ids >= 0]), [PLAIN], -1),
+        (squared_error, lambda x, t: squared_error(x, t) * (t != -100), [normal(4, 3), PLAIN], -100),
+        (
+            squared_error,
+            lambda x, t: np.where(t == -1, x, squared_error(x, t)),
+            [normal(4, 3), PLAIN % 2],
+            -1,
+        ),
+    ],
+)
+def test_a_sentinel_is_tried_among_plain_integers(failure, capsys, heedless, reference, example, sentinel):
+    assert f"with {sentinel} among its values" in failure(heedless, reference, *example, vary="edges")
+    check(lambda *values: reference(*values), reference, *example, cases=10, probe="none", vary="edges")
+    assert f"but for {sentinel}" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [
+        squared_error,
+        lambda x, t: x * (t % 2).astype(x.dtype),
+        lambda x, t: x * (t != 0),
+        lambda x, t: x * np.maximum(t, 0).astype(x.dtype),
+        lambda x, t: x * np.exp2(t.astype(x.dtype)),
+        lambda x, t: x * np.arange(100, dtype=x.dtype)[t],
+        lambda x, t: x * (t[..., None] == np.arange(20)).sum(-1, dtype=x.dtype),
+    ],
+)
+def test_plain_integers_get_no_sentinel_that_the_reference_does_not_provide_for(reference):
+    def only_from_zero(x, t):
+        return reference(x, t) + (t < 0)
+
+    check(only_from_zero, reference, normal(4, 3), PLAIN + 9, cases=10, probe="none", vary="edges")
+
+
 def scaled_along(x, scale, axis):
     """Like many a reference, it does not look at the scale's shape."""
     lines = np.moveaxis(x, axis, -1)

@@ -60,8 +60,7 @@ class Callee:
         return self.framework.schemas(self.name, self.function)
 
     def own_signature(self) -> list[signatures.Signature]:
-        torch = sys.modules.get("torch")
-        is_module = isinstance(self.function, getattr(getattr(torch, "nn", None), "Module", ()))
+        is_module = hooks.is_module_class(type(self.function))
         signature = signatures.from_function(self.function.forward if is_module else self.function)
         for parameter in signature.parameters if signature and self.example else ():
             parameter.out = parameter.name in self.example.outputs

@@ -66,9 +66,9 @@ const Case* example_for(const Case& row, const std::vector<const Case*>& with_fi
   return found == with_files.end() || has_input_files(row) ? nullptr : *found;
 }
 
-bool adopt_structures(Worker& worker, const Case& example, Case& row) {
+Adoption adopt_structures(Worker& worker, const Case& example, Case& row) {
   const Oracle oracle(worker, example);
-  bool changed = false;
+  Adoption adoption;
   for (std::size_t i = 0; i < std::min(oracle.inputs.size(), row.tensors.size()); ++i) {
     TensorSpec& spec = row.tensors[i];
     if (!oracle.inputs[i].present() || oracle.inputs[i].elements() == 0 || is_complex(spec.dtype) ||
@@ -80,18 +80,20 @@ bool adopt_structures(Worker& worker, const Case& example, Case& row) {
     tie_to_equal_input(oracle.inputs, i, row);
     if (spec.structure) {
       spec.data = {};
-      changed = true;
-    } else if (is_floating(spec.dtype) && sample.count >= kLeastForSign &&
+      adoption.changed_row = true;
+    } else if (is_integral(spec.dtype)) {
+      adoption.plain_integers.push_back(i);
+    } else if (sample.count >= kLeastForSign &&
                sample.all([&](std::int64_t flat) { return sample[flat] < 0; })) {
       // Values that are all positive may come of `rand`. Nothing makes them all negative but need, as a
       // decay's logarithm.
       const auto [low, high] = span_of(sample);
       spec.data = {.stated = true, .low = low, .high = high};
-      changed = true;
+      adoption.changed_row = true;
     }
   }
-  if (changed) keep_ceilings(row);
-  return changed;
+  if (adoption.changed_row) keep_ceilings(row);
+  return adoption;
 }
 
 bool free_spelt_out_inputs(Worker& worker, Case& row) {

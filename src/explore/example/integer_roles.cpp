@@ -176,10 +176,8 @@ class IntegerReader {
   }
 
   std::optional<Tensors> answer_with(double value) const {
-    Tensors inputs = example_.inputs;
-    Tensor& own = inputs[tensor_] = cast(inputs[tensor_], inputs[tensor_].dtype);
-    store_element(own.dtype, value, own.at(probed_));
-    return example_.answer(inputs);
+    return example_.answer(example_.inputs_with(
+        tensor_, [&](std::int64_t flat) { return flat == probed_ ? std::optional(value) : std::nullopt; }));
   }
 
   // Past its extent a value is rejected, or no longer changes the result.
@@ -230,9 +228,7 @@ class IntegerReader {
   // store.
   bool repeats_are_defined(const Extent& extent) const {
     if (!answers_ || sample_.count < 2) return false;
-    Tensors inputs = example_.inputs;
-    const Tensor& own = inputs[tensor_] = cast(inputs[tensor_], inputs[tensor_].dtype);
-    for (std::int64_t flat = 0; flat < sample_.count; ++flat) store_element(own.dtype, most_, own.at(flat));
+    Tensors inputs = example_.inputs_with(tensor_, [&](std::int64_t) { return most_; });
     const std::optional<Tensors> forwards = example_.answer(inputs);
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const auto is_indexed = [&](std::size_t axis) {
@@ -296,10 +292,14 @@ std::optional<Structure> integer_role(const Case& c, std::size_t tensor, const O
   return IntegerReader(c, tensor, example).read();
 }
 
+bool names_ignored_index(const std::string& attribute, const Value& value) {
+  return value.kind() == Value::Kind::integer && mentions(attribute, {"ignore"});
+}
+
 bool names_sentinel(const std::string& attribute, const Value& value) {
-  return value.kind() == Value::Kind::integer &&
-         (mentions(attribute, {"ignore"}) ||
-          (mentions(attribute, {"pad"}) && mentions(attribute, {"_id"}) && value.as_integer() < 0));
+  return names_ignored_index(attribute, value) ||
+         (value.kind() == Value::Kind::integer && mentions(attribute, {"pad"}) &&
+          mentions(attribute, {"_id"}) && value.as_integer() < 0);
 }
 
 }  // namespace opvet

@@ -8,7 +8,9 @@ namespace opvet {
 // that open, the reference is shown others. `example` holds the values, and `c` is the case that they fit.
 std::optional<Structure> integer_role(const Case& c, std::size_t tensor, const Oracle& example);
 
-// Whether an attribute gives the index that stands for none, as `ignore_index` does.
+// Whether an attribute is one like `ignore_index`, which may also name a valid index.
+bool names_ignored_index(const std::string& attribute, const Value& value);
+// Whether it gives the index that stands for none: that, or a negative `pad_id`.
 bool names_sentinel(const std::string& attribute, const Value& value);
 
 }  // namespace opvet

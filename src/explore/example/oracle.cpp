@@ -41,6 +41,16 @@ std::optional<Tensors> Oracle::answer(const Tensors& values) const {
   return results;
 }
 
+Tensors Oracle::inputs_with(std::size_t tensor,
+                            const std::function<std::optional<double>(std::int64_t)>& value_at) const {
+  Tensors changed = inputs;
+  const Tensor& own = changed[tensor] = cast(inputs[tensor], inputs[tensor].dtype);
+  for (std::int64_t flat = 0; flat < own.elements(); ++flat) {
+    if (const std::optional<double> value = value_at(flat)) store_element(own.dtype, *value, own.at(flat));
+  }
+  return changed;
+}
+
 std::string Oracle::objection_to_dtypes() const {
   if (!ready()) return {};
   std::string objection = trouble_of([&] { trial_->call->reference().compute(inputs, Precision::declared); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -17,6 +18,9 @@ class Oracle {
   // Its results in float64; nothing when it rejects these values, or there is no reference.
   std::optional<Tensors> answer(const Tensors& values) const;
   std::optional<Tensors> answer() const { return answer(inputs); }
+  // The inputs, with the elements of one replaced where `value_at` gives a value for their flat position.
+  Tensors inputs_with(std::size_t tensor,
+                      const std::function<std::optional<double>(std::int64_t)>& value_at) const;
   // What it raises on the case's own dtypes, in which it does not otherwise run. Empty when it takes them.
   std::string objection_to_dtypes() const;
 

@@ -12,7 +12,6 @@
 #include "base/text.h"
 #include "inputs/overrides.h"
 #include "operators/terms.h"
-#include "operators/tuning.h"
 #include "targets/python/declared_outputs.h"
 #include "targets/python/hook_context.h"
 #include "targets/python/implicit_inputs.h"
@@ -59,13 +58,6 @@ std::string dtype_key(const Case& c, const Binding& binding) {
   return key;
 }
 
-// False, or a list of zeros such as a padding. A lone 0 may be an axis.
-bool asks_for_nothing(const Value& value) {
-  if (!value.is_sequence()) return value == Value::boolean(false);
-  return value.items().size() > 1 &&
-         std::ranges::count(value.items(), Value::integer(0)) == std::ssize(value.items());
-}
-
 // In narrower or integer types, the pattern may be a result.
 bool is_all_fill(const Tensor& tensor) {
   if (!tensor.present() || !is_floating(tensor.dtype) || size_of(tensor.dtype) < 2) return false;
@@ -101,72 +93,9 @@ HostedReference::HostedReference(Workspace& workspace, Case& c, std::shared_ptr<
     needed_attributes_ = attributes_set(offers_of(c, workspace.settings.seed), *target_, !has_other_readers);
   }
   bind_arguments();
-  const Binding& binding = own_binding_ ? *own_binding_ : *target_;
-  if (subject_->facts.own_dtype || (subject_->reference.stock && narrows(c, binding))) {
+  if (subject_->facts.own_dtype || (subject_->reference.stock && narrows(c, reference_binding()))) {
     ceiling_ = Precision::declared;
   }
-}
-
-void HostedReference::bind_arguments() {
-  if (subject_->reference_kind == Kind::function) {
-    own_binding_ = bind_function(subject_->reference);
-  } else if (target_ == nullptr || subject_->convention != Convention::e2e) {
-    own_binding_ = hook_binding();
-  }
-}
-
-Binding HostedReference::hook_binding() const {
-  const Convention convention = subject_->convention;
-  if (convention == Convention::e2e && target_ != nullptr) return *target_;
-  std::vector<Offer> offers = offers_of(case_, workspace_.settings.seed);
-  if (convention == Convention::aclnn && target_ != nullptr) {
-    take_names(*target_, offers);
-    take_scalars(*target_, offers);
-  }
-  if (convention == Convention::kernel) {
-    for (std::size_t slot = 0; slot < case_.slots.size(); ++slot) {
-      const Value* replaced = case_.slots[slot].count > 0 ? find_override(case_, case_.slots[slot]) : nullptr;
-      std::erase_if(offers, [&](const Offer& offer) {
-        return replaced != nullptr && !offer.slot && case_.attributes.find(offer.name) == replaced;
-      });
-    }
-  }
-  return binding_in_order(case_, offers, convention == Convention::aclnn);
-}
-
-Binding HostedReference::bind_function(const Callee& callee) const {
-  // A white-box file has an order of its own, which the target's parameters need not have.
-  const bool mixed_parameters = case_.traits().only_parameters;
-  const bool follows_target =
-      target_ != nullptr && subject_->convention == Convention::e2e && !mixed_parameters;
-  std::vector<Offer> offers = follows_target ? offers_of(*target_, !subject_->target.stock)
-                                             : offers_of(case_, workspace_.settings.seed);
-  if (target_ != nullptr && subject_->convention == Convention::aclnn) take_scalars(*target_, offers);
-  for (Offer& offer : offers) {
-    const bool tuning = is_vendor_switch(offer.name);
-    if (tuning) offer.name = "_" + offer.name;
-    offer.spare |= tuning || (mixed_parameters && !offer.slot);
-  }
-  const BindingRules rules{.outputs = BindingRules::Outputs::if_required, .strict_order = callee.stock};
-  const auto bind = [&] {
-    return bind_offers(case_, offers, callee.overloads, rules, "the reference " + callee.name);
-  };
-  Binding binding;
-  try {
-    binding = bind();
-  } catch (const Error&) {
-    if (!follows_target) throw;
-    // conv2d has no `transposed`. TTK leaves out whatever its golden lacks, but that would pass a user's
-    // operator that ignores the value, unless the value asks for nothing.
-    const bool any = subject_->target.stock || workspace_.settings.rules.drops_unknown_attributes;
-    for (Offer& offer : offers)
-      offer.spare |= !offer.slot && !offer.name.empty() && (any || asks_for_nothing(offer.value));
-    binding = bind();
-  }
-  // A library's **kwargs would refuse the rest of a kernel's attributes.
-  if (callee.stock && (subject_->convention == Convention::kernel || mixed_parameters))
-    binding.unmatched.clear();
-  return binding;
 }
 
 bool HostedReference::optional() const {
@@ -197,7 +126,7 @@ std::optional<DType> HostedReference::scalar_dtype() const {
   const std::optional<DType> working = working_dtype(case_);
   if (!working || real_part(*working) == DType::float64) return std::nullopt;
   // A call that is asked for float64 keeps its scalars whole.
-  if (asks_for_float64(own_binding_ ? *own_binding_ : *target_)) return std::nullopt;
+  if (asks_for_float64(reference_binding())) return std::nullopt;
   const OperatorFacts& facts = subject_->facts;
   const bool stock_on_cpu = subject_->target.stock && runs_on_cpu(workspace_) && case_.variant.empty();
   const bool all_narrow = subject_->target.stock && !subject_->target.can.wide_scalars;
@@ -277,7 +206,7 @@ std::vector<std::size_t> HostedReference::ask_for_gradients(json& request) const
 
 // A call that tells how the reference behaves: in the case's own dtypes, if it takes those.
 json HostedReference::survey(const Tensors& inputs, Tensors& passed, const std::function<void(json&)>& ask) {
-  const Binding& binding = own_binding_ ? *own_binding_ : *target_;
+  const Binding& binding = reference_binding();
   const auto call_in = [&](Precision precision) {
     passed = lend(inputs, binding, precision, false);
     json request = reference_request(passed, binding, precision, false);
@@ -325,7 +254,7 @@ Tensors HostedReference::incoming_gradients(const Tensors& inputs) {
 }
 
 Tensors HostedReference::evaluate(const Tensors& inputs, Precision precision, Purpose purpose) {
-  const Binding& binding = own_binding_ ? *own_binding_ : *target_;
+  const Binding& binding = reference_binding();
   const bool trusted = subject_->reference.stock;
   const Tensors passed = lend(inputs, binding, precision, trusted);
   json request = reference_request(passed, binding, precision, false);
@@ -390,7 +319,7 @@ const std::vector<DType>* HostedReference::unpromoted_dtypes(const Tensors& inpu
       target_ != nullptr ? !subject_->target.stock && !declared : subject_->convention == Convention::atk;
   if (!of_target && !of_reference) return nullptr;
 
-  const Binding& binding = of_target || !own_binding_ ? *target_ : *own_binding_;
+  const Binding& binding = of_target ? *target_ : reference_binding();
   const std::string key = dtype_key(case_, binding);
   if (const auto known = subject_->result_dtypes.find(key); known != subject_->result_dtypes.end()) {
     return &known->second;

@@ -11,7 +11,8 @@
 
 namespace opvet::python {
 
-// A reference that runs in the Python host, with its plugin's hooks (those are in reference_hooks.cpp).
+// A reference that runs in the Python host, with its plugin's hooks. Those are in reference_hooks.cpp, and
+// the choice of its arguments is in reference_binding.cpp.
 class HostedReference : public Reference {
  public:
   // `target` is how the Python callable under test takes the case; null when something else is under test.
@@ -58,6 +59,7 @@ class HostedReference : public Reference {
   Host& host() const { return workspace_.python(subject_->host); }
   bool shares_device() const;
   void bind_arguments();
+  const Binding& reference_binding() const { return own_binding_ ? *own_binding_ : *target_; }
   Binding hook_binding() const;
   Binding bind_function(const Callee& callee) const;
   std::optional<DType> scalar_dtype() const;
