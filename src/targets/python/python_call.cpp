@@ -14,10 +14,10 @@
 #include "targets/python/case_contract.h"
 #include "targets/python/declared_outputs.h"
 #include "targets/python/hook_context.h"
-#include "targets/python/hosted_reference.h"
 #include "targets/python/implicit_inputs.h"
 #include "targets/python/messages.h"
 #include "targets/python/promotion.h"
+#include "targets/python/reference/hosted_reference.h"
 #include "targets/python/written_inputs.h"
 #include "tensor/convert.h"
 

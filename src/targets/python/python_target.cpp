@@ -4,10 +4,10 @@
 #include <map>
 
 #include "targets/python/case_contract.h"
-#include "targets/python/hosted_reference.h"
 #include "targets/python/input_maker.h"
 #include "targets/python/python_call.h"
 #include "targets/python/python_space.h"
+#include "targets/python/reference/hosted_reference.h"
 #include "targets/python/subject.h"
 #include "targets/python/tasks/tasks.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "targets/python/hosted_reference.h"
+#include "targets/python/reference/hosted_reference.h"
 
 namespace opvet::python {
 

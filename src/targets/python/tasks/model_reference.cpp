@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cases/tasks/task_files.h"
-#include "targets/python/hosted_reference.h"
+#include "targets/python/reference/hosted_reference.h"
 #include "targets/python/tasks/task_reference.h"
 #include "targets/python/tasks/task_rules.h"
 

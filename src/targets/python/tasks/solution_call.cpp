@@ -6,7 +6,7 @@
 #include "cases/tasks/task_files.h"
 #include "targets/determinism.h"
 #include "targets/python/call_replies.h"
-#include "targets/python/hosted_reference.h"
+#include "targets/python/reference/hosted_reference.h"
 #include "targets/python/tasks/task_reference.h"
 #include "targets/python/tasks/tasks.h"
 #include "tensor/convert.h"

@@ -5,9 +5,9 @@
 
 #include "cases/tasks/task_files.h"
 #include "targets/python/declared_outputs.h"
-#include "targets/python/hosted_reference.h"
 #include "targets/python/messages.h"
 #include "targets/python/promotion.h"
+#include "targets/python/reference/hosted_reference.h"
 #include "tensor/convert.h"
 
 namespace opvet::tasks {

@@ -1,4 +1,4 @@
-#include "targets/python/hosted_reference.h"
+#include "targets/python/reference/hosted_reference.h"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "inputs/overrides.h"
 #include "operators/tuning.h"
-#include "targets/python/hosted_reference.h"
+#include "targets/python/reference/hosted_reference.h"
 
 namespace opvet::python {
 namespace {
