@@ -26,6 +26,11 @@ bool is_slip(const std::string& written, const std::string& name) {
 
 }  // namespace
 
+bool mentions(std::string_view name, std::initializer_list<const char*> words) {
+  return std::ranges::any_of(
+      words, [lower = to_lower(name)](const char* word) { return lower.find(word) != std::string::npos; });
+}
+
 std::size_t edit_distance(std::string_view left, std::string_view right) {
   std::vector<std::size_t> row(right.size() + 1);
   std::iota(row.begin(), row.end(), 0);

@@ -6,6 +6,9 @@
 
 namespace opvet {
 
+// Whether a name holds one of these, in any letter case.
+bool mentions(std::string_view name, std::initializer_list<const char*> words);
+
 // Two letters that changed places count as one edit.
 std::size_t edit_distance(std::string_view left, std::string_view right);
 

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/spelling.h"
 #include "base/text.h"
 
 namespace opvet {
@@ -134,12 +135,8 @@ OperatorFacts operator_facts(std::string_view spelling) {
         spelling.find("resize_") != std::string::npos || spelling.find("aten.") != std::string::npos;
   facts.takes_only_shape = name.ends_with("like") && !facts.own_dtype;
   facts.gradient_jumps |= name.find("maxpool") != std::string::npos;
-  const auto mentions = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(words,
-                               [&](std::string_view word) { return name.find(word) != std::string::npos; });
-  };
-  facts.resamples = mentions({"upsample", "interpolate"});
-  facts.scatters_gradient = facts.resamples || mentions({"embedding", "pool", "pad", "unfold", "conv"});
+  facts.resamples = mentions(name, {"upsample", "interpolate"});
+  facts.scatters_gradient = facts.resamples || mentions(name, {"embedding", "pool", "pad", "unfold", "conv"});
   if (facts.dropout) facts.rate_position = 1;
   if (name.starts_with("scaleddotproductflash")) facts.rate_position = 3;
   if (name == "scaleddotproductefficientattention") facts.rate_position = 5;

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "base/text.h"
-
 namespace opvet {
 namespace {
 
@@ -58,11 +56,6 @@ bool rows_sum_to_one(const Sample& sample, bool logarithms) {
 }
 
 }  // namespace
-
-bool mentions(const std::string& name, std::initializer_list<const char*> words) {
-  return std::ranges::any_of(
-      words, [lower = to_lower(name)](const char* word) { return lower.find(word) != std::string::npos; });
-}
 
 std::optional<Structure> mask_pattern(const Sample& sample, const std::string& name) {
   double other = 0;

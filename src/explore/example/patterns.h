@@ -5,6 +5,7 @@
 #include <ranges>
 #include <string>
 
+#include "base/spelling.h"
 #include "cases/structure.h"
 #include "tensor/convert.h"
 
@@ -40,9 +41,6 @@ struct Sample {
   std::int64_t count;
   std::int64_t columns;
 };
-
-// Whether a name holds one of these, in any letter case.
-bool mentions(const std::string& name, std::initializer_list<const char*> words);
 
 // For a tensor with elements. `name` is its parameter's.
 std::optional<Structure> mask_pattern(const Sample& sample, const std::string& name);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <charconv>
 
 #include "base/text.h"
 #include "targets/ascendc/calls.h"
@@ -22,12 +21,6 @@ struct Step {
   std::vector<std::pair<Endpoint, Endpoint>> edges;  // Into this step.
   std::vector<std::size_t> output_counts;
 };
-
-std::optional<std::size_t> number_in(std::string_view text) {
-  std::size_t number = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
-  return failure == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
 
 std::vector<Value> listed(const Value& cell) {
   if (cell.is_none()) return {};
@@ -61,10 +54,11 @@ class GraphCall : public SimulatedCall {
   Endpoint read_endpoint(const std::string& text, bool is_source) {
     const std::vector<std::string> parts = split(text, ':');
     const std::optional<std::size_t> index =
-        parts.empty() ? std::nullopt : number_in(std::string_view(parts[0]).substr(1));
+        parts.empty() ? std::nullopt : parse_number<std::size_t>(std::string_view(parts[0]).substr(1));
     if (index && is_source && parts.size() == 1 && parts[0][0] == 'd' && *index < input_slots())
       return {{}, *index};
-    const std::optional<std::size_t> member = parts.size() == 3 ? number_in(parts[2]) : std::nullopt;
+    const std::optional<std::size_t> member =
+        parts.size() == 3 ? parse_number<std::size_t>(parts[2]) : std::nullopt;
     if (!index || parts[0][0] != 'o' || *index >= steps_.size() || parts.size() != (member ? 3U : 2U) ||
         member.value_or(0) >= kMostMembers) {
       throw Error("'{}' is not an input (d0) or a port (o0:y) of this graph", text);
@@ -73,8 +67,8 @@ class GraphCall : public SimulatedCall {
     std::vector<std::string> names;
     for (const Parameter& port : is_source ? definition.outputs : definition.inputs)
       names.push_back(port.name);
-    const std::size_t port =
-        number_in(parts[1]).value_or(std::find(names.begin(), names.end(), parts[1]) - names.begin());
+    const std::size_t port = parse_number<std::size_t>(parts[1]).value_or(
+        std::find(names.begin(), names.end(), parts[1]) - names.begin());
     if (port >= names.size()) {
       throw Error("{} has no {} '{}'{}", definition.type, is_source ? "output" : "input", parts[1],
                   suggestion(parts[1], names));

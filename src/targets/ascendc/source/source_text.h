@@ -6,15 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "targets/source_tokens.h"
+
 // Just enough reading of C++ and CMake to find what is declared in them.
 namespace opvet::ascendc {
 
-using Tokens = std::span<const std::string_view>;
-
-enum class Language : std::uint8_t { cpp, cmake };
-
-// Words, quoted strings and single signs, without comments. They point into `text`.
-std::vector<std::string_view> tokenize(std::string_view text, Language language = Language::cpp);
 // What stands between the bracket at `open` and its partner.
 Tokens bracketed(Tokens tokens, std::size_t open);
 // Split at the commas outside brackets; a trailing comma adds nothing.

@@ -4,22 +4,16 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
-#include <span>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "cases/literal/literal.h"
 #include "cases/tables/encoding.h"
+#include "targets/source_tokens.h"
 
 namespace opvet::aclnn {
 namespace {
-
-struct Token {
-  std::string_view text;
-  std::size_t line = 0;
-};
-using Tokens = std::span<const Token>;
 
 struct CType {
   std::string_view spelling;
@@ -57,34 +51,19 @@ constexpr auto kCTypes = std::to_array<CType>({
     {"size_t", Parameter::Kind::number, DType::uint64},
 });
 
-// Up to the first `closer` or line end that no backslash escapes.
-std::size_t escaped_length(std::string_view text, char closer) {
-  std::size_t end = 1;
-  while (end < text.size() && text[end] != closer && text[end] != '\n') {
-    const std::string_view rest = text.substr(end);
-    if (closer == '\n' && rest.starts_with("/*")) return end;
-    end += rest[0] == '\\' ? 2 : 1;
-  }
-  return std::min(end + 1, text.size());
-}
-
-std::size_t token_length(std::string_view text) {
-  if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size() - 2) + 2;
-  if (text.starts_with("//")) return std::min(text.find('\n'), text.size());
-  if (text[0] == '#') return escaped_length(text, '\n');
-  if (text[0] == '"' || text[0] == '\'') return escaped_length(text, text[0]);
-  return std::max<std::size_t>(std::find_if_not(text.begin(), text.end(), in_identifier) - text.begin(), 1);
-}
-
-// Without spaces, comments and preprocessor lines.
-std::vector<Token> tokenize(std::string_view text) {
-  std::vector<Token> tokens;
-  for (std::size_t line = 1; !text.empty();) {
-    const std::string_view piece = text.substr(0, token_length(text));
-    const bool blank = std::isspace(static_cast<unsigned char>(piece[0])) != 0;
-    if (!blank && piece[0] != '#' && !(piece[0] == '/' && piece.size() > 1)) tokens.push_back({piece, line});
-    line += std::count(piece.begin(), piece.end(), '\n');
-    text.remove_prefix(piece.size());
+std::vector<std::string_view> tokens_outside_directives(std::string_view text) {
+  std::vector<std::string_view> tokens;
+  std::size_t directive_end = 0;
+  for (const std::string_view token : tokenize(text)) {
+    const auto start = static_cast<std::size_t>(token.data() - text.data());
+    if (start < directive_end) continue;
+    if (token != "#") {
+      tokens.push_back(token);
+      continue;
+    }
+    directive_end = text.find('\n', start);
+    while (directive_end != text.npos && text[directive_end - 1] == '\\')
+      directive_end = text.find('\n', directive_end + 1);
   }
   return tokens;
 }
@@ -92,7 +71,7 @@ std::vector<Token> tokenize(std::string_view text) {
 // None for an expression that only a compiler could evaluate; the case must then give the value.
 std::optional<Value> read_default(Tokens tokens) {
   std::string text;
-  for (const Token& token : tokens) text += token.text;
+  for (const std::string_view token : tokens) text += token;
   if (text == "nullptr" || text == "NULL") return Value();
   if (text == "true" || text == "false") return Value::boolean(text == "true");
   while (!text.empty() && std::string_view("fFlLuU").find(text.back()) != std::string_view::npos &&
@@ -114,7 +93,7 @@ Declaration read_declaration(Tokens tokens) {
   Declaration declared;
   std::vector<std::string_view> words;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
-    const std::string_view word = tokens[i].text;
+    const std::string_view word = tokens[i];
     if (word == "=") {
       declared.parameter.default_value = read_default(tokens.subspan(i + 1));
       break;
@@ -136,9 +115,9 @@ std::vector<Parameter> read_parameters(Tokens tokens) {
   std::vector<Declaration> declarations;
   std::size_t start = 0;
   for (std::size_t i = 0, depth = 1; depth > 0; ++i) {
-    if (i == tokens.size() || tokens[i].text == ";" || tokens[i].text == "aclnnStatus")
+    if (i == tokens.size() || tokens[i] == ";" || tokens[i] == "aclnnStatus")
       throw Error("its parameter list does not end");
-    const std::string_view word = tokens[i].text;
+    const std::string_view word = tokens[i];
     if (word == "(") ++depth;
     if (word == ")") --depth;
     if (depth > 1 || (depth == 1 && word != ",")) continue;
@@ -178,19 +157,22 @@ std::string Prototype::text() const {
 
 std::vector<Prototype> parse_header(std::string_view text, const std::string& file) {
   const std::string plain = with_plain_line_ends(text);
-  const std::vector<Token> tokens = tokenize(plain);
+  const std::vector<std::string_view> tokens = tokens_outside_directives(plain);
+  const char* counted = plain.data();
+  std::ptrdiff_t line = 1;
   std::vector<Prototype> prototypes;
   bool declaring = false;  // The statement so far has named the return type.
   for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
-    const std::string_view word = tokens[i].text;
+    const std::string_view word = tokens[i];
     if (word == "aclnnStatus") declaring = true;
     if (word == ";" || word == "{" || word == "=") declaring = false;
-    if (!declaring || !word.starts_with("aclnn") || !word.ends_with(kFirstPhase) || tokens[i + 1].text != "(")
+    if (!declaring || !word.starts_with("aclnn") || !word.ends_with(kFirstPhase) || tokens[i + 1] != "(")
       continue;
     declaring = false;
     Prototype& prototype = prototypes.emplace_back();
     prototype.op = word.substr(0, word.size() - kFirstPhase.size());
-    prototype.place = fmt::format("{}:{}", file, tokens[i].line);
+    line += std::count(std::exchange(counted, word.data()), word.data(), '\n');
+    prototype.place = fmt::format("{}:{}", file, line);
     try {
       prototype.parameters = read_parameters(Tokens(tokens).subspan(i + 2));
     } catch (const Error& error) {

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "targets/capi/description/description.h"
 #include "targets/capi/description/routines.h"

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/spelling.h"
 #include "base/text.h"
 #include "targets/capi/description/description.h"
 
@@ -125,10 +126,6 @@ std::vector<Routine> read_routines(const json& facts) {
     }
   }
   return routines;
-}
-
-bool mentions(const std::string& name, std::initializer_list<const char*> words) {
-  return std::ranges::any_of(words, [&](const char* word) { return to_lower(name).find(word) != name.npos; });
 }
 
 }  // namespace opvet::capi

@@ -46,6 +46,5 @@ struct Routine {
 };
 
 std::vector<Routine> read_routines(const nlohmann::json& facts);
-bool mentions(const std::string& name, std::initializer_list<const char*> words);
 
 }  // namespace opvet::capi
