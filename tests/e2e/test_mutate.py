@@ -76,8 +76,8 @@ def test_each_mutant_is_caught_missed_or_equivalent(opvet, aligned):
 def test_a_survivor_is_not_called_equivalent_for_want_of_time(opvet, aligned):
     mutants = by_remark(opvet("mutate", *aligned, "--cases", "60", "--time", "1e-9"))
     assert mutants["doubles", "dropped"]["status"] == "pass"
-    for survivor in mutants["stores", "rounded_up"], mutants["between passes", "no_event"]:
-        assert survivor["status"] == "fail" and "caught_by_made_case" not in survivor["details"]
+    assert mutants["needless", "dropped"]["status"] == "fail"
+    assert not any("caught_by_made_case" in mutant["details"] for mutant in mutants.values())
 
 
 def test_without_made_cases_nothing_is_called_equivalent(opvet, aligned):
