@@ -15,7 +15,7 @@ MESSAGES = 3
 Message = dict[str, Any]
 
 _encode = json.JSONEncoder(allow_nan=False, check_circular=False, ensure_ascii=False).encode
-_decode = json.JSONDecoder().decode
+_decode = json.JSONDecoder().raw_decode
 
 
 def _send(message: Message) -> None:
@@ -32,7 +32,7 @@ def _receive() -> Message:
         if not chunk:
             os._exit(0)
         received += chunk
-    return _decode(received[4:].decode())
+    return _decode(received[4:].decode())[0]
 
 
 def ask(message: Message) -> Message:

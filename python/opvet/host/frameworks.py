@@ -5,7 +5,7 @@ import functools
 import importlib
 import math
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from time import perf_counter_ns  # Taken now, before the code under test can replace it.
 from typing import Any
@@ -101,12 +101,13 @@ class Framework:
     def tensors(self, wires: Sequence[Wire | None]) -> list[Any]:
         return [wire and self.tensor(wire) for wire in wires]
 
-    @contextlib.contextmanager
-    def placed(self, wires: Sequence[Wire | None], device: str) -> Iterator[list[Any]]:
+    def placed(
+        self, wires: Sequence[Wire | None], device: str
+    ) -> contextlib.AbstractContextManager[list[Any]]:
         """The tensors on the device. What happens to their memory there is brought back afterwards."""
         if not device.startswith("cpu"):
             raise CaseSkip(f"{self.name} operators run only on the CPU here, not on {device}")
-        yield self.tensors(wires)
+        return contextlib.nullcontext(self.tensors(wires))
 
     def wide_defaults(self) -> contextlib.AbstractContextManager[None]:
         """Results that follow no input's dtype come in float64."""

@@ -33,6 +33,9 @@ class Seen:
     warnings: list[str] = dataclasses.field(default_factory=list)
 
 
+_UNWATCHED = contextlib.nullcontext(Seen())
+
+
 def _watch_values(interpreter: Any) -> None:
     """Every value of a kernel is a TensorHandle, whether it was loaded, cast or computed."""
     own = interpreter.TensorHandle.__init__
@@ -78,15 +81,18 @@ def _lack(error: BaseException) -> str | None:
     return str(error) if isinstance(error, NotImplementedError) and is_ours else None
 
 
-@contextlib.contextmanager
-def watched(most_steps: int | None = None) -> Iterator[Seen]:
+def watched(most_steps: int | None = None) -> contextlib.AbstractContextManager[Seen]:
     """Skips a call in which the interpreter met something that it lacks, or a type that it gets wrong.
 
     Raises TooSlow once the call is seen to need more than `most_steps`.
     """
     if "triton" not in sys.modules or os.environ.get("TRITON_INTERPRET", "0").lower() in ("", "0", "false"):
-        yield Seen()
-        return
+        return _UNWATCHED
+    return _watching(most_steps)
+
+
+@contextlib.contextmanager
+def _watching(most_steps: int | None) -> Iterator[Seen]:
     from opvet.host.triton_interpreter import bounds, offsets
 
     _prepare()
