@@ -158,7 +158,7 @@ std::string Prototype::text() const {
 std::vector<Prototype> parse_header(std::string_view text, const std::string& file) {
   const std::string plain = with_plain_line_ends(text);
   const std::vector<std::string_view> tokens = tokens_outside_directives(plain);
-  const char* counted = plain.data();
+  const auto* counted = std::string_view(plain).begin();
   std::ptrdiff_t line = 1;
   std::vector<Prototype> prototypes;
   bool declaring = false;  // The statement so far has named the return type.
@@ -171,7 +171,7 @@ std::vector<Prototype> parse_header(std::string_view text, const std::string& fi
     declaring = false;
     Prototype& prototype = prototypes.emplace_back();
     prototype.op = word.substr(0, word.size() - kFirstPhase.size());
-    line += std::count(std::exchange(counted, word.data()), word.data(), '\n');
+    line += std::count(std::exchange(counted, word.begin()), word.begin(), '\n');
     prototype.place = fmt::format("{}:{}", file, line);
     try {
       prototype.parameters = read_parameters(Tokens(tokens).subspan(i + 2));
