@@ -2,6 +2,7 @@
 
 // Host code that launches directly is built like its kernels, so the same hooks see what it does.
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,13 @@
 
 #pragma GCC visibility push(default)
 namespace opvet::sim {
+
+// A `memcpy` of these values, or a `memset` of one.
+struct BulkWrite {
+  Range to;
+  std::span<const std::uint8_t> values;
+  bool is_in_own_frame;  // Of the function that makes it.
+};
 
 // The runtime fills this in.
 struct HostWatch {
@@ -19,6 +27,7 @@ struct HostWatch {
   void (*store)(Range bytes) = nullptr;
   void (*fill)(Range bytes) = nullptr;
   void (*copy)(Range to, std::int64_t from) = nullptr;
+  bool (*preset)(const BulkWrite& write) = nullptr;  // If true, it stands for a fill or a copy.
 };
 extern HostWatch host_watch;
 

@@ -31,6 +31,18 @@ void check_on_host(const void* pointer, std::size_t size, Access access) {
   if (host_watch.access != nullptr) host_watch.access(addresses_at(pointer, size), access == Access::write);
 }
 
+// Inlined, so that the frame is the hook's own.
+[[gnu::always_inline]] inline const Frame* hook_frame() {
+  return static_cast<const Frame*>(__builtin_frame_address(0));
+}
+
+[[gnu::always_inline]] inline bool presets_variable(void* to, std::size_t size, const void* values,
+                                                    std::size_t count) {
+  return size != 0 && host_watch.preset({addresses_at(to, size),
+                                         {static_cast<const std::uint8_t*>(values), count},
+                                         hook_frame()->is_in_caller(to)});
+}
+
 // Inlined, so that the return address is the hook's own: the place in the kernel.
 [[gnu::always_inline]] inline void check(const void* pointer, std::size_t size, Access access) {
   Core* const core = running_core;
@@ -51,7 +63,7 @@ void check_on_host(const void* pointer, std::size_t size, Access access) {
     const auto* const bytes = static_cast<const std::uint8_t*>(pointer);
     // What threads copy out stays undefined there.
     if (access == Access::write && (is_own || core->threads != nullptr))
-      core->unset_values.note_store(bytes, size, static_cast<const Frame*>(__builtin_frame_address(0)));
+      core->unset_values.note_store(bytes, size, hook_frame(), core->stack);
     if (access == Access::read && is_own && size <= sizeof address)
       core->unset_values.follows_load(bytes, size);
   }
@@ -113,10 +125,13 @@ void* __wrap_memmove(void* to, const void* from, std::size_t size) {
     check(from, size, Access::read);
     core->unset_values.is_copying_to_stack = false;
     check(to, size, Access::write);
+    if (core->unset_values.are_about() && is_among(core->stack, to))
+      core->unset_values.note_copy(to, from, size);
   } else if (host_watch.copy != nullptr) {
     check_on_host(from, size, Access::read);
     check_on_host(to, size, Access::write);
-    host_watch.copy(addresses_at(to, size), reinterpret_cast<std::int64_t>(from));
+    if (!presets_variable(to, size, from, size))
+      host_watch.copy(addresses_at(to, size), reinterpret_cast<std::int64_t>(from));
   }
   return std::memmove(to, from, size);
 }
@@ -126,7 +141,8 @@ void* __wrap_memset(void* to, int value, std::size_t size) {
     check(to, size, Access::write);
   } else if (host_watch.fill != nullptr) {
     check_on_host(to, size, Access::write);
-    host_watch.fill(addresses_at(to, size));
+    const auto byte = static_cast<std::uint8_t>(value);
+    if (!presets_variable(to, size, &byte, 1)) host_watch.fill(addresses_at(to, size));
   }
   return std::memset(to, value, size);
 }

@@ -56,7 +56,9 @@ class LineTables {
       if (number == 0 && dwarf_lineaddr(row, &start) == 0)
         return line_of_call(base_ + static_cast<std::int64_t>(start));
       const std::filesystem::path normal = std::filesystem::path(path).lexically_normal();
-      return SourceLine{normal, number, fmt::format("{}:{}", normal.filename().string(), number)};
+      SourceLine line = {normal, number, fmt::format("{}:{}", normal.filename().string(), number)};
+      dwarf_linecol(row, &line.column);
+      return line;
     }
     return std::nullopt;
   }
@@ -78,23 +80,30 @@ struct Sites {
 
 Sites sites;
 
-bool is_users(const SourceLine& line) {
+bool is_ours(const SourceLine& line) {
   const std::string folder = std::filesystem::path(line.path).parent_path();
-  return line.number != 0 && !folder.ends_with("kernel/opvet") && !folder.ends_with("include/opvet") &&
-         !folder.starts_with("/usr/include") && folder.find("/include/c++/") == std::string::npos;
+  return folder.ends_with("kernel/opvet") || folder.ends_with("include/opvet");
+}
+
+bool is_users(const SourceLine& line) {
+  return line.number != 0 && !is_ours(line) && !line.path.starts_with("/usr/include") &&
+         line.path.find("/include/c++/") == std::string::npos;
 }
 
 SourceLine resolve(std::span<const std::int64_t> chain) {
   std::optional<SourceLine> innermost;
   bool has_operators_line = false;
+  bool is_in_our_call = false;
   for (const std::int64_t address : chain) {
     const std::size_t image = sites.images[1].contains({address, address + 1}) ? 1 : 0;
     if (!sites.tables[image]) sites.tables[image] = std::make_unique<LineTables>(sites.images[image]);
     const std::optional<SourceLine> line = sites.tables[image]->line_of_call(address);
+    is_in_our_call |= line && is_ours(*line);
     if (!line || !is_users(*line)) continue;
     const bool is_operators = line->path.starts_with(sites.operator_folder);
     if (!innermost) {
       innermost = line;
+      innermost->is_in_our_call = is_in_our_call;
     } else if (!line->path.ends_with("/kernel.cpp") || is_operators) {
       innermost->callers += (innermost->callers.empty() ? "\n  called from " : ", from ") + line->text;
       if (is_operators && !has_operators_line) innermost->text += ", from " + line->text;

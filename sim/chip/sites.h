@@ -18,6 +18,8 @@ void begin_sites(Range image, Range cube_image, const std::string& operator_fold
 
 // What x86-64 and AArch64 both keep at the frame pointer.
 struct Frame {
+  bool is_in_caller(const void* address) const { return this < address && address < caller; }
+
   const Frame* caller;
   std::int64_t return_address;
 };
@@ -35,7 +37,9 @@ struct SourceLine {
   int number = 0;
   // "add.h:42", or "dag.h:12, from add.cpp:30" outside the operator's folder. Empty if nothing is known.
   std::string text;
-  std::string callers;  // The users' lines that led to it, as Finding has them.
+  std::string callers;          // The users' lines that led to it, as Finding has them.
+  int column = 0;               // It is 0 where a function takes in its parameters.
+  bool is_in_our_call = false;  // The code is in one of the simulator's headers, which this line has called.
 };
 
 const SourceLine& source_line(Site site);

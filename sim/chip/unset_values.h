@@ -19,7 +19,16 @@ namespace opvet::sim {
 inline constexpr std::array<std::uint8_t, 4> kUnwritten = {0xc9, 0xf6, 0xed, 0xf5};
 
 // Aligned words that the host has passed on with some bytes unset, each with a bit for each of those bytes.
-struct UnsetWords : std::unordered_map<std::uint32_t, std::uint8_t> {};
+struct UnsetWords : std::unordered_map<std::uint32_t, std::uint8_t> {
+  // A struct of 2-byte fields may start in the middle of a word. If one has been passed with a field unset,
+  // such a field is known by its own bytes.
+  bool has_loose_halves = false;
+};
+
+inline bool is_unwritten_half(const std::uint8_t* bytes) {
+  return (bytes[0] == kUnwritten[0] && bytes[1] == kUnwritten[1]) ||
+         (bytes[0] == kUnwritten[2] && bytes[1] == kUnwritten[3]);
+}
 
 class UnsetValues {
  public:
@@ -30,7 +39,9 @@ class UnsetValues {
   bool follows_load(const std::uint8_t* bytes, std::int64_t size, const std::uint8_t* undefined = nullptr);
   // The kernel is about to store to a place where a value may be kept. `hook` is the frame that it has
   // called.
-  void note_store(const std::uint8_t* bytes, std::int64_t size, const Frame* hook);
+  void note_store(const std::uint8_t* bytes, std::int64_t size, const Frame* hook, Range stack);
+  // That store is a copy of a whole struct.
+  void note_copy(const void* to, const void* from, std::int64_t size);
   // At the end of the core.
   void report_uses();
 
@@ -43,6 +54,7 @@ class UnsetValues {
     bool operator==(const Value&) const = default;
   };
   struct Load {
+    const std::uint8_t* bytes;
     Value value;
     Call call;
   };
@@ -50,8 +62,13 @@ class UnsetValues {
     const std::uint8_t* bytes;
     std::int64_t size;
     Site site;
-    bool is_in_own_frame;  // That is where a small struct goes that has come in registers.
+    bool is_on_stack;
+    bool is_in_own_frame;
+    Range ended_frames;  // Of the functions that this one has called.
   };
+  using Strays = std::map<const std::uint8_t*, std::uint8_t>;
+
+  static bool is_copy(const Load& load, const Store& store);
   static Value value_at(const std::uint8_t* bytes, std::int64_t size);
   bool is_unset(const std::uint8_t* byte) const;
   void finish_store();
@@ -61,7 +78,7 @@ class UnsetValues {
   const UnsetWords* words_;
   std::deque<Load> loads_;  // That no store has copied yet.
   std::optional<Store> store_;
-  std::map<const std::uint8_t*, Value> narrow_copies_;  // They have left the rest of their word behind.
+  Strays strays_;  // Unset bytes that are parted from the rest of their word, with what they hold.
 };
 
 }  // namespace opvet::sim

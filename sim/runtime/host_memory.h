@@ -6,7 +6,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "chip/interval_map.h"
@@ -25,12 +24,9 @@ void note_host_copy(Range to, std::int64_t from);
 // What a copy to the device leaves undefined, as offsets from `start`. That is not what may be padding, which
 // only a kernel's use of it as a field shows to be more.
 std::vector<Range> note_upload(const void* start, std::size_t bytes);
+// See UnsetWords.
+void note_loose_halves();
 // Null while the host has passed nothing unset on.
 const UnsetWords* unset_words();
-
-// A quick test for each access, which is seldom true where the next has no answer.
-bool may_pass_a_block(Range addresses);
-// How many of these bytes come before the end of a block from `malloc` or `new`, if they go past one.
-std::optional<std::int64_t> bytes_left_in_block(Range addresses);
 
 }  // namespace opvet::sim

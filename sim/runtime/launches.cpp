@@ -104,6 +104,12 @@ void require_set(const char* kernel, int position, Blob number) {
       .report("uninitialized", "is given argument {}, which the host never set", position);
 }
 
+void note_halves(Blob fields) {
+  for (std::uint64_t at = 0; at < fields.size; at += 2) {
+    if (is_unwritten_half(static_cast<const std::uint8_t*>(fields.data) + at)) return note_loose_halves();
+  }
+}
+
 void launch_directly(const Program& program, const DirectLaunch& launch) {
   const RuntimeCall call(fmt::format("the launch of {}", launch.kernel));
   Runtime& runtime = call.runtime;

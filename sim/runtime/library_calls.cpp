@@ -52,6 +52,13 @@ ssize_t __wrap_read(int file, void* start, std::size_t bytes) {
   return done;
 }
 
+ssize_t __wrap_pread(int file, void* start, std::size_t bytes, off_t offset) {
+  check(start, bytes, /*writes=*/true);
+  const ssize_t done = pread(file, start, bytes, offset);
+  note_written(start, done);
+  return done;
+}
+
 std::size_t __wrap_fread(void* start, std::size_t size, std::size_t count, std::FILE* file) {
   check(start, size * count, /*writes=*/true);
   const std::size_t done = std::fread(start, size, count, file);
@@ -93,4 +100,22 @@ std::istream& checked_read(std::istream& stream, char* start, std::streamsize by
   check(start, bytes, /*writes=*/true);
   note_written(start, stream.read(start, bytes).gcount());
   return stream;
+}
+
+std::streamsize checked_read_some(std::istream& stream, char* start,
+                                  std::streamsize bytes) asm("__wrap__ZNSi8readsomeEPcl");
+std::streamsize checked_read_some(std::istream& stream, char* start, std::streamsize bytes) {
+  check(start, bytes, /*writes=*/true);
+  const std::streamsize done = stream.readsome(start, bytes);
+  note_written(start, done);
+  return done;
+}
+
+std::streamsize checked_get(std::streambuf& buffer, char* start, std::streamsize bytes) asm(
+    "__wrap__ZNSt15basic_streambufIcSt11char_traitsIcEE5sgetnEPcl");
+std::streamsize checked_get(std::streambuf& buffer, char* start, std::streamsize bytes) {
+  check(start, bytes, /*writes=*/true);
+  const std::streamsize done = buffer.sgetn(start, bytes);
+  note_written(start, done);
+  return done;
 }

@@ -10,7 +10,9 @@
 #include "chip/host_code.h"
 #include "node.h"
 #include "runtime/controls.h"
+#include "runtime/host_heap.h"
 #include "runtime/host_memory.h"
+#include "runtime/host_stack.h"
 
 namespace opvet::sim {
 namespace {
@@ -30,7 +32,8 @@ const char* action_of(Access access) { return access == Access::read ? "reads" :
 
 void check_host_access(Range addresses, bool writes) {
   const bool is_suspect = allocated_addresses.overlaps(addresses) ||
-                          (may_pass_a_block(addresses) && bytes_left_in_block(addresses));
+                          (may_leave_a_block(addresses) &&
+                           (is_in_freed_block(addresses.begin) || bytes_left_in_block(addresses)));
   if (addresses.empty() || !is_suspect) return;
   const RuntimeCall call("the host code");
   const Access access = writes ? Access::write : Access::read;
@@ -157,6 +160,9 @@ bool RuntimeCall::is_inside(Range addresses, Access access) const {
     report("out_of_bounds", "{} {}, which {} has freed", action_of(access), owner->label(), owner->freed_by);
   } else if (owner != nullptr && !owner->addresses().contains(addresses)) {
     report("out_of_bounds", "{} {}", action_of(access), describe_part(*owner, addresses));
+  } else if (owner == nullptr && is_in_freed_block(addresses.begin)) {
+    report("out_of_bounds", "{} {} bytes of host memory from malloc or new that is freed", action_of(access),
+           addresses.size());
   } else if (const auto left = owner == nullptr ? bytes_left_in_block(addresses) : std::nullopt) {
     report("out_of_bounds", "{} {} bytes of host memory from malloc or new that has {} left",
            action_of(access), addresses.size(), *left);
@@ -201,7 +207,8 @@ void start_runtime(const Program& program) {
                 note_host_load,
                 note_host_store,
                 note_host_fill,
-                note_host_copy};
+                note_host_copy,
+                note_host_preset};
   if (!program.has_main) return;
   // Its output goes through a pipe, and should still be whole when it crashes.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);

@@ -96,4 +96,18 @@ class Shadow {
   std::array<std::atomic<std::uint8_t*>, kRegions> regions_ = {};
 };
 
+// Its byte is the width of the store that wrote the host's byte, 0 if that is not known, or one of these.
+inline constinit Shadow host_shadow;
+
+inline constexpr std::uint8_t kWidestStore = 8;
+inline constexpr std::uint8_t kBeforeBlock = 0x0e;
+inline constexpr std::uint8_t kBeforeFreedBlock = 0x0f;
+inline constexpr std::uint8_t kPreset = 0x10;     // By the compiler, in a new variable. Plus 1 in a float.
+inline constexpr std::uint8_t kPastBlock = 0x40;  // Plus the place among the bytes that end the block.
+inline constexpr std::uint8_t kFreed = kPastBlock + 0x20;
+inline constexpr std::uint8_t kMarked =
+    0x80;  // Plus the place in the pattern, which a copy may have shifted.
+
+inline std::uint8_t* byte_at(std::int64_t address) { return reinterpret_cast<std::uint8_t*>(address); }
+
 }  // namespace opvet::sim

@@ -6,6 +6,7 @@ import pytest
 
 PROGRAMS = Path(__file__).parent / "programs"
 FAULTS = PROGRAMS / "runtime_faults.asc"
+FREED = "host memory from malloc or new that is freed"
 
 SCENARIOS = {
     "heap_pointer": ("out_of_bounds", "DataCopy uses host memory"),
@@ -62,6 +63,34 @@ SCENARIOS = {
         "a value of 2 bytes that the host never set",
     ),
     "unset_field_kept_and_used": ("uninitialized", "a value of 4 bytes that the host never set"),
+    "unset_float_beside_a_constructor": ("uninitialized", "a value of 4 bytes that the host never set"),
+    "unset_float_of_a_constructor_with_arguments": ("uninitialized", "a value of 4 bytes that the host never set"),
+    "unset_integer_of_a_constructor_with_arguments": ("uninitialized", "a value of 4 bytes that the host never set"),
+    "unset_float_of_a_returned_struct": ("uninitialized", "a value of 4 bytes that the host never set"),
+    "unset_float_beside_a_string": ("uninitialized", "a value of 4 bytes that the host never set"),
+    "unset_field_stored_from_a_variable": ("uninitialized", "a value of 4 bytes that the host never set"),
+    "unset_field_stored_on_one_line": ("uninitialized", "a value of 4 bytes that the host never set"),
+    "unset_field_stored_from_a_parameter": ("uninitialized", "a value of 4 bytes that the host never set"),
+    "unset_field_in_a_calls_parameters": ("uninitialized", "a value of 4 bytes that the host never set"),
+    "unset_field_in_a_list": ("uninitialized", "a value of 4 bytes that the host never set"),
+    "unset_field_beside_a_returned_one": ("uninitialized", "a value of 4 bytes that the host never set"),
+    "unset_narrow_field_copied_twice": ("uninitialized", "a value of 2 bytes that the host never set"),
+    "unset_narrow_field_beside_a_new_value": ("uninitialized", "a value of 2 bytes that the host never set"),
+    "unset_field_among_narrow_ones": ("uninitialized", "a value of 2 bytes that the host never set"),
+    "unset_float_beside_minus_ones": ("uninitialized", "nothing has written bytes 28 to 31"),
+    "unwritten_without_exceptions": ("uninitialized", "nothing has written bytes 20 to 23"),
+    "unwritten_with_a_wide_alignment": ("uninitialized", "nothing has written bytes 20 to 23"),
+    "unwritten_before_an_unaligned_value": ("uninitialized", "nothing has written bytes 5 to 5"),
+    "gap_between_reads_of_a_buffer": ("uninitialized", "nothing has written bytes 5 to 5"),
+    "gap_between_partial_reads": ("uninitialized", "nothing has written bytes 5 to 5"),
+    "gap_between_reads_at_an_offset": ("uninitialized", "nothing has written bytes 5 to 5"),
+    "host_reads_a_freed_block": ("out_of_bounds", f"the host code reads 4 bytes of {FREED}"),
+    "host_clears_a_freed_block": ("out_of_bounds", f"the host code writes 256 bytes of {FREED}"),
+    "upload_from_a_freed_block": ("out_of_bounds", f"aclrtMemcpy reads 256 bytes of {FREED}"),
+    "download_to_a_freed_block": ("out_of_bounds", f"aclrtMemcpy writes 256 bytes of {FREED}"),
+    "vector_has_moved": ("out_of_bounds", f"the host code writes 4 bytes of {FREED}"),
+    "freed_blocks_are_given_back": ("out_of_bounds", f"the host code reads 8 bytes of {FREED}"),
+    "block_freed_twice": ("crash", "frees a block from malloc or new a second time"),
     "unset_argument": ("uninitialized", "is given argument 1, which the host never set"),
     "gap_moved_by_memcpy": ("uninitialized", "nothing has written bytes 5 to 5"),
     "gap_moved_by_the_runtime": ("uninitialized", "nothing has written bytes 5 to 5"),

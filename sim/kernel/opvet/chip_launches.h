@@ -64,6 +64,8 @@ void start_runtime(const Program& program);
 void require_launch(const char* kernel);
 // For an argument that is a number of 4 bytes or more. No hook sees the kernel use those.
 void require_set(const char* kernel, int position, Blob number);
+// For an argument that is a struct of 2-byte fields.
+void note_halves(Blob fields);
 void launch_directly(const Program& program, const DirectLaunch& launch);
 
 }  // namespace opvet::sim

@@ -82,7 +82,9 @@ void DataCopy(const LocalTensor<T>& to, const LocalTensor<T>& from, uint32_t cou
 }
 
 }  // namespace AscendC
+OPVET_END_UNCHECKED
 
+OPVET_BEGIN_CALLS_WITH_FIELDS
 namespace opvet::sim {
 
 template <typename Params>
@@ -94,11 +96,14 @@ Bursts bursts_of(const Params& params, bool padded,
 
 template <typename T>
 Padding padding_of(const AscendC::DataCopyPadExtParams<T>& params) {
-  return {params.isPad, params.leftPadding, params.rightPadding, bits_of(params.paddingValue)};
+  return {params.isPad, params.leftPadding, params.rightPadding,
+          params.isPad ? bits_of(params.paddingValue) : 0};
 }
 
 }  // namespace opvet::sim
+OPVET_END_CALLS_WITH_FIELDS
 
+OPVET_BEGIN_UNCHECKED
 namespace AscendC {
 
 template <typename T>
@@ -155,6 +160,12 @@ void Fill(const GlobalTensor<T>& to, uint64_t count, opvet::sim::ScalarOf<T> val
   opvet::sim::fill_global({"Fill"}, to.view, static_cast<int64_t>(count), opvet::sim::bits_of(value));
   opvet::sim::pipe_barrier({"Fill"}, opvet::sim::Pipe::store);
 }
+
+}  // namespace AscendC
+OPVET_END_UNCHECKED
+
+OPVET_BEGIN_CALLS_WITH_FIELDS
+namespace AscendC {
 
 enum class DataCopyMVType : uint8_t { UB_TO_OUT, OUT_TO_UB };
 
@@ -225,4 +236,4 @@ void DataCopy(const LocalTensor<T>& to, const GlobalTensor<T>& from, const NdDma
 inline void NdDmaDci() {}
 
 }  // namespace AscendC
-OPVET_END_UNCHECKED
+OPVET_END_CALLS_WITH_FIELDS

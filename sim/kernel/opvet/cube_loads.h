@@ -13,7 +13,7 @@ struct mx_fp8_e5m2_t : fp8_e5m2_t {};
 
 }  // namespace AscendC
 
-OPVET_BEGIN_UNCHECKED
+OPVET_BEGIN_CALLS_WITH_FIELDS
 namespace opvet::sim {
 
 template <>
@@ -439,4 +439,4 @@ void InitConstValue(const LocalTensor<T>& to, const InitConstValueParams<U>& par
 }
 
 }  // namespace AscendC
-OPVET_END_UNCHECKED
+OPVET_END_CALLS_WITH_FIELDS

@@ -7,7 +7,7 @@
 // The vendor's compiler has these names for the values of unitFlag.
 inline constexpr uint8_t UFMode0 = 0, UFMode2 = 2, UFMode3 = 3;
 
-OPVET_BEGIN_UNCHECKED
+OPVET_BEGIN_CALLS_WITH_FIELDS
 namespace AscendC {
 
 struct MmadParams {
@@ -341,4 +341,4 @@ void DataCopy(const Tensor<T>& to, const LocalTensor<U>& from, const Params& par
 }
 
 }  // namespace AscendC
-OPVET_END_UNCHECKED
+OPVET_END_CALLS_WITH_FIELDS

@@ -1,7 +1,7 @@
 #pragma once
 
-// What follows each variable that host code declares without a value. See stack_variables.h. Every file gets
-// this header, so it includes nothing.
+// What follows each variable that host code declares without a value, and starts the body of each
+// constructor. See stack_variables.h. Every file gets this header, so it includes nothing.
 
 // It is false for a variable that is not on the host's stack, which it leaves alone.
 extern "C" bool opvet_new_variable(const volatile void* start, __SIZE_TYPE__ bytes, bool is_constructed);
@@ -30,9 +30,11 @@ constexpr bool has_constant_defaults(long /*otherwise*/) {
 // `T` is the type of the variable, or of its elements.
 template <typename T>
 constexpr void new_variable(const volatile void* start, __SIZE_TYPE__ bytes) {
-  if constexpr (__is_trivially_copyable(T) && !__is_const(T)) {
+  if constexpr (!__is_const(T)) {
     if (__builtin_is_constant_evaluated()) return;
-    if constexpr (__is_trivially_constructible(T)) {
+    if constexpr (!__is_trivially_copyable(T)) {
+      opvet_new_variable(start, bytes, true);
+    } else if constexpr (__is_trivially_constructible(T)) {
       opvet_new_variable(start, bytes, false);
     } else if constexpr (has_constant_defaults<T>(0)) {
       if (!opvet_new_variable(start, bytes, false)) return;
@@ -42,6 +44,10 @@ constexpr void new_variable(const volatile void* start, __SIZE_TYPE__ bytes) {
       opvet_new_variable(start, bytes, true);
     }
   }
+}
+
+constexpr void begin_constructor(const volatile void* object, __SIZE_TYPE__ bytes) {
+  if (!__builtin_is_constant_evaluated()) opvet_new_variable(object, bytes, true);
 }
 
 }  // namespace opvet::sim

@@ -72,6 +72,10 @@ struct Launcher {
                       ? require_set(kernel, position, {__builtin_addressof(arguments), sizeof arguments})
                       : void()),
      ...);
+    ((std::is_class_v<Arguments> && alignof(Arguments) == 2 && sizeof arguments > 2
+          ? note_halves({__builtin_addressof(arguments), sizeof arguments})
+          : void()),
+     ...);
     const std::tuple<Arguments...> all(arguments...);
     launch_directly(opvet_program, {kernel,
                                     kPlace,

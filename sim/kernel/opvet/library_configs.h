@@ -18,6 +18,13 @@ struct CosConfig {
 
 enum class ReducePattern : uint32_t { AR, RA, R };
 
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
+
+struct TransDataConfig {
+  DataFormat srcFormat;
+  DataFormat dstFormat;
+};
+
 enum class SortType { RADIX_SORT, MERGE_SORT };
 
 struct SortConfig {

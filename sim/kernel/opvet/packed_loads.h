@@ -4,7 +4,7 @@
 
 #include "cube_loads.h"
 
-OPVET_BEGIN_UNCHECKED
+OPVET_BEGIN_CALLS_WITH_FIELDS
 namespace opvet::sim {
 
 class PackedParams {
@@ -95,4 +95,4 @@ void LoadData(const LocalTensor<T>& to, const LocalTensor<T>& from, const Load3D
 #undef OPVET_PACKED_FIELD
 #undef OPVET_PACK
 #undef OPVET_UNPACK
-OPVET_END_UNCHECKED
+OPVET_END_CALLS_WITH_FIELDS

@@ -5,7 +5,7 @@
 #include "pointer_copies.h"
 #include "tensor_layouts.h"
 
-OPVET_BEGIN_UNCHECKED
+OPVET_BEGIN_CALLS_WITH_FIELDS
 namespace AscendC::Te {
 
 enum class RoundMode : uint8_t { DEFAULT, HYBRID };
@@ -255,4 +255,4 @@ void Mmad(const MmadAtom<Traits>& atom, const Operands&... operands) {
 }
 
 }  // namespace AscendC::Te
-OPVET_END_UNCHECKED
+OPVET_END_CALLS_WITH_FIELDS

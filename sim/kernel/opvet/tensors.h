@@ -1,6 +1,7 @@
 #pragma once
 
 #include "language.h"
+#include "library_configs.h"
 #include "positions.h"
 
 namespace opvet::sim {
@@ -46,6 +47,14 @@ inline Local advanced(Local view, std::uint64_t bytes) {
 #define OPVET_BEGIN_UNCHECKED \
   _Pragma("clang attribute push(__attribute__((no_sanitize(\"kernel-address\"))), apply_to = function)")
 #define OPVET_END_UNCHECKED _Pragma("clang attribute pop")
+// For calls that read a struct of parameters. In a direct launch, one of its fields may be unset.
+#ifdef OPVET_DIRECT
+#define OPVET_BEGIN_CALLS_WITH_FIELDS
+#define OPVET_END_CALLS_WITH_FIELDS
+#else
+#define OPVET_BEGIN_CALLS_WITH_FIELDS OPVET_BEGIN_UNCHECKED
+#define OPVET_END_CALLS_WITH_FIELDS OPVET_END_UNCHECKED
+#endif
 
 OPVET_BEGIN_UNCHECKED
 namespace AscendC {
@@ -120,8 +129,6 @@ enum class CacheMode : uint8_t {
   CACHE_MODE_PERSISTENT = 4
 };
 enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
-
 template <typename T>
 using PrimT = T;
 using TTagType = int32_t;

@@ -271,10 +271,13 @@ BuildResult Compiler::link_direct(const Arguments& inputs, const std::string& pr
       kernel_compiler_ + Arguments{"-fPIC", include(headers)} + inputs + hooks +
           Arguments{
               "-Wl,--wrap=write,--wrap=fwrite,--wrap=memcmp,--wrap=_ZNSo5writeEPKcl",
-              "-Wl,--wrap=read,--wrap=fread,--wrap=_ZNSi4readEPcl",
+              "-Wl,--wrap=read,--wrap=pread,--wrap=fread,--wrap=_ZNSi4readEPcl,--wrap=_ZNSi8readsomeEPcl",
+              "-Wl,--wrap=_ZNSt15basic_streambufIcSt11char_traitsIcEE5sgetnEPcl",
               "-Wl,--wrap=memcpy_s,--wrap=memmove_s,--wrap=memset_s",
               "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign",
-              "-Wl,--wrap=_Znwm,--wrap=_Znam",
+              "-Wl,--wrap=_Znwm,--wrap=_Znam,--wrap=_ZnwmRKSt9nothrow_t,--wrap=_ZnamRKSt9nothrow_t",
+              "-Wl,--wrap=_ZnwmSt11align_val_t,--wrap=_ZdlPvSt11align_val_t,--wrap=_ZdlPvmSt11align_val_t",
+              "-Wl,--wrap=_ZnamSt11align_val_t,--wrap=_ZdaPvSt11align_val_t,--wrap=_ZdaPvmSt11align_val_t",
               "-Wl,--wrap=free,--wrap=_ZdlPv,--wrap=_ZdaPv,--wrap=_ZdlPvm,--wrap=_ZdaPvm", runtime,
               companion_path("libopvet-sim.so"), "-Xlinker", "-rpath", "-Xlinker", runtime.parent_path()},
       product);

@@ -14,6 +14,7 @@ namespace {
 
 constexpr const char* kVariableMark =
     " ::opvet::sim::new_variable<__remove_all_extents(decltype({0}))>(__builtin_addressof({0}), sizeof {0});";
+constexpr const char* kConstructorMark = " ::opvet::sim::begin_constructor(this, sizeof *this);";
 
 bool is_among(std::string_view token, std::initializer_list<std::string_view> words) {
   return std::ranges::count(words, token) > 0;
@@ -69,6 +70,48 @@ Tokens after_directives(Tokens head) {
   return head;
 }
 
+struct Scope {
+  bool is_body = false;
+  Tokens head;
+};
+
+// `name` is what stands before the parameters: `explicit Tiling` in its class, or `Tiling<T>::Tiling`
+// outside.
+bool names_a_constructor(Tokens name, Tokens scope) {
+  if (name.empty()) return false;
+  const std::string_view word = name.back();
+  const std::string_view before = name.size() > 1 ? name[name.size() - 2] : "";
+  if (before == ":" && name.size() > 3 && name[name.size() - 3] == ":") {
+    const auto type = std::ranges::find(name, word);
+    // With a result, it is a function that is named like its namespace.
+    return type != name.end() - 1 &&
+           (type == name.begin() || is_among(type[-1], {">", "inline", "constexpr"}));
+  }
+  const auto declares_it = [&](std::string_view left, std::string_view right) {
+    return is_among(left, {"struct", "class", ")"}) && right == word;
+  };
+  return !is_among(before, {"~", "operator"}) && std::ranges::count(name, "=") == 0 &&
+         std::ranges::adjacent_find(scope, declares_it) != scope.end();
+}
+
+// The brace that opens the body, if `rest` starts with the definition of a constructor.
+const std::string_view* constructor_body(Tokens rest, Tokens scope) {
+  const auto token = [&](std::size_t at) { return at < rest.size() ? rest[at] : ";"; };
+  const auto next_bracket = [&](std::size_t at) {
+    while (!is_among(token(at), {"(", "{", ";"})) ++at;
+    return at;
+  };
+  const auto after = [&](std::size_t open) {
+    return token(open) == ";" ? open : open + bracketed(rest, open).size() + 2;
+  };
+  std::size_t at = next_bracket(0);
+  if (token(at) != "(" || !names_a_constructor(rest.first(at), scope)) return nullptr;
+  at = after(at);
+  if (token(at) == "noexcept") ++at;
+  while (is_among(token(at), {":", ","})) at = after(next_bracket(at));
+  return token(at) == "{" ? &rest[at] : nullptr;
+}
+
 }  // namespace
 
 std::string with_stack_variables_marked(const std::string& text, const Qualifiers& qualifiers) {
@@ -77,22 +120,31 @@ std::string with_stack_variables_marked(const std::string& text, const Qualifier
   if (std::ranges::count(tokens, "{") != std::ranges::count(tokens, "}")) return text;
   std::string result;
   const char* copied = text.data();
-  std::vector<bool> in_body = {false};
+  std::vector<Scope> scopes = {{}};
+  const std::string_view* constructor = nullptr;
   for (std::size_t start = 0, at = 0; at < tokens.size(); ++at) {
     if (!is_among(tokens[at], {"{", "}", ";"})) continue;
+    const auto add = [&](const std::string& mark) {
+      const char* const from = std::exchange(copied, tokens[at].data() + 1);
+      result.append(from, copied).append(mark);
+    };
     const Tokens head = Tokens(tokens).subspan(start, at - start);
+    const Tokens statement = after_directives(head);
     start = at + 1;
     if (tokens[at] == "{" && qualifiers.marks_the_devices(head)) {
       at += bracketed(tokens, at).size() + 1;
       start = at + 1;
-      continue;
-    }
-    if (tokens[at] == "{") in_body.push_back(starts_a_body(head, in_body.back()));
-    if (tokens[at] == "}" && in_body.size() > 1) in_body.pop_back();
-    if (tokens[at] != ";" || !in_body.back()) continue;
-    for (const std::string_view name : unset_variables(after_directives(head))) {
-      const char* const from = std::exchange(copied, tokens[at].data() + 1);
-      result.append(from, copied).append(fmt::format(kVariableMark, name));
+    } else if (tokens[at] == "{") {
+      if (constructor == nullptr && !scopes.back().is_body)
+        constructor = constructor_body(Tokens(tokens).subspan(at - statement.size()), scopes.back().head);
+      const bool is_constructors = constructor == &tokens[at];
+      if (is_constructors) add(kConstructorMark);
+      if (constructor != nullptr && constructor <= &tokens[at]) constructor = nullptr;
+      scopes.push_back({is_constructors || starts_a_body(head, scopes.back().is_body), head});
+    } else if (tokens[at] == "}") {
+      if (scopes.size() > 1) scopes.pop_back();
+    } else if (scopes.back().is_body) {
+      for (const std::string_view name : unset_variables(statement)) add(fmt::format(kVariableMark, name));
     }
   }
   return result.append(copied, text.data() + text.size());
