@@ -194,6 +194,8 @@ class MatmulObject {
       if (kIsShared && !place_of(to).is_global)
         unsupported("IterateAll into UB of a Matmul that shares both its factors");
       share("IterateAll");
+      // Whatever its documents say, the vendor's passes this on only under one policy.
+      is_packed &= Policy == MatmulPolicy::three_by_three;
       if (!is_fake && (!kIsShared || place_in_block() == 0))
         cube_work::compute_all({"IterateAll"}, request_, {place_of(to), atomic, is_packed, Waits});
       if (Waits) share("IterateAll");

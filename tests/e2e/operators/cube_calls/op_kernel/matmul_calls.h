@@ -110,6 +110,13 @@ struct MatmulCalls : BasicCalls {
         product.IterateAll(result, 1);
       });
     }
+    if (is("matmul_never_in_sequence")) {
+      with_client([&](auto& product) {
+        product.IterateAll(result);
+        product.SetSingleShape(16, 16, kK);
+        product.IterateAll(result, 1, true);
+      });
+    }
     if (is("matmul_partial_sums")) {
       with_client([&](auto& product) {
         product.SetSingleShape(16, 32, kK / 2);
