@@ -14,6 +14,7 @@
 #include "opvet/layout.h"
 #include "opvet/layout_copies.h"
 #include "opvet/library_950.h"
+#include "opvet/library_layouts.h"
 #include "opvet/library_math.h"
 #include "opvet/library_norms.h"
 #include "opvet/library_quantization.h"

@@ -54,4 +54,6 @@ constexpr std::int64_t radix_sort_scratch(std::int64_t count, std::int64_t width
   return round_up(count, 32) * per_element + 512;
 }
 
+inline constexpr std::int64_t kLeastPadScratch = 1024;
+
 }  // namespace opvet::sim

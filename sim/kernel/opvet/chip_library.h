@@ -91,6 +91,13 @@ void choose(const Call& call, Scratch scratch, Rows rows, const Local& to, const
             std::int64_t condition_stride, const Operand& if_set, const Operand& if_clear);
 void drop_out(const Call& call, Scratch scratch, Rows rows, const Local& to, const Local& from,
               const Local& mask, std::int64_t mask_stride, bool mask_is_bits, float kept_share);
+// Of each row, `valid` elements count. `value` goes `left` times before them and `right` times after.
+void pad_rows(const Call& call, Scratch scratch, Rows rows, std::int64_t valid, std::int64_t left,
+              std::int64_t right, const Operand& value, const Local& to, const Local& from);
+void unpad_rows(const Call& call, Rows rows, const Local& to, const Local& from);
+// `plain` has 5 dims, and `blocked` those of NDC1HWC0 or of FRACTAL_Z_3D.
+void change_format(const Call& call, Scratch scratch, bool to_blocks, const std::int64_t* plain,
+                   const std::int64_t* blocked, int blocked_rank, const Local& to, const Local& from);
 // Rows are `stride` numbers apart in the generator's stream, and have no gap between them in `to`.
 void philox(const Call& call, int rounds, const std::uint32_t* key, const std::uint32_t* counter, Rows rows,
             const Local& to);

@@ -50,6 +50,21 @@
   F(uint32_t, mainBsLengthAlign) F(uint32_t, loopRound) F(uint32_t, inputTailPos) F(uint32_t, tailBshLength) \
   F(uint32_t, tailBsLength)
 
+#define OPVET_PAD_SPLIT(F) \
+  F(uint32_t, tmpBuffer1BlockNum) F(uint32_t, tmpBuffer1RowNum) F(uint32_t, tmpBuffer2Offset) \
+  F(uint32_t, widthTiling) F(uint32_t, widthFractal) F(uint32_t, widthFractalTail)
+
+#define OPVET_FIELDS_OF_PadTiling(F) \
+  F(uint32_t, srcHeight) F(uint32_t, srcWidth) F(uint32_t, srcOriWidth) F(uint32_t, widthWithoutLastBlock) \
+  F(uint32_t, blocksPerRow) F(uint32_t, heightTiling) F(uint32_t, heightFractal) F(uint32_t, heightFractalTail) \
+  F(uint32_t, mainLoopOffset) F(uint32_t, tailBlockOffset) OPVET_PAD_SPLIT(F) \
+  F(uint32_t, widthFractalTailAlingned) F(uint32_t, brcbTiling) F(uint32_t, brcbFractal) \
+  F(uint32_t, brcbFractalTail) F(uint32_t, maxRepeatTimes) F(uint32_t, brcbTilingRepeatTimes) \
+  F(uint32_t, brcbTilingRepeatTimesTail) F(uint32_t, brcbFractalTailRepeatTimes) \
+  F(uint32_t, brcbFractalTailRepeatTimesTail) F(uint32_t, reserved)
+
+#define OPVET_FIELDS_OF_UnPadTiling(F) F(uint32_t, srcHeight) F(uint32_t, srcWidth) OPVET_PAD_SPLIT(F)
+
 #define OPVET_FIELDS_OF_TCubeTiling(F) \
   F(int32_t, usedCoreNum) F(int32_t, M) F(int32_t, N) F(int32_t, Ka) F(int32_t, Kb) F(int32_t, singleCoreM) \
   F(int32_t, singleCoreN) F(int32_t, singleCoreK) F(int32_t, baseM) F(int32_t, baseN) F(int32_t, baseK) \
@@ -66,7 +81,7 @@
 
 #define OPVET_EACH_LIBRARY_TILING(Each) \
   Each(SoftMaxTiling) Each(LogSoftMaxTiling) Each(TopkTiling) Each(LayerNormTiling) \
-  Each(LayerNormSeparateTiling) Each(RmsNormTiling) Each(TCubeTiling)
+  Each(LayerNormSeparateTiling) Each(RmsNormTiling) Each(PadTiling) Each(UnPadTiling) Each(TCubeTiling)
 // clang-format on
 
 // The struct that is generated for an operator's tiling data leaves these out.
@@ -76,6 +91,8 @@
 #define OPVET_DECLARED_LayerNormTiling
 #define OPVET_DECLARED_LayerNormSeparateTiling
 #define OPVET_DECLARED_RmsNormTiling
+#define OPVET_DECLARED_PadTiling
+#define OPVET_DECLARED_UnPadTiling
 #define OPVET_DECLARED_TCubeTiling
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names.

@@ -161,3 +161,30 @@ KERNEL(draws_with_odd_rounds) {
 }
 
 #endif
+
+KERNEL(pads_past_the_block) {
+  load(a);
+  Pad(b, a, {faulty, 1, 0}, PadTiling{8, 7, 7});  // here
+}
+
+KERNEL(unpads_ragged_rows) {
+  load(a);
+  UnPad(b, a, {0, 1}, UnPadTiling{2, faulty ? 9U : 8U});  // here
+}
+
+constexpr TransDataConfig kFromBlocks = {DataFormat::NDC1HWC0, DataFormat::NCDHW};
+using FromBlocks = TransDataParams<Layout<Shape<int, int, int, int, int, int>, Stride<>>,
+                                   Layout<Shape<int, int, int, int, int>, Stride<>>>;
+
+KERNEL(converts_to_another_shape) {
+  load(a);
+  const FromBlocks layouts = {MakeShape(1, 1, 1, 1, 3, 16), MakeShape(1, 2, 1, 1, faulty ? 4 : 3)};
+  TransData<kFromBlocks>(b.ReinterpretCast<half>(), a.ReinterpretCast<half>(), layouts);  // here
+}
+
+KERNEL(reads_the_end_of_a_plane) {
+  load(a);
+  const FromBlocks layouts = {MakeShape(1, 1, 1, 1, 2, 16), MakeShape(1, 2, 1, 1, 2)};
+  TransData<kFromBlocks>(b.ReinterpretCast<half>(), a.ReinterpretCast<half>(), layouts);
+  y.SetValue(0, b.GetValue(faulty ? 1 : 0));  // here
+}

@@ -261,6 +261,29 @@ bool GetRmsNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, uin
   return true;
 }
 
+// ---- Layouts
+
+void GetPadMaxMinTmpSize(const ge::Shape& shape, uint32_t width, OPVET_SIZES);
+inline void GetUnPadMaxMinTmpSize(OPVET_PLATFORM, const ge::Shape& /*shape*/, uint32_t /*width*/,
+                                  OPVET_SIZES) {
+  most = least = 0;
+}
+bool GetTransDataMaxMinTmpSize(OPVET_PLATFORM, const ge::Shape& from, const ge::Shape& to, ge::DataType type,
+                               const TransDataConfig& config, OPVET_SIZES);
+
+template <typename Tiling>
+void PadTilingFunc(const ge::Shape& shape, const ge::Shape& original, uint32_t /*scratch_bytes*/,
+                   uint32_t /*width*/, Tiling& tiling) {
+  opvet::op::assign(
+      tiling, ::PadTiling{static_cast<uint32_t>(shape.GetDim(0)), static_cast<uint32_t>(shape.GetDim(1)),
+                          static_cast<uint32_t>(original.GetDim(1))});
+}
+template <typename Tiling>
+void UnPadTilingFunc(const ge::Shape& shape, uint32_t /*scratch_bytes*/, uint32_t /*width*/, Tiling& tiling) {
+  opvet::op::assign(
+      tiling, ::UnPadTiling{static_cast<uint32_t>(shape.GetDim(0)), static_cast<uint32_t>(shape.GetDim(1))});
+}
+
 // ---- Sorting
 
 uint32_t GetConcatTmpSize(OPVET_PLATFORM, uint32_t count, uint32_t width);

@@ -8,13 +8,16 @@ namespace optiling {
 BEGIN_TILING_DATA_DEF(CallsTilingData)
 TILING_DATA_FIELD_DEF_ARR(uint8_t, 32, name)
 TILING_DATA_FIELD_DEF(uint32_t, scratch_bytes)
-TILING_DATA_FIELD_DEF_ARR(uint32_t, 30, sizes)
+TILING_DATA_FIELD_DEF_ARR(uint32_t, 34, sizes)
 TILING_DATA_FIELD_DEF_STRUCT(SoftMaxTiling, softmax)
 TILING_DATA_FIELD_DEF_STRUCT(LogSoftMaxTiling, log_softmax)
 TILING_DATA_FIELD_DEF_STRUCT(TopkTiling, top_k)
 TILING_DATA_FIELD_DEF_STRUCT(LayerNormTiling, layer_norm)
 TILING_DATA_FIELD_DEF_STRUCT(LayerNormSeparateTiling, separate_layer_norm)
 TILING_DATA_FIELD_DEF_STRUCT(RmsNormTiling, rms_norm)
+TILING_DATA_FIELD_DEF_STRUCT(PadTiling, ragged)
+TILING_DATA_FIELD_DEF_STRUCT(PadTiling, pad)
+TILING_DATA_FIELD_DEF_STRUCT(UnPadTiling, unpad)
 END_TILING_DATA_DEF
 REGISTER_TILING_DATA_CLASS(Calls, CallsTilingData)
 
@@ -45,6 +48,9 @@ static void ask_for_sizes(const platform_ascendc::PlatformAscendC& platform, uin
                                   sizes[27]);
   GetAscendAntiQuantMaxMinTmpSize(matrix, ge::Shape({100}), false, ge::DT_INT8, ge::DT_BF16, sizes[28],
                                   sizes[29]);
+  GetPadMaxMinTmpSize(ge::Shape({4, 29}), 4, sizes[30], sizes[31]);
+  GetTransDataMaxMinTmpSize(platform, ge::Shape({2, 2, 2, 3, 5}), ge::Shape({2, 2, 1, 3, 5, 16}),
+                            ge::DT_FLOAT16, {DataFormat::NCDHW, DataFormat::NDC1HWC0}, sizes[32], sizes[33]);
 }
 
 static ge::graphStatus tile(gert::TilingContext* context) {
@@ -62,6 +68,9 @@ static ge::graphStatus tile(gert::TilingContext* context) {
   GetLayerNormNDTilingInfo(ge::Shape({2, 2, 32, 29}), data.get_scratch_bytes(), 4, false, data.layer_norm);
   GetLayerNormNDTilingInfo(ge::Shape({4, 29}), data.get_scratch_bytes(), 4, false, true,
                            data.separate_layer_norm);
+  PadTilingFunc(ge::Shape({4, 29}), ge::Shape({4, 29}), data.get_scratch_bytes(), 4, data.ragged);
+  PadTilingFunc(ge::Shape({4, 32}), ge::Shape({4, 29}), data.get_scratch_bytes(), 4, data.pad);
+  UnPadTilingFunc(ge::Shape({4, 32}), 0, 4, data.unpad);
   const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
   ask_for_sizes(platform, data.get_sizes());
   if (!GetRmsNormTilingInfo(ge::Shape({2, 2, 32}), ge::Shape({2, 2, 29}), data.get_scratch_bytes(), 4,

@@ -63,6 +63,19 @@ struct Matrices : Elements {
       Broadcast(to, a, to_shape, from_shape, &plan), give(to, 60);
     }
 #endif
+    CASE(Pad) {
+      Pad(to, a, {1, 2, 7}, scratch, tiling.ragged), give(to);
+      Pad(to, a, {0, 2, 7}, tiling.pad), give(to);
+      UnPad(to, a, {0, 3}, tiling.unpad), give(to, 4 * 29);
+    }
+    CASE(TransData) {
+      static constexpr TransDataConfig kToBlocks = {DataFormat::NCDHW, DataFormat::NDC1HWC0};
+      static constexpr TransDataConfig kFromBlocks = {DataFormat::NDC1HWC0, DataFormat::NCDHW};
+      there_and_back<kToBlocks, kFromBlocks>(MakeShape(2, 2, 1, 1, 3, 16), 192);
+      static constexpr TransDataConfig kToFractals = {DataFormat::NCDHW, DataFormat::FRACTAL_Z_3D};
+      static constexpr TransDataConfig kFromFractals = {DataFormat::FRACTAL_Z_3D, DataFormat::NCDHW};
+      there_and_back<kToFractals, kFromFractals>(MakeShape(2, 1, 1, 3, 1, 16, 16), 1536);
+    }
     CASE(SelectWithBytesMask) {
       const auto mask = mapped<uint8_t>([&](int at) { return b(at) > 0; });
       SelectWithBytesMask(to, a, 9.F, mask, scratch, {4, 32, 32}), give(to);
@@ -74,6 +87,21 @@ struct Matrices : Elements {
       DropOut(to, a, mapped<uint8_t>([&](int at) { return b(at) > 0; }), scratch, 0.5F, {4, 32, 32}),
           give(to);
     }
+  }
+
+  // Gives the first 3 of each 16 elements in blocks, and then the planes that come back.
+  template <const TransDataConfig& There, const TransDataConfig& Back, typename Dims>
+  void there_and_back(const Dims& dims, int count) {
+    const auto plain = MakeLayout(MakeShape(2, 2, 2, 1, 3), MakeStride());
+    const auto blocked = MakeLayout(dims, MakeStride());
+    const auto planes = counting<int16_t>();
+    const auto blocks = made<int16_t>(2 * count);
+    TransData<There>(blocks, planes, TransDataParams<decltype(plain), decltype(blocked)>{plain, blocked});
+    give(blocks, 3, count / 16, 16);
+    const auto returned = made<int16_t>();
+    TransData<Back>(returned, blocks, made<uint8_t>(32768),
+                    TransDataParams<decltype(blocked), decltype(plain)>{blocked, plain});
+    give(returned, 3, 8, 16);
   }
 
   void run_softmaxes() {

@@ -139,6 +139,7 @@ def elements(a, b, positive, unit):
 
 
 def matrices(a, b, positive, unit, is_950):
+    planes = np.arange(128).reshape(2, 2, 2, 16)[..., :3]
     def both_ways(function, x):
         matrix = x[:116].reshape(4, 29) if is_950 else rows(x)
         return [function(matrix, axis=1), function(matrix, axis=0)]
@@ -179,6 +180,7 @@ def matrices(a, b, positive, unit, is_950):
             if is_950
             else [20256, 1536, 1664, 416, 2112, 1024, 3392, 512],
             [3200, 1024, 2848, 2848],
+            [8192, 1024, 1088, 1088],
         ],
         "ReduceSum": both_ways(np.sum, positive),
         "ReduceMean": both_ways(np.mean, positive),
@@ -192,6 +194,17 @@ def matrices(a, b, positive, unit, is_950):
         "CumSum": [square.cumsum(1), square.cumsum(0), square.sum(0)],
         "Broadcast": [a[:5].repeat(7), np.tile(a[:8], 5)],
         "BroadcastOfAnyRank": [np.broadcast_to(a[:6].reshape(1, 3, 1, 2), (2, 3, 5, 2))],
+        "Pad": [
+            np.pad(a[:116].reshape(4, 29), ((0, 0), (1, 2)), constant_values=7),
+            np.where(np.isin(np.arange(32), (29, 30)), 7, a.reshape(4, 32)),
+            rows(a),
+        ],
+        "TransData": [
+            np.pad(planes, ((0, 0), (0, 1), (0, 0), (0, 0))).transpose(0, 2, 3, 1),
+            planes,
+            np.pad(planes, ((0, 14), (0, 1), (0, 0), (0, 0))).transpose(2, 3, 0, 1),
+            planes,
+        ],
         "SelectWithBytesMask": [
             np.where(b > 0, 9, a),
             np.where(b.reshape(4, 32)[:, :16].ravel() > 0, a[:64], 9),
