@@ -48,6 +48,7 @@ class GlobalMemory {
     std::uint8_t* data = nullptr;
     std::int64_t size = 0;
     bool has_memory = true;
+    bool is_read = false;  // Kept only for inputs.
     // Absent where nothing has been written. The value is the store, if what it wrote was undefined.
     IntervalMap<CoreUse> contents;
     IntervalMap<CoreUse> writes;

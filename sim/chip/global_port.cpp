@@ -79,6 +79,7 @@ void GlobalPort::use(const Global& tensor, const Place& place, Access access, Au
   GlobalMemory::Buffer& owner = place.buffer;
   if (place.bytes.empty()) return;
   if (owner.given.role == Role::input) {
+    owner.is_read |= access == Access::read;
     if (access == Access::read) return;
     reporter_.report(Kind::input_changed, "{} writes {} of {}", describe(place.bytes), owner.label);
     return;

@@ -43,6 +43,14 @@ def test_each_call_gives_what_numpy_does(opvet, chip):
     assert run.records["matmul_on_all_cores"]["details"]["block_dim"] == "2"
 
 
+def test_a_tiling_may_have_a_bias_that_the_kernel_reads_itself(opvet):
+    names = ["matmul_reads_its_bias", "matmul_forgets_its_bias"]
+    rows = [call_row(name, call_cases(False)["matmul"]) for name in names]
+    run = opvet("run", opvet.table("cases.csv", rows), "--op", CALLS, "--soc", CHIPS[0], "--probe", "none")
+    assert (run.status(names[0]), run.kinds(names[1])) == ("pass", {"status"}), run.text
+    assert "no core calls SetBias" in run.said(names[1])
+
+
 def test_tiling_refuses_a_tile_that_does_not_fit(opvet):
     row = call_row("tile_too_large", call_cases(False)["matmul"]) | {
         "host_only": "tiling",

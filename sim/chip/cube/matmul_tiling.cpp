@@ -1,6 +1,7 @@
 #include "chip/cube/matmul_tiling.h"
 
 #include <algorithm>
+#include <set>
 
 #include "chip/cube/state.h"
 
@@ -48,6 +49,20 @@ void require_room_beside_buffers(Core& core, Space space, std::int64_t bytes) {
         "what is left to the tiling's SetBufferSpace",
         bytes, name(space), memory.allocated(), memory.size());
   }
+}
+
+// An operator that reads all of its inputs, and has more than two factors, has not forgotten its bias.
+bool may_add_its_own_bias(Machine& machine) {
+  std::set<const void*> inputs;
+  for (const Argument& argument : machine.request.arguments) {
+    for (const GlobalBuffer& buffer : argument.buffers) {
+      if (buffer.role == Role::input && buffer.bytes > 0) inputs.insert(buffer.data);
+    }
+  }
+  for (std::int32_t id = 0; const GlobalMemory::Buffer* const buffer = machine.memory.find(id); ++id) {
+    if (!buffer->is_read && inputs.contains(buffer->given.data)) return false;
+  }
+  return inputs.size() > 2;
 }
 
 }  // namespace
@@ -135,7 +150,7 @@ void cube_work::state_bias(const Call& call, const Place* bias, bool is_enabled)
 }
 
 void report_bias_left_out(Machine& machine) {
-  if (!machine.wants_bias || machine.has_stated_bias) return;
+  if (!machine.wants_bias || machine.has_stated_bias || may_add_its_own_bias(machine)) return;
   const auto& [call, core] = *machine.wants_bias;
   machine.findings.add(Kind::status, call.site, core,
                        "{} has a tiling with a bias, but no core calls SetBias or DisableBias",

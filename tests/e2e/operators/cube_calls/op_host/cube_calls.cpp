@@ -26,7 +26,7 @@ static bool tile_product(matmul_tiling::MatmulApiTilingBase& tiler, const std::s
   tiler.SetCType(TPosition::GM, CubeFormat::ND, is_quantized ? DataType::DT_INT8 : DataType::DT_FLOAT);
   tiler.SetShape(30, 64, 60);
   tiler.SetOrgShape(30, 64, 60);
-  tiler.EnableBias(call == "matmul_on_all_cores");
+  tiler.EnableBias(call == "matmul_on_all_cores" || call.find("_its_bias") != call.npos);
   if (call == "matmul_batches_by_heads") {
     tiler.SetALayout(1, 30, 2, 2, 60);
     tiler.SetBLayout(1, 64, 2, 1, 60);

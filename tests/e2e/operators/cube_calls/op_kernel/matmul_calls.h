@@ -80,6 +80,10 @@ struct MatmulCalls : BasicCalls {
     const auto result = global<float>(y);
     const auto all = [&](auto& product) { product.IterateAll(result); };
     if (is("matmul")) with_client(all);
+    if (is("matmul_reads_its_bias") || is("matmul_forgets_its_bias")) {
+      if (is("matmul_reads_its_bias")) global<float>(extra).GetValue(0);
+      with_client(all);
+    }
     if (is("matmul_on_all_cores")) on_all_cores();
     if (is("matmul_into_ub")) tile_by_tile_into_ub<true>();
     if (is("matmul_ahead_into_ub")) tile_by_tile_into_ub<false>();

@@ -168,9 +168,13 @@ def cases(is_950):
     }
 
 
+def case_of(call, is_950):
+    return cases(is_950)["matmul" if call.endswith("_its_bias") else call]
+
+
 def inputs(a, b, extra, call, is_950, **_):
-    return cases(is_950)[call][:3]
+    return case_of(call, is_950)[:3]
 
 
 def golden(a, b, extra, call, is_950, **_):
-    return cases(is_950)[call][3]
+    return case_of(call, is_950)[3]
