@@ -46,8 +46,8 @@ bool UnsetValues::follows_load(const std::uint8_t* bytes, std::int64_t size, con
   bool is_undefined = false;
   auto stray = strays_.lower_bound(bytes);
   for (std::int64_t at = 0; at < size; ++at) {
-    const bool is_stray =
-        stray != strays_.end() && stray->first == bytes + at && (stray++)->second == bytes[at];
+    if (stray != strays_.end() && stray->first < bytes + at) ++stray;
+    const bool is_stray = stray != strays_.end() && stray->first == bytes + at && stray->second == bytes[at];
     const bool is_marked = undefined != nullptr && undefined[at] != 0;
     if (is_stray || is_unset(bytes + at)) {
       ++unset;

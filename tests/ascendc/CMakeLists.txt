@@ -33,13 +33,15 @@ file(CONFIGURE OUTPUT calls_tiling.h CONTENT [[
 #define OPVET_TILING_STRUCT CallsTilingData
 struct CallsTilingData {
   uint8_t name[32];
-  uint32_t scratch_bytes, sizes[26];
+  uint32_t scratch_bytes, sizes[34];
   SoftMaxTiling softmax;
   LogSoftMaxTiling log_softmax;
   TopkTiling top_k;
   LayerNormTiling layer_norm;
   LayerNormSeparateTiling separate_layer_norm;
   RmsNormTiling rms_norm;
+  PadTiling ragged, pad;
+  UnPadTiling unpad;
 };
 ]])
 opvet_kernels(calls_operator_kernel 3510 ${operators}/calls/op_kernel/calls.cpp)
