@@ -64,8 +64,14 @@ SCENARIOS = {
     ),
     "unset_field_kept_and_used": ("uninitialized", "a value of 4 bytes that the host never set"),
     "unset_float_beside_a_constructor": ("uninitialized", "a value of 4 bytes that the host never set"),
-    "unset_float_of_a_constructor_with_arguments": ("uninitialized", "a value of 4 bytes that the host never set"),
-    "unset_integer_of_a_constructor_with_arguments": ("uninitialized", "a value of 4 bytes that the host never set"),
+    "unset_float_of_a_constructor_with_arguments": (
+        "uninitialized",
+        "a value of 4 bytes that the host never set",
+    ),
+    "unset_integer_of_a_constructor_with_arguments": (
+        "uninitialized",
+        "a value of 4 bytes that the host never set",
+    ),
     "unset_float_of_a_returned_struct": ("uninitialized", "a value of 4 bytes that the host never set"),
     "unset_float_beside_a_string": ("uninitialized", "a value of 4 bytes that the host never set"),
     "unset_field_stored_from_a_variable": ("uninitialized", "a value of 4 bytes that the host never set"),

@@ -140,6 +140,7 @@ def elements(a, b, positive, unit):
 
 def matrices(a, b, positive, unit, is_950):
     planes = np.arange(128).reshape(2, 2, 2, 16)[..., :3]
+
     def both_ways(function, x):
         matrix = x[:116].reshape(4, 29) if is_950 else rows(x)
         return [function(matrix, axis=1), function(matrix, axis=0)]

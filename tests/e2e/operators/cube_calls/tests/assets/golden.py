@@ -132,7 +132,9 @@ def matmuls():
         "matmul_of_fractals": case(strips(C).astype(f4), a=strips(A, rows=32), b=strips(B, rows=64)),
         "matmul_transposed": case(C.astype(f4), a=A.T),
         "matmul_in_two_steps": case(C.astype(f4), b=B),
-        "matmul_never_in_sequence": case((C + np.pad(C[:16, :16], np.c_[[0, 0], np.subtract(C.shape, 16)])).astype(f4), b=B),
+        "matmul_never_in_sequence": case(
+            (C + np.pad(C[:16, :16], np.c_[[0, 0], np.subtract(C.shape, 16)])).astype(f4), b=B
+        ),
         "matmul_partial_sums": case(C[:16, :32].astype(f4), b=B),
         "matmul_from_the_chip": case(C.astype(f4), b=B),
         "matmul_requantized": case(quantized(SCALES, OFFSETS), i1, b=B, extra=WORDS),
