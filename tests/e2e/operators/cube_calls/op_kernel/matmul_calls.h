@@ -80,6 +80,10 @@ struct MatmulCalls : BasicCalls {
     const auto result = global<float>(y);
     const auto all = [&](auto& product) { product.IterateAll(result); };
     if (is("matmul")) with_client(all);
+    if (is("matmul_reads_its_bias") || is("matmul_forgets_its_bias")) {
+      if (is("matmul_reads_its_bias")) global<float>(extra).GetValue(0);
+      with_client(all);
+    }
     if (is("matmul_on_all_cores")) on_all_cores();
     if (is("matmul_into_ub")) tile_by_tile_into_ub<true>();
     if (is("matmul_ahead_into_ub")) tile_by_tile_into_ub<false>();
@@ -108,6 +112,13 @@ struct MatmulCalls : BasicCalls {
         product.SetTensorA(global<half>(a)[kK / 2]);
         product.SetTensorB(global<half>(b)[kK / 2 * kN]);
         product.IterateAll(result, 1);
+      });
+    }
+    if (is("matmul_never_in_sequence")) {
+      with_client([&](auto& product) {
+        product.IterateAll(result);
+        product.SetSingleShape(16, 16, kK);
+        product.IterateAll(result, 1, true);
       });
     }
     if (is("matmul_partial_sums")) {

@@ -132,6 +132,9 @@ def matmuls():
         "matmul_of_fractals": case(strips(C).astype(f4), a=strips(A, rows=32), b=strips(B, rows=64)),
         "matmul_transposed": case(C.astype(f4), a=A.T),
         "matmul_in_two_steps": case(C.astype(f4), b=B),
+        "matmul_never_in_sequence": case(
+            (C + np.pad(C[:16, :16], np.c_[[0, 0], np.subtract(C.shape, 16)])).astype(f4), b=B
+        ),
         "matmul_partial_sums": case(C[:16, :32].astype(f4), b=B),
         "matmul_from_the_chip": case(C.astype(f4), b=B),
         "matmul_requantized": case(quantized(SCALES, OFFSETS), i1, b=B, extra=WORDS),
@@ -167,9 +170,13 @@ def cases(is_950):
     }
 
 
+def case_of(call, is_950):
+    return cases(is_950)["matmul" if call.endswith("_its_bias") else call]
+
+
 def inputs(a, b, extra, call, is_950, **_):
-    return cases(is_950)[call][:3]
+    return case_of(call, is_950)[:3]
 
 
 def golden(a, b, extra, call, is_950, **_):
-    return cases(is_950)[call][3]
+    return case_of(call, is_950)[3]
