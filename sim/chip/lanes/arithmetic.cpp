@@ -4,6 +4,7 @@
 #include <cmath>
 #include <complex>
 #include <functional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -181,9 +182,9 @@ void write(const Values& values, std::int64_t first, std::int64_t count, const N
 }
 
 void flush_below(double least, std::int64_t count, std::array<double, kChunk>& numbers) {
-  for (std::int64_t at = 0; least > 0 && at < count; ++at) {
-    if (std::abs(numbers[at]) < least) numbers[at] = std::copysign(0.0, numbers[at]);
-  }
+  if (least == 0) return;
+  for (double& number : std::span(numbers).first(count))
+    number = std::copysign(std::abs(number) < least ? 0.0 : number, number);
 }
 
 // Of the numbers that the operation does not take as 0.
