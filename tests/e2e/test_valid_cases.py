@@ -216,7 +216,7 @@ def test_a_sentinel_is_tried_among_plain_integers(failure, capsys, heedless, ref
 )
 def test_plain_integers_get_no_sentinel_that_the_reference_does_not_provide_for(reference):
     def only_from_zero(x, t):
-        return reference(x, t) + (t < 0)
+        return np.where(t < 0, 7, reference(x, t))
 
     check(only_from_zero, reference, normal(4, 3), PLAIN + 9, cases=10, probe="none", vary="edges")
 
