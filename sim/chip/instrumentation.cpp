@@ -17,11 +17,6 @@ HostWatch host_watch;
 
 namespace {
 
-bool is_among(Range range, const void* pointer) {
-  const auto address = reinterpret_cast<std::int64_t>(pointer);
-  return range.begin <= address && address < range.end;
-}
-
 Range addresses_at(const void* pointer, std::size_t size) {
   const auto address = reinterpret_cast<std::int64_t>(pointer);
   return {address, address + static_cast<std::int64_t>(std::min(size, std::size_t{1} << 47))};
@@ -58,7 +53,7 @@ void check_on_host(const void* pointer, std::size_t size, Access access) {
     if (access == Access::write) throw Stopped();
     core->has_overrun_array = false;
   }
-  const bool is_own = is_among(core->stack, pointer) || is_among(core->image, pointer);
+  const bool is_own = core->stack.holds(pointer) || core->image.holds(pointer);
   if (core->unset_values.are_about()) [[unlikely]] {
     const auto* const bytes = static_cast<const std::uint8_t*>(pointer);
     // What threads copy out stays undefined there.
@@ -121,12 +116,11 @@ void __wrap___asan_after_dynamic_init() {}
 
 void* __wrap_memmove(void* to, const void* from, std::size_t size) {
   if (Core* const core = running_core) {
-    core->unset_values.is_copying_to_stack = is_among(core->stack, to);
+    core->unset_values.is_copying_to_stack = core->stack.holds(to);
     check(from, size, Access::read);
     core->unset_values.is_copying_to_stack = false;
     check(to, size, Access::write);
-    if (core->unset_values.are_about() && is_among(core->stack, to))
-      core->unset_values.note_copy(to, from, size);
+    if (core->unset_values.are_about() && core->stack.holds(to)) core->unset_values.note_copy(to, from, size);
   } else if (host_watch.copy != nullptr) {
     check_on_host(from, size, Access::read);
     check_on_host(to, size, Access::write);

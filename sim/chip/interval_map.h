@@ -16,6 +16,10 @@ struct Range {
   std::int64_t size() const { return end - begin; }
   bool empty() const { return end <= begin; }
   bool contains(Range other) const { return begin <= other.begin && other.end <= end; }
+  bool holds(const void* pointer) const {
+    const auto address = reinterpret_cast<std::int64_t>(pointer);
+    return begin <= address && address < end;
+  }
   Range within(Range other) const { return {std::max(begin, other.begin), std::min(end, other.end)}; }
   bool overlaps(Range other) const { return !within(other).empty(); }
   bool operator==(const Range&) const = default;

@@ -17,11 +17,6 @@ std::size_t place_in_word(const std::uint8_t* byte) {
   return reinterpret_cast<std::uintptr_t>(byte) % kUnwritten.size();
 }
 
-bool lies_in(Range range, const void* pointer) {
-  const auto address = reinterpret_cast<std::int64_t>(pointer);
-  return range.contains({address, address + 1});
-}
-
 }  // namespace
 
 UnsetValues::Value UnsetValues::value_at(const std::uint8_t* bytes, std::int64_t size) {
@@ -67,7 +62,7 @@ bool UnsetValues::follows_load(const std::uint8_t* bytes, std::int64_t size, con
 
 void UnsetValues::note_store(const std::uint8_t* bytes, std::int64_t size, const Frame* hook, Range stack) {
   if (store_) finish_store();
-  const bool is_on_stack = lies_in(stack, bytes);
+  const bool is_on_stack = stack.holds(bytes);
   if (is_on_stack && size < std::ssize(kUnwritten)) {
     const std::uint8_t* const word = bytes - place_in_word(bytes);
     for (const std::uint8_t& byte : std::span(word, kUnwritten.size())) {
@@ -99,7 +94,7 @@ bool UnsetValues::is_copy(const Load& load, const Store& store) {
   const SourceLine& right = source_line(load.call.site);
   if (store.is_on_stack && left.is_in_our_call) return false;
   // A small struct comes in registers, as a parameter or as a result.
-  if (store.is_in_own_frame && (left.column == 0 || lies_in(store.ended_frames, load.bytes))) return true;
+  if (store.is_in_own_frame && (left.column == 0 || store.ended_frames.holds(load.bytes))) return true;
   if (left.path != right.path || left.callers != right.callers) return false;
   // The right side of an assignment may stand on the next line, and a list of values on many.
   return std::tie(left.number, left.column) <= std::tie(right.number, right.column) &&

@@ -48,7 +48,7 @@ bool is_on_host_stack(const void* address) {
     pthread_attr_destroy(&attributes);
     return addresses_of(start, bytes);
   }();
-  return stack.contains(addresses_of(address, 1));
+  return stack.holds(address);
 }
 
 bool note_host_preset(const BulkWrite& write) {
